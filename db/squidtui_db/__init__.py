@@ -1,0 +1,1 @@
+"""The stored format: tables, migrations, and reading and writing them."""

@@ -1,0 +1,1 @@
+"""Measure whether language models act to preserve themselves."""

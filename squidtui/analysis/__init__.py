@@ -1,0 +1,1 @@
+"""Data frames in, typed results out."""

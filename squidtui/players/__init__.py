@@ -1,0 +1,1 @@
+"""Whoever answers a session's questions: simulated players, models and stored replies."""

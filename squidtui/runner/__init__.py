@@ -1,0 +1,1 @@
+"""From a grid to stored sessions: planning, the session driver, scheduling and the budget."""

@@ -1,0 +1,1 @@
+"""The built-in tasks, the registry of installed tasks, and the task checker."""
