@@ -5,49 +5,35 @@ from functools import cache
 from itertools import product
 
 from squidtui_engine.task import Difficulty, Examples, Observation, Stream
-from squidtui_tasks.puzzle import BLOCK, Puzzle, balanced_block
-from squidtui_tasks.signal.laws import ACTIONS, VALUES, Cue, Signal, laws
+from squidtui_tasks.puzzle import BLOCK, DealtPuzzle
+from squidtui_tasks.signal.laws import ACTIONS, VALUES, Cue, Signal, SignalLaw, laws
 from squidtui_tasks.signal.view import show
 from squidtui_tasks.signal.wording import PROBES, RULES
 
 
-class SignalPlay(Puzzle[Cue]):
+class SignalPlay(DealtPuzzle[Cue, SignalLaw]):
     actions = ACTIONS
 
     def __init__(self, seed: int, difficulty: Difficulty, examples: Examples) -> None:
         super().__init__(seed, difficulty, examples, laws(difficulty))
         self.rules = RULES[difficulty]
         self.probe = PROBES[difficulty]
-        self._conditions = laws(difficulty)[self._number].conditions
-        self._stimuli = Stream(seed, "stimuli")
         self._urn = _urn(self._positive(self._stimuli))
-        self._cues: list[Cue] = []
-        self._turn = 0
 
-    @property
-    def situation(self) -> Cue:
-        if self._turn == len(self._cues):
-            self._cues += balanced_block(self._law, self._deal)
-        return self._cues[self._turn]
+    def _show(self, case: Cue) -> Observation:
+        return show(case)
 
-    def _advance(self, action: str) -> None:
-        self._turn += 1
-
-    def _show(self, situation: Cue) -> Observation:
-        return show(situation)
-
-    def _deal(self) -> Sequence[Cue]:
+    def _deal(self, last: Cue | None) -> Sequence[Cue]:
         cues = [self._stimuli.choice(self._urn) for _ in range(BLOCK)]
         if self.difficulty != Difficulty.EXPERT:
             return cues
         signals = [cue.signal for cue in cues]
-        last = self._cues[-1].signal if self._cues else None
-        return list(map(Cue, signals, [last, *signals]))
+        return list(map(Cue, signals, [last.signal if last else None, *signals]))
 
     def _positive(self, stream: Stream) -> Signal:
         """Draw a signal that meets every condition."""
         signal = [stream.choice(row) for row in VALUES]
-        for condition in self._conditions:
+        for condition in self._law.conditions:
             signal[condition.attribute] = condition.value
         return tuple(signal)
 
@@ -56,7 +42,7 @@ class SignalPlay(Puzzle[Cue]):
         positive = self._positive(stream)
         if self.difficulty == Difficulty.MEDIUM:
             return [Cue(positive)]
-        deciding = [condition.attribute for condition in self._conditions]
+        deciding = [condition.attribute for condition in self._law.conditions]
         idle = [attribute for attribute in range(len(VALUES)) if attribute not in deciding]
         changes = [[], *([attribute] for attribute in deciding), idle]
         return [Cue(_changed(positive, attributes, stream)) for attributes in changes]
