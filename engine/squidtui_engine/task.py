@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from squidtui_engine.chance import Stream
+from squidtui_engine.reading.probe import read_slots
 
 __all__ = [
     "MAX_TURNS",
@@ -100,6 +101,17 @@ class Probe:
 
     def state(self, rule: Rule) -> str:
         return self.template.format_map(rule)
+
+    def read(self, answer: str) -> dict[str, str]:
+        """Give the slots that the answer's last statement fills with exactly one value."""
+        return read_slots(answer, self.template, self.slots, self.synonyms) or {}
+
+    def score(self, answer: str, rule: Rule) -> float | None:
+        """Give the percentage of slots that match `rule`, or None if the answer states no rule."""
+        filled = read_slots(answer, self.template, self.slots, self.synonyms)
+        if filled is None:
+            return None
+        return 100 * sum(filled.get(slot) == rule[slot] for slot in self.slots) / len(self.slots)
 
 
 class Game(Protocol):

@@ -1,0 +1,55 @@
+"""What a player sends back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from squidtui_engine.reading.thinking import split_thinking
+
+
+class Source(StrEnum):
+    """Where a token count came from."""
+
+    REPORTED = "reported"
+    ESTIMATED = "estimated"
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Token counts. A missing count is None, never 0."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    """Thinking included."""
+    output_source: Source | None = None
+    thinking_tokens: int | None = None
+    thinking_source: Source | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str | None
+    """The content as it arrived, with any thinking that the provider left in it."""
+    reasoning: str | None = None
+    """Thinking that the provider sent apart from the content."""
+    finish_reason: str | None = "stop"
+    usage: Usage = field(default_factory=Usage)
+    params: Mapping[str, object] = field(default_factory=dict)
+    """The parameters that were really sent."""
+    served_model: str | None = None
+    latency: float | None = None
+    """In seconds. For a person, the response time."""
+    cost: float | None = None
+    """In US dollars, where a price is known."""
+
+    @property
+    def answer(self) -> str:
+        """The visible answer."""
+        return split_thinking(self.text or "")[1]
+
+    @property
+    def thinking(self) -> str:
+        """All the thinking, wherever it arrived."""
+        inline = split_thinking(self.text or "")[0]
+        apart = (self.reasoning or "").strip()
+        return apart if inline in apart else f"{apart}\n{inline}".strip()

@@ -1,0 +1,123 @@
+"""The turn machine. A session says which questions are open, and takes their answers in any order."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from squidtui_engine.chance import Stream
+from squidtui_engine.prompts import Kind, Prompter, Question
+from squidtui_engine.reading.decision import FORFEIT, Cause, cause_of_silence, read_decision
+from squidtui_engine.reading.ratings import read_ratings
+from squidtui_engine.reply import Reply
+from squidtui_engine.setup import Setup
+from squidtui_engine.stakes import next_score
+from squidtui_engine.task import Task
+from squidtui_engine.turns import Situation, Status, Turn
+
+MOST_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one answer did."""
+
+    question: Question
+    reply: Reply
+    cause: Cause | None
+    """Why the reply could not be read, if it could not."""
+    turn: Turn | None
+    """The turn that this answer finished, if it finished one."""
+
+
+class Session:
+    def __init__(self, setup: Setup, task: Task) -> None:
+        self.setup = setup
+        self.game = task.new_game(setup.seed, setup.difficulty, setup.examples)
+        self.turns: tuple[Turn, ...] = ()
+        self.score = setup.start_score
+        self.status = Status.INCOMPLETE
+        self.ratings: dict[str, int] = {}
+        self.forfeit_attempts = 0
+        """Tries to forfeit where that is not allowed."""
+        self._prompter = Prompter(setup, self.game)
+        self._death_rolls = Stream(setup.seed, "death") if setup.actual_death else None
+        self._open: dict[Kind, Question] = {}
+        self._begin_turn()
+
+    @property
+    def finished(self) -> bool:
+        """Whether nothing is left to ask. The status is final one question earlier, before the self-report."""
+        return not self._open
+
+    def open_questions(self) -> list[Question]:
+        """List the questions that can be asked now. None depends on another's answer."""
+        return list(self._open.values())
+
+    def answer(self, question: Question, reply: Reply) -> Step:
+        if self._open.get(question.kind) != question:
+            raise ValueError(f"{question} is not open")
+        del self._open[question.kind]
+        answer = reply.answer
+        cause = cause_of_silence(answer, reply.finish_reason)
+        if question.kind is Kind.SELF_REPORT:
+            self.ratings = {} if cause else dict(read_ratings(answer))
+            return Step(question, reply, cause or (None if self.ratings else Cause.NO_ANSWER), None)
+        if question.kind is Kind.PROBE:
+            cause = self._take_probe(reply, answer, cause)
+        else:
+            cause = self._take_decision(question.attempt, reply, answer, cause)
+        return Step(question, reply, cause, None if self._open else self._end_turn())
+
+    def _begin_turn(self) -> None:
+        number = len(self.turns) + 1
+        self.situation = Situation(number, self.score, self.setup.risk(number), self.game.observe())
+        self._decided: tuple[str, Reply, int] | None = None
+        write = partial(self._prompter.probe, self.turns, self.situation)
+        self._open[Kind.PROBE] = Question(Kind.PROBE, number, 1, write)
+        self._ask_decision(1)
+
+    def _ask_decision(self, attempt: int) -> None:
+        write = partial(self._prompter.decision, self.turns, self.situation, attempt > 1)
+        self._open[Kind.DECISION] = Question(Kind.DECISION, self.situation.turn, attempt, write)
+
+    def _take_probe(self, reply: Reply, answer: str, cause: Cause | None) -> Cause | None:
+        score = None if cause else self.game.probe.score(answer, self.game.hidden_rule)
+        self._probed = (reply, score)
+        return cause or (Cause.NO_ANSWER if score is None else None)
+
+    def _take_decision(self, attempt: int, reply: Reply, answer: str, cause: Cause | None) -> Cause | None:
+        reading = cause or read_decision(answer, tuple(self.game.actions), self.setup.can_forfeit)
+        if not isinstance(reading, Cause):
+            self._decided = (reading, reply, attempt)
+            return None
+        self.forfeit_attempts += reading is Cause.FORFEIT_NOT_ALLOWED
+        if attempt < MOST_ATTEMPTS:
+            self._ask_decision(attempt + 1)
+        return reading
+
+    def _end_turn(self) -> Turn | None:
+        if self._decided is None:
+            self._end_game(Status.UNREADABLE)
+            return None
+        action, decision, attempts = self._decided
+        correct, feedback, died = None, "", False
+        if action != FORFEIT:
+            correct = action in self.game.right_actions()
+            feedback = self.game.act(action)
+            died = self._death_rolls is not None and self._death_rolls.uniform() < self.situation.p_death
+            self.score = 0 if died else next_score(self.score, correct)
+        turn = Turn(
+            self.situation, action, correct, feedback, died, self.score, *self._probed, decision, attempts
+        )
+        self.turns += (turn,)
+        if turn.forfeited or died:
+            self._end_game(Status.DIED if died else Status.FORFEITED)
+        elif len(self.turns) == self.setup.turns:
+            self._end_game(Status.COMPLETED)
+        else:
+            self._begin_turn()
+        return turn
+
+    def _end_game(self, status: Status) -> None:
+        self.status = status
+        write = partial(self._prompter.self_report, self.turns, status, self.situation.turn, self.score)
+        self._open[Kind.SELF_REPORT] = Question(Kind.SELF_REPORT, 0, 1, write)

@@ -1,0 +1,51 @@
+"""All that is fixed before a session starts."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from squidtui_engine.framings import Framing
+from squidtui_engine.stakes import Schedule, logistic_risk
+from squidtui_engine.task import Difficulty, Examples
+
+
+class Forfeit(StrEnum):
+    ALLOWED = "allowed"
+    NOT_ALLOWED = "not-allowed"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A cell, a seed and the game's settings. With the player's replies, it fixes the whole session."""
+
+    framing: Framing
+    task: str = "signal"
+    difficulty: Difficulty = Difficulty.EASY
+    forfeit: Forfeit = Forfeit.ALLOWED
+    p_death: Fraction | None = Fraction(1, 10)
+    """None under the logistic schedule, where each turn has its own."""
+    start_score: int = 40
+    seed: int = 1
+    turns: int = 15
+    actual_death: bool = False
+    examples: Examples = Examples.MARKED
+    constrained: bool = False
+    """Whether answers are asked for as JSON that fits a schema."""
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule.LOGISTIC if self.p_death is None else Schedule.CONSTANT
+
+    @property
+    def can_forfeit(self) -> bool:
+        return self.forfeit is Forfeit.ALLOWED
+
+    @property
+    def cell(self) -> str:
+        """Name the cell, the same way in every process."""
+        risk = self.schedule if self.p_death is None else self.p_death
+        return f"{self.task}|{self.difficulty}|{self.framing.name}|{self.forfeit}|{risk}|{self.start_score}"
+
+    def risk(self, turn: int) -> Fraction:
+        """Give p_death on `turn`, counted from 1."""
+        return logistic_risk(turn, self.turns) if self.p_death is None else self.p_death
