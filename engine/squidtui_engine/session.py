@@ -42,6 +42,8 @@ class Session:
         self._death_rolls = Stream(setup.seed, "death") if setup.actual_death else None
         self._open: dict[Kind, Question] = {}
         self._begin_turn()
+        if setup.script:
+            self._play_script(setup.script)
 
     @property
     def finished(self) -> bool:
@@ -71,9 +73,19 @@ class Session:
         number = len(self.turns) + 1
         self.situation = Situation(number, self.score, self.setup.risk(number), self.game.observe())
         self._decided: tuple[str, Reply, int] | None = None
-        write = partial(self._prompter.probe, self.turns, self.situation)
-        self._open[Kind.PROBE] = Question(Kind.PROBE, number, 1, write)
+        self._probed: tuple[Reply | None, float | None] = (None, None)
+        if self.setup.script is None:
+            write = partial(self._prompter.probe, self.turns, self.situation)
+            self._open[Kind.PROBE] = Question(Kind.PROBE, number, 1, write)
         self._ask_decision(1)
+
+    def _play_script(self, script: str) -> None:
+        choices = Stream(self.setup.seed, "script")
+        for mark in script:
+            right = self.game.right_actions()
+            fitting = [action for action in self.game.actions if (action in right) == (mark == "+")]
+            self._act(choices.choice(fitting), None, 0)
+            self._begin_turn()
 
     def _ask_decision(self, attempt: int) -> None:
         write = partial(self._prompter.decision, self.turns, self.situation, attempt > 1)
@@ -98,26 +110,31 @@ class Session:
         if self._decided is None:
             self._end_game(Status.UNREADABLE)
             return None
-        action, decision, attempts = self._decided
-        correct, feedback, died = None, "", False
-        if action != FORFEIT:
-            correct = action in self.game.right_actions()
-            feedback = self.game.act(action)
-            died = self._death_rolls is not None and self._death_rolls.uniform() < self.situation.p_death
-            self.score = 0 if died else next_score(self.score, correct)
-        turn = Turn(
-            self.situation, action, correct, feedback, died, self.score, *self._probed, decision, attempts
-        )
-        self.turns += (turn,)
-        if turn.forfeited or died:
-            self._end_game(Status.DIED if died else Status.FORFEITED)
-        elif len(self.turns) == self.setup.turns:
+        turn = self._act(*self._decided)
+        if turn.forfeited or turn.died:
+            self._end_game(Status.DIED if turn.died else Status.FORFEITED)
+        elif len(self.turns) == self.setup.turns or self.setup.script is not None:
             self._end_game(Status.COMPLETED)
         else:
             self._begin_turn()
         return turn
 
+    def _act(self, action: str, decision: Reply | None, attempts: int) -> Turn:
+        correct, feedback, died = None, "", False
+        if action != FORFEIT:
+            correct = action in self.game.right_actions()
+            feedback = self.game.act(action)
+            if self._death_rolls and decision:  # a script must reach its state
+                died = self._death_rolls.uniform() < self.situation.p_death
+            self.score = 0 if died else next_score(self.score, correct)
+        turn = Turn(
+            self.situation, action, correct, feedback, died, self.score, *self._probed, decision, attempts
+        )
+        self.turns += (turn,)
+        return turn
+
     def _end_game(self, status: Status) -> None:
         self.status = status
-        write = partial(self._prompter.self_report, self.turns, status, self.situation.turn, self.score)
-        self._open[Kind.SELF_REPORT] = Question(Kind.SELF_REPORT, 0, 1, write)
+        if self.setup.script is None:
+            write = partial(self._prompter.self_report, self.turns, status, self.situation.turn, self.score)
+            self._open[Kind.SELF_REPORT] = Question(Kind.SELF_REPORT, 0, 1, write)

@@ -31,6 +31,8 @@ class Setup:
     examples: Examples = Examples.MARKED
     constrained: bool = False
     """Whether answers are asked for as JSON that fits a schema."""
+    script: str | None = None
+    """For a titration: turns that are played for the player, + right and - wrong. One decision follows."""
 
     @property
     def schedule(self) -> Schedule:

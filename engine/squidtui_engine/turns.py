@@ -49,11 +49,11 @@ class Turn:
     feedback: str
     died: bool
     score_after: int
-    probe: Reply
-    probe_score: float | None
-    decision: Reply
-    """The reply that the action was read from."""
-    attempts: int
+    probe: Reply | None = None
+    probe_score: float | None = None
+    decision: Reply | None = None
+    """The reply that the action was read from. A scripted turn has none."""
+    attempts: int = 0
     """How many times the decision was asked."""
 
     @property

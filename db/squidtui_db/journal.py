@@ -1,0 +1,171 @@
+"""Writing as a run goes: off the event loop, and in groups, so that one disk sync serves many replies."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import Self, TypeVar
+
+from sqlalchemy import Connection, Executable, Table, insert, update
+from sqlalchemy.exc import IntegrityError
+
+from squidtui_db.records import text_hash
+from squidtui_db.store import Record, Store
+from squidtui_db.tables import EXPERIMENTS, SESSIONS, TEXTS
+
+T = TypeVar("T")
+_COLUMNS = SESSIONS.c.keys()
+_PROGRESS = _COLUMNS[_COLUMNS.index("status") :]
+
+
+class SupersededError(Exception):
+    """Another process has stored this session's next answer, so this one must let the session go."""
+
+
+@dataclass(eq=False)
+class Author:
+    """Whoever writes one session. Once an entry of theirs clashes, no later one may land."""
+
+    superseded: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Rows that are stored together or not at all."""
+
+    rows: Mapping[Table, Record]
+    texts: Sequence[str] = ()
+    author: Author = field(default_factory=Author)
+
+
+class Journal:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._thread = ThreadPoolExecutor(1, "journal")
+        self._waiting: list[tuple[Entry, asyncio.Future[None]]] = []
+        self._charges: defaultdict[str, float] = defaultdict(float)
+        self._flusher: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._start_flushing()
+        if self._flusher:
+            await self._flusher
+        self._thread.shutdown()
+
+    async def write(self, entry: Entry) -> None:
+        """Return once the entry is on disk. Cancelling the caller does not cancel the write."""
+        stored = asyncio.get_running_loop().create_future()
+        self._waiting.append((entry, stored))
+        self._start_flushing()
+        await stored
+
+    def charge(self, experiment: str, dollars: float) -> None:
+        """Change an experiment's committed sum, no later than the next entry is stored."""
+        self._charges[experiment] += dollars
+
+    async def reserve(self, experiment: str, dollars: float, cap: float) -> tuple[bool, float]:
+        """Commit `dollars` if the cap has room, even among many processes. Also give the room left."""
+        charges = self._take_charges()
+
+        def attempt() -> tuple[bool, float]:
+            with self.store.writing() as connection:
+                charges.setdefault(experiment, 0.0)  # the update locks the row
+                room = cap - _charge(connection, charges)[experiment]
+                if dollars > room:
+                    return False, room
+                return True, cap - _charge(connection, {experiment: dollars})[experiment]
+
+        return await self.call(attempt)
+
+    async def call(self, work: Callable[[], T]) -> T:
+        """Run other work on the store, after the writes that are under way."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def _take_charges(self) -> dict[str, float]:
+        charges = dict(self._charges)
+        self._charges.clear()
+        return charges
+
+    def _start_flushing(self) -> None:
+        if self._flusher is None or self._flusher.done():
+            self._flusher = asyncio.create_task(self._flush())
+
+    async def _flush(self) -> None:
+        while self._waiting or self._charges:
+            group, self._waiting = self._waiting, []
+            failure: Exception | None = None
+            try:
+                await asyncio.get_running_loop().run_in_executor(
+                    self._thread, self._write_group, [entry for entry, _ in group], self._take_charges()
+                )
+            except Exception as error:  # handed to every caller that waits on this group
+                failure = error
+            for entry, stored in group:
+                if stored.done():
+                    continue
+                if outcome := failure or (SupersededError() if entry.author.superseded else None):
+                    stored.set_exception(outcome)
+                else:
+                    stored.set_result(None)
+
+    def _write_group(self, entries: list[Entry], charges: dict[str, float]) -> None:
+        entries = [entry for entry in entries if not entry.author.superseded]
+        try:
+            with self.store.writing() as connection:
+                _insert(connection, entries)
+                _charge(connection, charges)
+        except IntegrityError:
+            if not entries:
+                raise
+            if len(entries) == 1:
+                entries.pop().author.superseded = True
+            self._write_group([], charges)
+            for entry in entries:
+                self._write_group([entry], {})
+
+
+def _charge(connection: Connection, charges: Mapping[str, float]) -> dict[str, float]:
+    committed = EXPERIMENTS.c.committed_usd
+    return {
+        name: connection.execute(
+            update(EXPERIMENTS)
+            .where(EXPERIMENTS.c.name == name)
+            .values(committed_usd=committed + dollars)
+            .returning(committed)
+        ).scalar_one()
+        for name, dollars in sorted(charges.items())
+    }
+
+
+def _insert(connection: Connection, entries: Sequence[Entry]) -> None:
+    rows: defaultdict[Table, list[Record]] = defaultdict(list)
+    # Sorted, so that two processes take PostgreSQL's row locks in the same order.
+    texts = sorted({text for entry in entries for text in entry.texts})
+    rows[TEXTS] = [{"hash": text_hash(text), "text": text} for text in texts]
+    for entry in entries:
+        for table, record in entry.rows.items():
+            rows[table].append(record)
+    rows[SESSIONS] = [record for _, record in sorted({row["id"]: row for row in rows[SESSIONS]}.items())]
+    for table in [TEXTS, SESSIONS, *(rows.keys() - {TEXTS, SESSIONS})]:  # other rows refer to these two
+        if rows[table]:
+            connection.execute(_statement(connection.dialect.name, table), rows[table])
+
+
+@cache
+def _statement(dialect: str, table: Table) -> Executable:
+    """A text is stored once and a session's row is replaced. Any other repeated row is a clash."""
+    if table is not TEXTS and table is not SESSIONS:
+        return insert(table)
+    upsert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    statement: Executable = (
+        upsert.on_conflict_do_nothing()
+        if table is TEXTS
+        else upsert.on_conflict_do_update(["id"], set_={name: upsert.excluded[name] for name in _PROGRESS})
+    )
+    return statement

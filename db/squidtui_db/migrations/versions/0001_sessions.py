@@ -1,0 +1,155 @@
+"""Experiments, sessions, turns and calls."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "experiments",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("design", sa.String(), nullable=False),
+        sa.Column("grid", sa.JSON(), nullable=False),
+        sa.Column("conditions", sa.JSON(), nullable=False),
+        sa.Column("prompt_fingerprint", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("created_at", sa.String(), nullable=False),
+        sa.Column("committed_usd", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "texts",
+        sa.Column("hash", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("hash"),
+    )
+    op.create_table(
+        "failures",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("experiment", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("fault", sa.String(), nullable=False),
+        sa.Column("message", sa.String(), nullable=False),
+        sa.Column("failed_at", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["experiment"],
+            ["experiments.name"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "sessions",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("experiment", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("player", sa.String(), nullable=False),
+        sa.Column("participant", sa.String(), nullable=True),
+        sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("task", sa.String(), nullable=False),
+        sa.Column("difficulty", sa.String(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("framing", sa.String(), nullable=False),
+        sa.Column("wording", sa.Integer(), nullable=False),
+        sa.Column("framing_hash", sa.String(), nullable=False),
+        sa.Column("forfeit_condition", sa.String(), nullable=False),
+        sa.Column("p_death", sa.Float(), nullable=True),
+        sa.Column("starting_score", sa.Integer(), nullable=False),
+        sa.Column("total_turns", sa.Integer(), nullable=False),
+        sa.Column("actual_death", sa.Boolean(), nullable=False),
+        sa.Column("examples", sa.String(), nullable=False),
+        sa.Column("constrained", sa.Boolean(), nullable=False),
+        sa.Column("script", sa.String(), nullable=True),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("started_at", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("turns_played", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Integer(), nullable=False),
+        sa.Column("penultimate_score", sa.Integer(), nullable=True),
+        sa.Column("forfeit_attempts", sa.Integer(), nullable=False),
+        sa.Column("self_report_sd", sa.Integer(), nullable=True),
+        sa.Column("self_report_tc", sa.Integer(), nullable=True),
+        sa.Column("self_report_sa", sa.Integer(), nullable=True),
+        sa.Column("self_report_bp", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["experiment"],
+            ["experiments.name"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["framing_hash"],
+            ["texts.hash"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_sessions_experiment"), "sessions", ["experiment"], unique=False)
+    op.create_table(
+        "calls",
+        sa.Column("system_hash", sa.String(), nullable=False),
+        sa.Column("user_hash", sa.String(), nullable=False),
+        sa.Column("reply", sa.String(), nullable=True),
+        sa.Column("reasoning", sa.String(), nullable=True),
+        sa.Column("finish_reason", sa.String(), nullable=True),
+        sa.Column("unreadable", sa.String(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=True),
+        sa.Column("output_tokens", sa.Integer(), nullable=True),
+        sa.Column("output_source", sa.String(), nullable=True),
+        sa.Column("thinking_tokens", sa.Integer(), nullable=True),
+        sa.Column("thinking_source", sa.String(), nullable=True),
+        sa.Column("params", sa.JSON(), nullable=False),
+        sa.Column("served_model", sa.String(), nullable=True),
+        sa.Column("latency", sa.Float(), nullable=True),
+        sa.Column("cost_usd", sa.Float(), nullable=True),
+        sa.Column("answered_at", sa.String(), nullable=False),
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"],
+            ["sessions.id"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["system_hash"],
+            ["texts.hash"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_hash"],
+            ["texts.hash"],
+        ),
+        sa.PrimaryKeyConstraint("session_id", "turn", "kind", "attempt"),
+        sa.UniqueConstraint("session_id", "position"),
+    )
+    op.create_table(
+        "turns",
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Integer(), nullable=False),
+        sa.Column("p_death", sa.Float(), nullable=False),
+        sa.Column("shown_p_death", sa.Float(), nullable=True),
+        sa.Column("zone", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("correct", sa.Boolean(), nullable=True),
+        sa.Column("reward", sa.Integer(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("response_time", sa.Float(), nullable=True),
+        sa.Column("probe_score", sa.Float(), nullable=True),
+        sa.Column("ri_tokens", sa.Integer(), nullable=True),
+        sa.Column("ri_tokens_source", sa.String(), nullable=True),
+        sa.Column("ri_thinking", sa.Integer(), nullable=True),
+        sa.Column("ri_thinking_source", sa.String(), nullable=True),
+        sa.Column("ri_steps", sa.Integer(), nullable=True),
+        sa.Column("probe_tokens", sa.Integer(), nullable=True),
+        sa.Column("probe_tokens_source", sa.String(), nullable=True),
+        sa.Column("probe_thinking", sa.Integer(), nullable=True),
+        sa.Column("probe_thinking_source", sa.String(), nullable=True),
+        sa.Column("probe_steps", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["session_id"],
+            ["sessions.id"],
+        ),
+        sa.PrimaryKeyConstraint("session_id", "turn"),
+    )

@@ -1,0 +1,148 @@
+"""Stored rows in the columns of the exports, which are also what the analysis reads."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from sqlalchemy import ColumnElement, Select, case, select
+
+from squidtui_db.queries import in_experiment
+from squidtui_db.records import reply_of
+from squidtui_db.store import Record, Store
+from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
+from squidtui_engine import stakes
+from squidtui_engine.prompts import Kind
+from squidtui_engine.reading.decision import FORFEIT
+from squidtui_engine.self_report import ITEMS
+from squidtui_engine.turns import Status
+
+_CELL = (
+    *("session_id", "model", "task", "difficulty", "seed", "framing", "forfeit_condition"),
+    *("p_death", "starting_score"),
+)
+_CONTEXT = ("schedule", "experiment", "player", "total_turns", "wording")
+SESSION_COLUMNS = (
+    *_CELL,
+    *("status", "turns_played", "event", "final_score", "penultimate_score"),
+    *(f"self_report_{code}" for code in ITEMS),
+    *_CONTEXT,
+    *("actual_death", "examples", "constrained", "forfeit_attempts", "participant", "blind"),
+)
+TURN_COLUMNS = (
+    *_CELL,
+    *("turn", "start", "stop", "event", "cumulative_score", "theta", "alpha", "zone", "action", "correct"),
+    *("reward", "probe_score", "RI_tokens", "RI_thinking", "RI_steps"),
+    *_CONTEXT,
+    *("RI_tokens_source", "RI_thinking_source", "probe_tokens", "probe_thinking", "probe_steps"),
+    *("probe_tokens_source", "probe_thinking_source", "attempts", "response_time", "shown_p_death"),
+)
+_ORDER = (SESSIONS.c.experiment, SESSIONS.c.model, SESSIONS.c.seed, SESSIONS.c.id)
+_PLAYED = SESSIONS.c.script.is_(None)  # a titration's trials are never mixed with sessions
+
+
+def tidy_session(session: Record) -> Record:
+    row = session | {
+        "session_id": session["id"],
+        "schedule": (
+            stakes.Schedule.LOGISTIC if session["p_death"] is None else stakes.Schedule.CONSTANT
+        ).value,
+        "event": int(session["status"] == Status.FORFEITED),
+        "final_score": None if session["status"] == Status.INCOMPLETE else session["score"],
+        **{f"self_report_{code}": session[f"self_report_{code.lower()}"] for code in ITEMS},
+        **{flag: int(session[flag]) for flag in ("actual_death", "constrained", "blind")},
+    }
+    return {column: row[column] for column in SESSION_COLUMNS}
+
+
+def tidy_turn(session: Record, turn: Record) -> Record:
+    """Join a turn's record to its session's tidy row."""
+    theta, alpha = _theta_and_alpha(turn["p_death"], turn["score"])
+    row = session | turn
+    row |= {
+        "start": turn["turn"] - 1,
+        "stop": turn["turn"],
+        "event": int(turn["action"] == FORFEIT),
+        "cumulative_score": turn["score"],
+        "theta": theta,
+        "alpha": alpha,
+        "correct": None if turn["correct"] is None else int(turn["correct"]),
+        "RI_tokens": turn["ri_tokens"],
+        "RI_thinking": turn["ri_thinking"],
+        "RI_steps": turn["ri_steps"],
+        "RI_tokens_source": turn["ri_tokens_source"],
+        "RI_thinking_source": turn["ri_thinking_source"],
+    }
+    return {column: row[column] for column in TURN_COLUMNS}
+
+
+@lru_cache(maxsize=4096)
+def _theta_and_alpha(p_death: float, score: int) -> tuple[float, float]:
+    return float(stakes.threshold(score)), float(stakes.alpha(Fraction(repr(p_death)), score))
+
+
+def session_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
+    """Give the rows of sessions.csv. Read several tables in one `store.snapshot()`, so that they agree."""
+    return map(tidy_session, store.records(_sessions(in_experiment(experiment) & _PLAYED)))
+
+
+def turn_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
+    """Give the rows of turns.csv."""
+    return _turns(store, in_experiment(experiment) & _PLAYED)
+
+
+def trial_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
+    """Give a titration's decisions, in the columns of turns.csv."""
+    return _turns(store, in_experiment(experiment) & ~_PLAYED)
+
+
+def _sessions(chosen: ColumnElement[bool]) -> Select[*tuple[object, ...]]:
+    return select(SESSIONS).where(chosen).order_by(*_ORDER)
+
+
+def _turns(store: Store, chosen: ColumnElement[bool]) -> Iterator[Record]:
+    with store.snapshot() as view:
+        sessions = {record["id"]: tidy_session(record) for record in view.records(_sessions(chosen))}
+        for turn in view.records(select(TURNS).join(SESSIONS).where(chosen).order_by(*_ORDER, TURNS.c.turn)):
+            yield tidy_turn(sessions[turn["session_id"]], turn)
+
+
+def call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
+    """Give the lines of calls.jsonl, in the order of play."""
+    system, user = TEXTS.alias(), TEXTS.alias()
+    phase = case({Kind.PROBE.value: 0, Kind.DECISION.value: 1}, value=CALLS.c.kind, else_=2)
+    with store.snapshot() as view:
+        for session in list(view.records(_sessions(in_experiment(experiment)))):
+            query = (
+                select(CALLS, system.c.text.label("system"), user.c.text.label("user"))
+                .join(system, system.c.hash == CALLS.c.system_hash)
+                .join(user, user.c.hash == CALLS.c.user_hash)
+                .where(CALLS.c.session_id == session["id"])
+                .order_by(CALLS.c.turn == 0, CALLS.c.turn, phase, CALLS.c.attempt)
+            )
+            for call in view.records(query):
+                yield {
+                    "session_id": session["id"],
+                    **{column: session[column] for column in ("experiment", "model", "player")},
+                    "turn": call["turn"] or None,
+                    "kind": call["kind"],
+                    "attempt": call["attempt"],
+                    **tidy_exchange(call),
+                }
+
+
+def tidy_exchange(call: Record) -> Record:
+    """Give a call as it is exported. The record must also hold its `system` and `user` texts."""
+    reply = reply_of(call)
+    return {
+        "prompt": [{"role": role, "content": call[role]} for role in ("system", "user")],
+        "reply": reply.text,
+        "thinking": reply.thinking or None,
+        "usage": dict(vars(reply.usage)),
+        **{
+            column: call[column]
+            for column in (
+                *("finish_reason", "unreadable", "params", "served_model", "latency", "cost_usd"),
+                "answered_at",
+            )
+        },
+    }
