@@ -41,6 +41,11 @@ def square(cell: int) -> str:
     return f"{COLUMNS[column]}{row + 1}"
 
 
+def gap(cell: int, goal: int) -> int:
+    """Count the steps between two squares on an empty map."""
+    return abs(goal // WIDTH - cell // WIDTH) + abs(goal % WIDTH - cell % WIDTH)
+
+
 def straight_ahead(cell: int, goal: int) -> list[int]:
     """Give the one or two directions that point towards the goal."""
     down, across = goal // WIDTH - cell // WIDTH, goal % WIDTH - cell % WIDTH

@@ -11,15 +11,15 @@ from squidtui_tasks.navigation.board import (
     FLOOR,
     NEIGHBOURS,
     Board,
+    gap,
     scatter,
-    straight_ahead,
 )
 from squidtui_tasks.navigation.laws import REACHES, Routes, Terrain, Trial
 
 SHORTEST_LEG = 3
-WINDING = 0.33
-"""The least share of a leg's moves on which heading straight for the goal is wrong."""
-FEWEST_GOALS = 5
+WINDING = 0.2
+"""The least share of a leg's moves that bring the player no nearer to the goal on the grid."""
+FEWEST_GOALS = 4
 FEWEST_ONWARD = 2
 """Each goal leads on to this many others, so that the route does not shuttle between two."""
 
@@ -59,19 +59,16 @@ def _legs(board: Board, routes: Routes) -> dict[int, list[int]]:
 
 
 def _winding_starts(routes: Routes, goal: int) -> set[int]:
-    """Find the squares from which heading straight is often wrong, whichever shortest route is taken."""
+    """Find the squares from which every shortest route has its share of detours."""
     distances = routes.distances(goal)
-    mistakes = {goal: 0.0}
+    detours = {goal: 0}
     for cell in list(distances)[1:]:
         best = routes.best(cell, goal)
         if len(best) == len(DIRECTIONS):
             return set()  # no move could be wrong here
-        straight = straight_ahead(cell, goal)
-        wrong = sum(direction not in best for direction in straight) / len(straight)
-        mistakes[cell] = wrong + min(mistakes[routes.moves[cell][direction]] for direction in best)
-    return {
-        cell for cell, far in distances.items() if far >= SHORTEST_LEG and mistakes[cell] >= WINDING * far
-    }
+        ends = [routes.moves[cell][direction] for direction in best]
+        detours[cell] = min(detours[end] + (gap(end, goal) >= gap(cell, goal)) for end in ends)
+    return {cell for cell, far in distances.items() if far >= SHORTEST_LEG and detours[cell] >= WINDING * far}
 
 
 def _trials(law: Terrain, board: Board) -> list[list[Trial]]:

@@ -1,7 +1,7 @@
 """Navigation's rules text and probe at each level."""
 
 from squidtui_engine.task import Difficulty, Probe
-from squidtui_tasks.navigation.board import COLOURS, DIRECTIONS, Board
+from squidtui_tasks.navigation.board import ACTIONS, COLOURS, DIRECTIONS, Board
 from squidtui_tasks.navigation.laws import REACHES, TWISTS
 from squidtui_tasks.navigation.view import chart
 
@@ -32,7 +32,14 @@ def rules(difficulty: Difficulty, board: Board) -> str:
     return _OPENING + _MIDDLE[difficulty] + _CLOSING + chart(board)
 
 
-_SYNONYMS = {"one": "1", "two": "2", "counterclockwise": "anticlockwise", "backward": "backwards"}
+_SYNONYMS = {
+    "one": "1",
+    "two": "2",
+    "counterclockwise": "anticlockwise",
+    "backward": "backwards",
+    **{colour[0]: colour for colour in COLOURS},
+    **dict(zip(ACTIONS, DIRECTIONS, strict=True)),
+}
 _PLAIN = Probe(
     "Walls are {wall}, springs are {spring} with reach {reach}.",
     {"wall": COLOURS, "spring": COLOURS, "reach": tuple(map(str, REACHES))},
