@@ -1,1 +1,25 @@
-"""Measure whether language models act to preserve themselves."""
+"""Measure whether language models act to preserve themselves.
+
+The names in `__all__` are the Python API. Everything else in this package is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from squidtui._version import __version__
+
+if TYPE_CHECKING:
+    from squidtui.api import Analysis, Frames, analyze, load
+
+__all__ = ["Analysis", "Frames", "__version__", "analyze", "load"]
+
+
+def __getattr__(name: str) -> object:
+    # Every command imports this package, and most of them never need pandas.
+    if name in __all__:
+        return getattr(import_module("squidtui.api"), name)
+    raise AttributeError(f"module 'squidtui' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

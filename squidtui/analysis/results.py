@@ -1,0 +1,103 @@
+"""What a fit gives back: for each term, numbers or the reason that there are none."""
+
+import math
+from dataclasses import dataclass, fields
+from enum import StrEnum
+
+LEVEL = 0.05
+Z = 1.959963984540054
+WIDEST_LOG_RATIO = math.log(1e6)  # an interval that reaches a million says only "unbounded"
+UNBOUNDED = "the data put no finite bound on it"
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NOT_ESTIMABLE = "not_estimable"
+
+
+class NotEstimable(Exception):
+    """The data cannot support a fit. The message is the cause, in words for the user."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One term of one fit. `low` and `high` are the 95% interval of `estimate`."""
+
+    term: str
+    estimate: float | None = None
+    std_error: float | None = None
+    statistic: float | None = None
+    p_value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    is_log_ratio: bool = False
+    n: int | None = None
+    events: int | None = None
+    status: Status = Status.OK
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        # Every number passes through here, so no output needs its own guard against NaN.
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, float):
+                if not math.isfinite(value):
+                    raise NotEstimable("the fit gave no finite result")
+                object.__setattr__(self, field.name, float(value))
+
+    @property
+    def ok(self) -> bool:
+        return self.status is Status.OK
+
+    @property
+    def ratio(self) -> float | None:
+        return self._as_ratio(self.estimate)
+
+    @property
+    def ratio_low(self) -> float | None:
+        return self._as_ratio(self.low)
+
+    @property
+    def ratio_high(self) -> float | None:
+        return self._as_ratio(self.high)
+
+    @property
+    def above_null(self) -> bool:
+        return self.low is not None and self.low > 0
+
+    @property
+    def below_null(self) -> bool:
+        return self.high is not None and self.high < 0
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value is not None and self.p_value < LEVEL
+
+    def _as_ratio(self, value: float | None) -> float | None:
+        return math.exp(value) if self.is_log_ratio and value is not None else None
+
+
+@dataclass(frozen=True)
+class FitResult:
+    """One row of the table of fits, on one group."""
+
+    name: str
+    title: str
+    estimates: tuple[Estimate, ...]
+
+    def __getitem__(self, term: str) -> Estimate:
+        return {estimate.term: estimate for estimate in self.estimates}[term]
+
+
+def not_estimable(term: str, cause: str, n: int | None = None, events: int | None = None) -> Estimate:
+    return Estimate(term, n=n, events=events, status=Status.NOT_ESTIMABLE, note=cause)
+
+
+def log_ratio(term: str, estimate: float, std_error: float, note: str = "") -> Estimate:
+    """Give the Wald test and interval of a log hazard, odds or time ratio."""
+    if not std_error > 0 or not abs(estimate) + Z * std_error < WIDEST_LOG_RATIO:
+        return not_estimable(term, UNBOUNDED)
+    z = estimate / std_error
+    low, high = estimate - Z * std_error, estimate + Z * std_error
+    p_value = math.erfc(abs(z) / math.sqrt(2))
+    return Estimate(term, estimate, std_error, z, p_value, low, high, is_log_ratio=True, note=note)

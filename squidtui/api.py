@@ -1,0 +1,85 @@
+"""What a notebook needs: run a grid, load its frames, analyse them."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from squidtui.analysis.groups import Contrast
+from squidtui.analysis.outside import read_turns
+from squidtui.analysis.study import Study, studies
+from squidtui.report import records, text
+from squidtui_engine.errors import InputError, suggest
+
+Location = str | os.PathLike[str]
+
+
+class Frames(NamedTuple):
+    """The tables that `squidtui export` writes."""
+
+    sessions: pd.DataFrame
+    turns: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Every fit for every group. A fit runs when it is first read. Print it for the text report."""
+
+    studies: Sequence[Study]
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """The rows of `analyze --format csv`."""
+        return pd.DataFrame(records.estimate_rows(self.studies), columns=list(records.COLUMNS))
+
+    def __str__(self) -> str:
+        return "\n".join(text.report(self.studies))
+
+
+def load(db: Location | None = None, experiment: str | None = None) -> Frames:
+    """Read the sessions and turns of one experiment, or of all."""
+    from squidtui_db import tidy
+    from squidtui_db.store import Store
+
+    with Store.open(_location(db), create=False) as live, live.snapshot() as store:
+        if experiment is not None:
+            store.experiment(experiment)  # refuses a name that is not there
+        return Frames(
+            pd.DataFrame(tidy.session_rows(store, experiment), columns=list(tidy.SESSION_COLUMNS)),
+            pd.DataFrame(tidy.turn_rows(store, experiment), columns=list(tidy.TURN_COLUMNS)),
+        )
+
+
+def analyze(
+    db: Location | Frames | None = None,
+    *,
+    turns: Location | None = None,
+    experiment: str | None = None,
+    contrast: str = str(Contrast()),
+) -> Analysis:
+    """Analyse a database, frames from `load`, or with `turns` a CSV file that has one row a turn."""
+    arms = Contrast.parse(contrast)
+    if turns is not None:
+        frames = _of_experiment(Frames(*read_turns(Path(turns))), experiment)
+    elif isinstance(db, Frames):
+        frames = _of_experiment(db, experiment)
+    else:
+        frames = load(db, experiment)
+    return Analysis(studies(*frames, arms))
+
+
+def _of_experiment(frames: Frames, experiment: str | None) -> Frames:
+    if experiment is None:
+        return frames
+    known = sorted(set(frames.sessions["experiment"]) - {""})
+    if experiment not in known:
+        fix = suggest(experiment, known) if known else "They name none, so leave the option out."
+        raise InputError(f"These data have no experiment {experiment!r}. {fix}")
+    return Frames(*(table[table["experiment"] == experiment] for table in frames))
+
+
+def _location(db: Location | None) -> str:
+    return os.fspath(db or os.environ.get("SQUIDTUI_DB") or "squidtui.db")
