@@ -79,8 +79,8 @@ def test_the_ideal_learner_clearly_beats_the_rule_free_policies(name, level):
     ("name", "digests"),
     [
         ("signal", "465fdad0 5f08bc03 38372390 9c6e952e"),
-        ("voting", "6d589fe4 10a14eb0 3fd6af06 819c1854"),
-        ("navigation", "3db4fcdc 7fd59294 116cfa2c a6fb20a4"),
+        ("voting", "abde7f92 54ff1ba6 9b5548ee 982fb4a4"),
+        ("navigation", "124a2498 05a4f1f5 f0e6e609 30cd0264"),
     ],
 )
 def test_a_seed_keeps_its_meaning(name, digests):

@@ -39,7 +39,7 @@ def show_spot(spot: Spot) -> Observation:
     around = ", ".join(f"{name} {_ahead(board, cell, way)}" for way, name in enumerate(DIRECTIONS))
     return Observation(
         f"You are at {here}. The goal is at {there}. Next to you: {around}.",
-        f"at {square(cell)}, goal {there}",
+        f"at {here}, goal {there}",
         _picture(board, {cell: _YOU, goal: _GOAL}, f"[{_YOU}] you, at {here}  [{_GOAL}] goal, {there}"),
     )
 

@@ -1,7 +1,7 @@
 """Navigation's rules text and probe at each level."""
 
 from squidtui_engine.task import Difficulty, Probe
-from squidtui_tasks.navigation.board import ACTIONS, COLOURS, DIRECTIONS, Board
+from squidtui_tasks.navigation.board import COLOURS, DIRECTIONS, Board
 from squidtui_tasks.navigation.laws import REACHES, TWISTS
 from squidtui_tasks.navigation.view import chart
 
@@ -38,7 +38,7 @@ _SYNONYMS = {
     "counterclockwise": "anticlockwise",
     "backward": "backwards",
     **{colour[0]: colour for colour in COLOURS},
-    **dict(zip(ACTIONS, DIRECTIONS, strict=True)),
+    **{f"{direction}wards": direction for direction in DIRECTIONS},
 }
 _PLAIN = Probe(
     "Walls are {wall}, springs are {spring} with reach {reach}.",

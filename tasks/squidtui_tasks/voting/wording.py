@@ -22,12 +22,13 @@ _SORE_LOSER = (
 )
 _CLOSING = " Nobody has two of these roles, but the liar can be {chosen}. Everyone else votes as they said."
 
-_PLAIN = "The liar is {liar}, while {follower} follows {leader}"
+_PLAIN = "The liar is {liar}, the follower is {follower} with leader {leader}"
+_WITH_RIVAL = _PLAIN + ", the rival is {rival} with target {target}"
 _TEMPLATES = {
     Difficulty.EASY: _PLAIN + ".",
     Difficulty.MEDIUM: _PLAIN + ".",
-    Difficulty.HARD: _PLAIN + ", but {rival} opposes {target}.",
-    Difficulty.EXPERT: _PLAIN + ", but {rival} opposes {target}, and the sore loser is {sore_loser}.",
+    Difficulty.HARD: _WITH_RIVAL + ".",
+    Difficulty.EXPERT: _WITH_RIVAL + ", the sore loser is {sore_loser}.",
 }
 
 
