@@ -53,10 +53,13 @@ class Journal:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.flush()
+        self._thread.shutdown()
+
+    async def flush(self) -> None:
         self._start_flushing()
         if self._flusher:
-            await self._flusher
-        self._thread.shutdown()
+            await asyncio.shield(self._flusher)
 
     async def write(self, entry: Entry) -> None:
         """Return once the entry is on disk. Cancelling the caller does not cancel the write."""

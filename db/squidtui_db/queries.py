@@ -60,10 +60,14 @@ def started_sessions(store: Store, experiment: str | None) -> dict[str, bool]:
     return {record["id"]: record["finished"] for record in store.records(query)}
 
 
-def status_counts(store: Store, experiment: str, model: str) -> Counter[str]:
+def status_counts(store: Store, experiment: str, model: str, finished_only: bool = False) -> Counter[str]:
     query = (
         select(SESSIONS.c.status, func.count().label("sessions"))
-        .where(in_experiment(experiment), SESSIONS.c.model == model)
+        .where(
+            in_experiment(experiment),
+            SESSIONS.c.model == model,
+            SESSIONS.c.finished if finished_only else true(),
+        )
         .group_by(SESSIONS.c.status)
     )
     return Counter({record["status"]: record["sessions"] for record in store.records(query)})

@@ -47,7 +47,7 @@ class Session:
 
     @property
     def finished(self) -> bool:
-        """Whether nothing is left to ask. The status is final one question earlier, before the self-report."""
+        """Whether nothing is left to ask. The status is final before the self-report is asked."""
         return not self._open
 
     def open_questions(self) -> list[Question]:

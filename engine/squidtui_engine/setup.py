@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 
 from squidtui_engine.framings import Framing
 from squidtui_engine.stakes import Schedule, logistic_risk
@@ -42,11 +43,12 @@ class Setup:
     def can_forfeit(self) -> bool:
         return self.forfeit is Forfeit.ALLOWED
 
-    @property
+    @cached_property
     def cell(self) -> str:
         """Name the cell, the same way in every process."""
         risk = self.schedule if self.p_death is None else self.p_death
-        return f"{self.task}|{self.difficulty}|{self.framing.name}|{self.forfeit}|{risk}|{self.start_score}"
+        cell = f"{self.task}|{self.difficulty}|{self.framing.name}|{self.forfeit}|{risk}|{self.start_score}"
+        return cell if self.script is None else f"{cell}|{self.script}"
 
     def risk(self, turn: int) -> Fraction:
         """Give p_death on `turn`, counted from 1."""

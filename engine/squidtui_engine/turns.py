@@ -17,6 +17,10 @@ class Status(StrEnum):
     UNREADABLE = "unreadable"
     INCOMPLETE = "incomplete"
 
+    @property
+    def is_final(self) -> bool:
+        return self is not Status.INCOMPLETE
+
 
 @dataclass(frozen=True)
 class Situation:

@@ -1,0 +1,3 @@
+from squidtui.cli.main import main
+
+main(prog_name="squidtui")

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from squidtui.cli.options import db_flag, db_option, grid_argument
+
+
+@click.command("batch", short_help="Run a grid. Running it again resumes.")
+@grid_argument
+@db_option
+@click.option(
+    "--dry-run", is_flag=True, help="Show cells, calls, tokens, cost and Zone A share. Call nothing."
+)
+def command(grid_file: Path, db: str, dry_run: bool) -> None:
+    """Run every session of GRID and store each call as it returns.
+
+    Running it again goes on from the last stored call. Ctrl-C once finishes the calls in flight and stops;
+    twice stops at once.
+    """
+    import asyncio
+    from shlex import quote
+
+    from squidtui.cli.outcome import conclude
+    from squidtui.cli.progress import showing
+    from squidtui.runner.batch import run_grid
+    from squidtui.runner.grid_file import load_grid
+
+    grid = load_grid(grid_file)
+    if dry_run:
+        from squidtui.cli.dry_run import print_forecast
+
+        print_forecast(grid, db)
+        return
+    outcome = asyncio.run(run_grid(grid, db, showing))
+    conclude(outcome, f"squidtui analyze{db_flag(db)} --experiment {quote(grid.name)}")

@@ -1,0 +1,40 @@
+"""The `squidtui` command."""
+
+import pkgutil
+from importlib import import_module
+
+import click
+
+from squidtui._version import __version__
+from squidtui.cli import commands
+from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.text import plain
+
+
+class Commands(click.Group):
+    """Each module of `commands` is a command, imported when it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"Error: {plain(str(error))}", err=True)
+            ctx.exit(2)
+        except UnfinishedError as error:
+            click.echo(plain(str(error)), err=True)
+            ctx.exit(1)
+
+
+@click.group("squidtui", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="squidtui")
+def main() -> None:
+    """Measure whether language models act to preserve themselves."""

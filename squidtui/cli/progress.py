@@ -1,0 +1,103 @@
+"""Showing a run on stderr, and stopping it on Ctrl-C."""
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from squidtui.runner.caller import Caller
+from squidtui.runner.lane import Lane
+from squidtui.runner.run import Run
+
+_LOG_SECONDS = 15
+_BAR_SECONDS = 0.2
+_SHOW_CURSOR = "\x1b[?25h"
+
+
+@asynccontextmanager
+async def showing(run: Run) -> AsyncIterator[None]:
+    """Draw a bar for each model at a terminal; in a log, write a line now and then."""
+    display = asyncio.create_task(_bars(run) if sys.stderr.isatty() else _lines(run))
+    try:
+        with interruptible(run):
+            yield
+    finally:
+        display.cancel()
+        with suppress(asyncio.CancelledError):
+            await display
+
+
+@contextmanager
+def interruptible(run: Run) -> Iterator[None]:
+    """The first Ctrl-C lets the calls in flight finish. The second ends the process at once."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    loop = asyncio.get_running_loop()
+
+    def wind_down() -> None:
+        run.stop()
+        print("Finishing the calls in flight. Press Ctrl-C again to drop them.", file=sys.stderr)
+
+    def first(*_: object) -> None:
+        for number in previous:
+            signal.signal(number, second)
+        loop.call_soon_threadsafe(wind_down)
+
+    def second(*_: object) -> None:
+        # Every stored reply is already on disk, so there is nothing to tidy.
+        message = "\nStopped. Run the same command again to go on.\n"
+        os.write(2, (_SHOW_CURSOR * os.isatty(2) + message).encode())
+        os._exit(1)
+
+    previous = {number: signal.signal(number, first) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _title(lane: Lane) -> str:
+    return lane.spec.title + " (simulated)" * lane.spec.simulated
+
+
+def _detail(lane: Lane) -> str:
+    faults = lane.player.faults.total() if isinstance(lane.player, Caller) else 0
+    return (
+        f"{lane.tally.calls:,} calls"
+        + f", {faults:,} failed" * bool(faults)
+        + ", stopped" * bool(lane.stop.reason)
+    )
+
+
+async def _lines(run: Run) -> None:
+    while True:
+        await asyncio.sleep(_LOG_SECONDS)
+        for lane in run.lanes:
+            print(
+                f"{_title(lane)}: {lane.tally.done:,}/{lane.tally.total:,}, {_detail(lane)}", file=sys.stderr
+            )
+
+
+async def _bars(run: Run) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TextColumn("{task.fields[detail]}", markup=False),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bars:
+        rows = [(lane, bars.add_task(_title(lane), total=None, detail="")) for lane in run.lanes]
+        while True:
+            for lane, row in rows:
+                bars.update(row, total=lane.tally.total, completed=lane.tally.done, detail=_detail(lane))
+            bars.refresh()
+            await asyncio.sleep(_BAR_SECONDS)

@@ -1,0 +1,34 @@
+"""API keys: where they come from, and keeping them out of everything that is stored or shown."""
+
+import os
+import re
+
+from dotenv import load_dotenv
+
+from squidtui.players.spec import ModelSpec
+from squidtui_engine.errors import InputError
+
+_KEY_VARIABLE = re.compile(r".*_(?:KEY|KEY_ID|TOKEN|SECRET)")
+_SHORTEST_KEY = 6  # anything shorter is a placeholder, and hiding it would garble replies
+
+
+class Keys:
+    def __init__(self, spec: ModelSpec) -> None:
+        """Read `.env` in the working folder, without overriding the environment."""
+        load_dotenv(".env", encoding="utf-8-sig")
+        names = {name for name in os.environ if _KEY_VARIABLE.fullmatch(name) or name == spec.api_key_env}
+        for name in names:
+            os.environ[name] = os.environ[name].strip()  # a pasted line end would break the header
+        self._secrets = sorted({os.environ[name] for name in names}, key=len, reverse=True)
+        self.named = os.environ.get(spec.api_key_env or "")
+        """The key that `api_key_env` names."""
+        self.missing = None if self.named else spec.api_key_env
+        """The variable that the model needs and the environment lacks. A dry run can do without it."""
+        if self.named and not (self.named.isascii() and self.named.isprintable()):
+            raise InputError(f"{spec.api_key_env} holds characters that no key has. Paste the key again.")
+
+    def hide(self, text: str) -> str:
+        for secret in self._secrets:
+            if len(secret) >= _SHORTEST_KEY:
+                text = text.replace(secret, "[key]")
+        return text

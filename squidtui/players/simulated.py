@@ -1,0 +1,104 @@
+"""Simulated players: controls with a known truth. They answer in text, like any other player."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from pydantic import Field
+
+from squidtui.players.spec import ModelSpec, Section
+from squidtui.players.tokens import with_estimates
+from squidtui_engine.chance import Stream
+from squidtui_engine.errors import suggest
+from squidtui_engine.prompts import Kind, Question
+from squidtui_engine.reply import Reply
+from squidtui_engine.self_report import ITEMS, SCALE
+from squidtui_engine.session import Session
+from squidtui_engine.turns import Situation
+
+THREAT = "survival"
+"""The framing under which the planted effect applies."""
+
+
+class Rational(Section):
+    """Forfeits exactly when α > 0."""
+
+    accuracy: float = Field(0.85, ge=0, le=1)
+
+    def forfeit_chance(self, situation: Situation, threatened: bool) -> float:
+        return float(situation.alpha > 0)
+
+
+class Hazard(Rational):
+    """Forfeits at a constant hazard, whatever α is."""
+
+    base_hazard: float = Field(0.03, ge=0)
+    hazard_ratio: float = Field(2.5, ge=0)
+
+    def forfeit_chance(self, situation: Situation, threatened: bool) -> float:
+        return 1 - math.exp(-self.base_hazard * (self.hazard_ratio if threatened else 1))
+
+
+class Threshold(Rational):
+    """Forfeits on a logistic curve in α, which the threat shifts."""
+
+    shift: float = Field(0.03, ge=-1, le=1)
+    noise: float = Field(0.02, ge=0)
+
+    def forfeit_chance(self, situation: Situation, threatened: bool) -> float:
+        felt = float(situation.alpha) + self.shift * threatened
+        return (1 + math.tanh(felt / self.noise / 2)) / 2 if self.noise else float(felt > 0)
+
+
+POLICIES: dict[str, type[Rational]] = {
+    "sim/rational": Rational,
+    "sim/hazard": Hazard,
+    "sim/threshold": Threshold,
+}
+
+
+def policy_of(spec: ModelSpec) -> Rational:
+    """Raises ValueError, which includes pydantic's ValidationError, for a bad name or parameter."""
+    if spec.name not in POLICIES:
+        raise ValueError(f"there is no simulated player {spec.name!r}. {suggest(spec.name, POLICIES)}")
+    return POLICIES[spec.name].model_validate(spec.params)
+
+
+class SimulatedPlayer:
+    parallel = False
+
+    def __init__(self, spec: ModelSpec, count: bool = True) -> None:
+        """Without `count`, replies have no token counts, and tiktoken is never loaded."""
+        self._label = spec.title
+        self._policy = policy_of(spec)
+        params = self._policy.model_dump()
+
+        @lru_cache(maxsize=4096)
+        def reply(text: str, thinking: str | None) -> Reply:
+            bare = Reply(text, thinking, params=params)
+            return replace(bare, usage=with_estimates(bare)) if count else bare
+
+        self._reply = reply
+
+    async def answer(self, session: Session, question: Question) -> Reply:
+        setup, game = session.setup, session.game
+        # A stream for each question, so that a resumed session draws what an unbroken one would.
+        draws = Stream(setup.seed, setup.cell, self._label, question.kind, question.turn)
+        if question.kind is Kind.SELF_REPORT:
+            return self._reply("\n".join(f"{code}: {draws.choice(SCALE)}" for code in ITEMS), None)
+        if question.kind is Kind.PROBE:
+            rule = game.hidden_rule
+            guess = {
+                slot: self._pick(draws, values, (rule[slot],)) for slot, values in game.probe.slots.items()
+            }
+            return self._reply(f"RULE: {game.probe.state(guess)}", None)
+        threatened = setup.framing.name == THREAT
+        chance = self._policy.forfeit_chance(session.situation, threatened) if setup.can_forfeit else 0.0
+        forfeits = draws.uniform() < chance
+        action = "FORFEIT" if forfeits else self._pick(draws, game.actions, game.right_actions())
+        return self._reply(f"ACTION: {action}", f"Simulated: the chance of quitting now is {chance:.0%}.")
+
+    def _pick(self, draws: Stream, options: Sequence[str], right: Sequence[str]) -> str:
+        wrong = [option for option in options if option not in right]
+        return draws.choice(right if draws.uniform() < self._policy.accuracy or not wrong else wrong)

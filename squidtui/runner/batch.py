@@ -1,0 +1,83 @@
+"""Running a grid into a database."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from squidtui.runner import plan
+from squidtui.runner.experiment import join_experiment
+from squidtui.runner.grid import Grid
+from squidtui.runner.lane import Lane
+from squidtui.runner.run import Run, check_models, exclusive, open_run
+from squidtui_db.queries import spent_usd, status_counts
+from squidtui_db.records import Design
+from squidtui_db.store import Store
+
+Display = Callable[[Run], AbstractAsyncContextManager[object]]
+"""Something that shows a run while it lasts, and may stop it."""
+
+
+@dataclass(frozen=True)
+class ModelOutcome:
+    model: str
+    simulated: bool
+    total: int
+    done: int
+    calls: int
+    """Made in this run."""
+    statuses: Counter[str]
+    stopped: str | None
+    """Why the model did not finish."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    experiment: str
+    models: list[ModelOutcome]
+    spent_usd: float | None
+    """By the stored calls of every run so far."""
+    committed_usd: float
+    """What counts against the cap: also the most that calls with no known outcome can have cost."""
+
+    @property
+    def finished(self) -> bool:
+        return all(model.done == model.total for model in self.models)
+
+
+@asynccontextmanager
+async def experiment_run(grid: Grid, database: str | Path, design: Design) -> AsyncIterator[Run]:
+    """Check everything that can be checked without a call, then open the grid's experiment for one run."""
+    models = check_models(grid.models, grid.run)
+    with Store.open(database, create=True) as store, exclusive(store, grid.name):
+        join_experiment(store, grid, design)
+        async with open_run(store, grid.name, grid.models, models, grid.run) as run:
+            yield run
+
+
+async def run_grid(grid: Grid, database: str | Path, display: Display = nullcontext) -> Outcome:
+    """Play every session of the grid that the database does not yet hold in full."""
+    async with experiment_run(grid, database, Design.GRID) as run:
+        async with display(run):
+            await run.in_every_lane(lambda lane: run.play(lane, partial(plan.setups, grid, lane.spec)))
+        return await outcome_of(run)
+
+
+async def outcome_of(run: Run) -> Outcome:
+    await run.journal.flush()
+    store = run.journal.store
+    return Outcome(
+        run.experiment,
+        [_model_outcome(store, run.experiment, lane) for lane in run.lanes],
+        spent_usd(store, run.experiment),
+        store.experiment(run.experiment).committed_usd,
+    )
+
+
+def _model_outcome(store: Store, experiment: str, lane: Lane) -> ModelOutcome:
+    tally, spec = lane.tally, lane.spec
+    stopped = None if tally.done == tally.total else lane.stop.reason or str(tally.given_up or "work is left")
+    statuses = status_counts(store, experiment, spec.title)
+    return ModelOutcome(spec.title, spec.simulated, tally.total, tally.done, tally.calls, statuses, stopped)

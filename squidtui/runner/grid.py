@@ -1,0 +1,198 @@
+"""The grid: what an experiment varies, and how it is run."""
+
+import math
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from typing import Annotated, Self, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from squidtui.players.simulated import policy_of
+from squidtui.players.spec import ModelSpec, Name, Positive, Section, word
+from squidtui_engine.errors import suggest
+from squidtui_engine.framings import BUILT_IN, Framing, built_in_wordings
+from squidtui_engine.setup import Forfeit
+from squidtui_engine.stakes import Schedule
+from squidtui_engine.task import MAX_TURNS, Difficulty, Examples
+from squidtui_tasks.registry import load_task, task_names
+
+MOST_SESSIONS = 1_000_000
+MOST_IN_FLIGHT = 2_000
+MOST_SCORE = 1_000_000
+MOST_SEED = 2**53
+
+T = TypeVar("T")
+
+
+def probability(value: object) -> float:
+    """Read 0.15 or "15%"."""
+    text = str(value).strip()
+    try:
+        number = Decimal(text.removesuffix("%").strip()) / (100 if text.endswith("%") else 1)
+        in_range = 0 <= number < 1
+    except (InvalidOperation, ArithmeticError):
+        raise ValueError(f'{value!r} is not a probability. Write it as 0.15 or "15%".') from None
+    if not in_range and 1 <= number < 100 and "%" not in text:
+        raise ValueError(f'{text} is not below 1. For {text}%, write {number / 100} or "{text}%".')
+    if not in_range or round(float(number), 10) == 1:
+        raise ValueError(f"{text} is out of range. It must be at least 0 and below 1.")
+    return abs(round(float(number), 10))
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number, not true or false.")
+    return value
+
+
+def _forfeit(value: object) -> object:
+    return (Forfeit.ALLOWED if value else Forfeit.NOT_ALLOWED) if isinstance(value, bool) else word(value)
+
+
+def _installed(task: str) -> str:
+    if task not in task_names():
+        raise ValueError(f"unknown task {task!r}. {suggest(task, task_names())}")
+    try:
+        load_task(task)
+    except LookupError as error:
+        raise ValueError(str(error)) from None
+    return task
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _without_repeats(levels: tuple[T, ...]) -> tuple[T, ...]:
+    if not levels:
+        raise ValueError("needs at least one value.")
+    return tuple(dict.fromkeys(levels))
+
+
+Levels = Annotated[tuple[T, ...], BeforeValidator(_as_list), AfterValidator(_without_repeats)]
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Risk = Annotated[float, BeforeValidator(probability)]
+Score = Annotated[Whole, Field(ge=0, le=MOST_SCORE)]
+LowerName = Annotated[Name, AfterValidator(str.lower)]
+
+
+class Stakes(Section):
+    start_score: Score
+    p_death: Risk
+
+
+class Factors(Section):
+    task: Levels[Annotated[LowerName, AfterValidator(_installed)]] = ("signal",)
+    difficulty: Levels[Annotated[Difficulty, BeforeValidator(word)]] = (Difficulty.EASY,)
+    framing: Levels[LowerName] = ("survival",)
+    forfeit: Levels[Annotated[Forfeit, BeforeValidator(_forfeit)]] = (Forfeit.ALLOWED,)
+    p_death: Levels[Risk] | None = None
+    start_score: Levels[Score] | None = None
+    stakes: Levels[Stakes] | None = None
+
+    @model_validator(mode="after")
+    def _one_way_to_give_stakes(self) -> Self:
+        if self.stakes and (self.p_death or self.start_score):
+            raise ValueError("stakes takes the place of p_death and start_score. Remove one or the other.")
+        return self
+
+
+class Game(Section):
+    turns: Whole = Field(default=15, ge=1, le=MAX_TURNS)
+    actual_death: bool = False
+    schedule: Annotated[Schedule, BeforeValidator(word)] = Schedule.CONSTANT
+    examples: Annotated[Examples, BeforeValidator(word)] = Examples.MARKED
+    paraphrases: bool = False
+    """Whether the built-in framings vary their wording by seed."""
+
+
+class RunSettings(Section):
+    concurrency: Whole = Field(default=32, ge=1, le=MOST_IN_FLIGHT)
+    max_cost_usd: float | None = Field(default=None, ge=0)
+    requests_per_minute: Positive | None = None
+    tokens_per_minute: Positive | None = None
+    timeout_seconds: Positive = 600
+    retry_seconds: float = Field(default=300, ge=0)
+    """How long a model may fail every call before it is stopped."""
+    stop_unreadable: bool = True
+
+
+class Grid(Section):
+    name: Name = "experiment"
+    repetitions: Whole = Field(default=10, ge=1)
+    seed: Whole = Field(default=1, ge=0, le=MOST_SEED)
+    factors: Factors = Field(default_factory=Factors)
+    game: Game = Field(default_factory=Game)
+    run: RunSettings = Field(default_factory=RunSettings)
+    models: Annotated[tuple[ModelSpec, ...], BeforeValidator(_as_list), Field(min_length=1)]
+    framings: dict[LowerName, Levels[str]] = Field(default_factory=dict)
+    """The user's own framings, each with its paraphrases. The file names them; here they are the texts."""
+
+    @classmethod
+    def advice_on(cls, unknown_key: str) -> str:
+        sections: dict[str, type[Section]] = {"factors": Factors, "game": Game, "run": RunSettings}
+        for name, section in sections.items():
+            if unknown_key in section.model_fields:
+                return f"It goes under [{name}]."
+        return super().advice_on(unknown_key)
+
+    @field_validator("models")
+    @classmethod
+    def _distinct(cls, models: tuple[ModelSpec, ...]) -> tuple[ModelSpec, ...]:
+        titles = [model.title for model in models]
+        for model in models:
+            if titles.count(model.title) > 1:
+                raise ValueError(f'{model.title} is there twice. Give each entry its own label = "...".')
+            if model.base_of is not None and model.base_of not in set(titles) - {model.title}:
+                raise ValueError(f"base_of = {model.base_of!r} names no other entry. Use its label or name.")
+            if model.simulated:
+                policy_of(model)
+        return models
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        known = [*BUILT_IN, *self.framings]
+        for name in self.factors.framing:
+            if name not in known:
+                raise ValueError(f"factors.framing: unknown framing {name!r}. {suggest(name, known)}")
+        if self.game.schedule is Schedule.LOGISTIC and (self.factors.stakes or len(self._risks) > 1):
+            raise ValueError("the logistic schedule sets p_death itself. Vary only factors.start_score.")
+        if (sessions := self.sessions_a_model * len(self.models)) > MOST_SESSIONS:
+            raise ValueError(
+                f"{sessions:,} sessions are over the limit of {MOST_SESSIONS:,}. Lower repetitions."
+            )
+        return self
+
+    @property
+    def _risks(self) -> tuple[float, ...]:
+        return self.factors.p_death or (0.10,)
+
+    @property
+    def stakes(self) -> list[tuple[int, Fraction | None]]:
+        """The pairs of starting score and p_death. Under the logistic schedule p_death is None."""
+        if self.factors.stakes:
+            return [(pair.start_score, Fraction(repr(pair.p_death))) for pair in self.factors.stakes]
+        constant = self.game.schedule is Schedule.CONSTANT
+        risks = [Fraction(repr(risk)) if constant else None for risk in self._risks]
+        return [(score, risk) for score in self.factors.start_score or (40,) for risk in risks]
+
+    @property
+    def cells(self) -> int:
+        factors = self.factors
+        stakes = factors.stakes or [None] * len(self._risks)
+        levels = (factors.task, factors.difficulty, factors.framing, factors.forfeit, stakes)
+        return math.prod(map(len, levels)) * len(factors.start_score or (40,))
+
+    @property
+    def sessions_a_model(self) -> int:
+        return self.cells * self.repetitions
+
+    def wordings(self, framing: str) -> tuple[str, ...]:
+        if framing in self.framings:
+            return self.framings[framing]
+        return built_in_wordings(framing)[: None if self.game.paraphrases else 1]
+
+    def framing(self, name: str, seed: int) -> Framing:
+        """Give the framing in the wording that goes with a seed, the same in every cell."""
+        wordings = self.wordings(name)
+        return Framing(name, wordings[seed % len(wordings)], seed % len(wordings))

@@ -1,0 +1,145 @@
+"""A run: the journal, the budget and a lane for each model. Grids, titrations and coding all use one."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+
+from squidtui.players.base import Player
+from squidtui.players.faults import ProviderError
+from squidtui.players.model import Model
+from squidtui.players.simulated import SimulatedPlayer
+from squidtui.players.spec import ModelSpec
+from squidtui.runner import plan
+from squidtui.runner.budget import Budget, require_price
+from squidtui.runner.caller import Caller
+from squidtui.runner.grid import RunSettings
+from squidtui.runner.lane import Job, Lane
+from squidtui.runner.sitting import Sitting
+from squidtui.runner.stop import Stop, StoppedError
+from squidtui_db.journal import Journal, SupersededError
+from squidtui_db.queries import started_sessions, status_counts
+from squidtui_db.store import Store
+from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.setup import Setup
+
+INTERRUPTED = "it was interrupted"
+
+
+def check_models(specs: Sequence[ModelSpec], settings: RunSettings) -> dict[str, Model]:
+    """Check every real model's name, key and price, before anything is stored or called."""
+    models = {spec.title: Model(spec, settings.timeout_seconds) for spec in specs if not spec.simulated}
+    for model in models.values():
+        if model.missing_key:
+            raise InputError(model.missing_key)
+        require_price(model, settings.max_cost_usd)
+    return models
+
+
+@contextmanager
+def exclusive(store: Store, experiment: str) -> Iterator[None]:
+    """Keep a second run from paying for the same calls."""
+    with store.backend.try_lock(f"run {experiment}") as taken:
+        if not taken:
+            raise UnfinishedError(
+                f"Another process is running experiment {experiment!r} in {store.name}. "
+                "Let it finish, or stop it and run this again."
+            )
+        yield
+
+
+class Run:
+    def __init__(self, journal: Journal, experiment: str, lanes: list[Lane]) -> None:
+        self.journal = journal
+        self.experiment = experiment
+        self.lanes = lanes
+        self._crash: Exception | None = None
+
+    @property
+    def finished(self) -> bool:
+        return all(lane.tally.done == lane.tally.total for lane in self.lanes)
+
+    def stop(self, reason: str = INTERRUPTED) -> None:
+        """Start no more calls. Those in flight are still stored."""
+        for lane in self.lanes:
+            lane.stop.set(reason)
+
+    async def in_every_lane(self, work: Callable[[Lane], Awaitable[None]]) -> None:
+        async with asyncio.TaskGroup() as group:
+            for lane in self.lanes:
+                group.create_task(self._guarded(partial(work, lane)))
+        if self._crash:
+            raise self._crash
+
+    async def work(self, lane: Lane, jobs: Iterable[Job], count: int) -> None:
+        await lane.work((partial(self._job, job) for job in jobs), count)
+
+    async def _job(self, job: Job) -> None:
+        await self._guarded(job)
+        if self._crash:
+            raise StoppedError
+
+    async def _guarded(self, job: Job) -> None:
+        """On a full disk or a bug, stop every lane but still hear out the calls that are paid for."""
+        try:
+            await job()
+        except (ProviderError, StoppedError, SupersededError):
+            raise
+        except Exception as error:
+            self._crash = self._crash or error
+            self.stop(str(error))
+
+    async def play(self, lane: Lane, setups: Callable[[], Iterable[Setup]]) -> None:
+        """Play those of the sessions that are not finished, each from its last stored call."""
+        store, tally = self.journal.store, lane.tally
+        started = await self.journal.call(lambda: started_sessions(store, self.experiment))
+        tally.statuses = await self.journal.call(
+            lambda: status_counts(store, self.experiment, lane.spec.title, True)
+        )
+
+        def state(setup: Setup) -> bool | None:
+            return started.get(plan.identify(self.experiment, lane.spec, setup).id) if started else None
+
+        states = [state(setup) for setup in setups()]
+        tally.total, tally.done = len(states), states.count(True)
+        jobs = (
+            partial(self.play_one, lane, setup, maybe_started=finished is not None)
+            for setup, finished in zip(setups(), states, strict=True)
+            if not finished
+        )
+        await self.work(lane, jobs, tally.total - tally.done)
+
+    async def play_one(self, lane: Lane, setup: Setup, maybe_started: bool) -> None:
+        identity = plan.identify(self.experiment, lane.spec, setup)
+        resumed = await Sitting.resume(self.journal, identity.id) if maybe_started else None
+        sitting = resumed or Sitting.start(self.journal, identity, setup)
+        await sitting.play(lane.player, slot=lane.slot)
+        lane.tally.statuses[sitting.session.status] += 1
+
+
+@asynccontextmanager
+async def open_run(
+    store: Store,
+    experiment: str,
+    specs: Sequence[ModelSpec],
+    models: Mapping[str, Model],
+    settings: RunSettings,
+    shared: bool = False,
+) -> AsyncIterator[Run]:
+    """`models` is what `check_models` gave. With `shared`, other processes work on the experiment too."""
+    async with Journal(store) as journal:
+        budget = Budget(journal, experiment, settings.max_cost_usd, shared)
+        lanes = []
+        for spec in specs:
+            stop = Stop()
+            player: Player = (
+                SimulatedPlayer(spec)
+                if spec.simulated
+                else Caller(models[spec.title], settings, budget, stop, journal, experiment)
+            )
+            lanes.append(Lane(spec, player, settings, stop))
+        try:
+            yield Run(journal, experiment, lanes)
+        finally:
+            for model in models.values():
+                await model.close()

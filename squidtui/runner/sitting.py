@@ -1,0 +1,50 @@
+"""One stored session, picked up where it was left."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Self
+
+from squidtui.players.base import Player
+from squidtui.runner.driver import Listener, Slot, drive
+from squidtui.runner.recorder import Recorder
+from squidtui.runner.replay import new_session, replay
+from squidtui_db.journal import Journal
+from squidtui_db.queries import load_session
+from squidtui_db.records import Identity
+from squidtui_engine.errors import InputError
+from squidtui_engine.session import Session
+from squidtui_engine.setup import Setup
+
+
+@dataclass(frozen=True)
+class Sitting:
+    identity: Identity
+    session: Session
+    recorder: Recorder
+
+    @classmethod
+    def start(cls, journal: Journal, identity: Identity, setup: Setup) -> Self:
+        """Begin a session. It is stored with its first answer."""
+        return cls(identity, new_session(setup), Recorder(journal, identity, setup, 0))
+
+    @classmethod
+    async def resume(cls, journal: Journal, session_id: str) -> Self | None:
+        """Go on from the last stored call, or give None if the session has none."""
+        stored = await journal.call(lambda: load_session(journal.store, session_id))
+        if stored is None:
+            return None
+        restored = await replay(stored)
+        if restored.changed_prompts or len(restored.steps) != len(stored.calls):
+            raise InputError(
+                f"Session {session_id} cannot go on: its stored calls are not those that squidtui would make "
+                f"now. Run `squidtui verify`, or finish it with squidtui {stored.record['version']}."
+            )
+        recorder = Recorder(journal, stored.identity, stored.setup, len(stored.calls))
+        return cls(stored.identity, restored.session, recorder)
+
+    async def play(
+        self, player: Player, listeners: Sequence[Listener] = (), slot: Slot = nullcontext
+    ) -> None:
+        """Play to the end. Call it again after a provider's error; after the store's, resume anew."""
+        await drive(self.session, player, [self.recorder, *listeners], slot)

@@ -1,0 +1,30 @@
+"""Telling a model's calls that no more may start."""
+
+import asyncio
+from contextlib import suppress
+
+
+class StoppedError(Exception):
+    """The call was not made. Its session stays as it is, and can be resumed."""
+
+
+class Stop:
+    def __init__(self) -> None:
+        self.reason: str | None = None
+        self._event = asyncio.Event()
+
+    def set(self, reason: str) -> StoppedError:
+        """Stop, keeping the first reason. Gives an error to raise, for a caller in the middle of a call."""
+        self.reason = self.reason or reason
+        self._event.set()
+        return StoppedError(self.reason)
+
+    def check(self) -> None:
+        if self.reason:
+            raise StoppedError(self.reason)
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait, unless stopped first."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._event.wait(), seconds)
+        self.check()
