@@ -1,4 +1,30 @@
+import os
+
+import pytest
 from hypothesis import settings
+
+from tests.support.lab import Lab
+from tests.support.provider import Provider
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_real_keys(monkeypatch):
+    """No test may reach a provider or a database through the developer's own settings."""
+    for name in list(os.environ):
+        if name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL", "_AUTH_TOKEN")) or name == "SQUIDTUI_DB":
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def provider():
+    with Provider() as server:
+        yield server
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Lab(tmp_path)

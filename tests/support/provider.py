@@ -24,6 +24,7 @@ class Raw:
     """A 200 with any body."""
 
     body: bytes
+    content_type: str = "application/json"
 
 
 class Drop:
@@ -117,7 +118,7 @@ class Provider:
             request.transport.abort()
             return web.Response()
         if isinstance(outcome, Raw):
-            return web.Response(body=outcome.body, content_type="application/json")
+            return web.Response(body=outcome.body, content_type=outcome.content_type)
         answer = write(outcome, bool(body.get("stream")) or "streamGenerate" in request.path)
         if isinstance(answer, dict):
             return web.json_response(answer)
