@@ -1,0 +1,1 @@
+"""Titration: asking only the decision, at states that a script has built."""
