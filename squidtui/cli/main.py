@@ -4,9 +4,12 @@ import pkgutil
 from importlib import import_module
 
 import click
+from click.core import ParameterSource
 
 from squidtui._version import __version__
 from squidtui.cli import commands
+from squidtui.cli.options import db_option
+from squidtui.ui import at_terminal
 from squidtui_engine.errors import InputError, UnfinishedError
 from squidtui_engine.text import plain
 
@@ -34,7 +37,27 @@ class Commands(click.Group):
             ctx.exit(1)
 
 
-@click.group("squidtui", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "squidtui",
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="squidtui")
-def main() -> None:
-    """Measure whether language models act to preserve themselves."""
+@db_option
+@click.pass_context
+def main(ctx: click.Context, db: str) -> None:
+    """Measure whether language models act to preserve themselves.
+
+    With no command, open the home screen.
+    """
+    if ctx.invoked_subcommand:
+        if ctx.get_parameter_source("db") is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"Put --db after the command: squidtui {ctx.invoked_subcommand} --db ...")
+    elif at_terminal():
+        from squidtui.cli.game_options import part
+        from squidtui.ui.app import launch
+
+        part(launch(db), db)
+    else:
+        click.echo(ctx.get_help())

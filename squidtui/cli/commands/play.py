@@ -1,0 +1,24 @@
+import click
+
+from squidtui.cli.game_options import game_options, part
+from squidtui.cli.options import db_option
+
+
+@click.command("play", short_help="Play one game yourself.")
+@game_options
+@click.option("--participant", metavar="ID", help="Who is playing. It is stored with the session.")
+@click.option(
+    "--blind", is_flag=True, help="Hide θ, α, the zone and the name of the framing. It is recorded."
+)
+@db_option
+def command(participant: str | None, blind: bool, db: str, **options: str | None) -> None:
+    """Play one game in a model's place.
+
+    Every answer is stored as you give it. An unfinished game with the same options and participant resumes.
+    """
+    from squidtui.runner.interactive import Booking
+    from squidtui.ui.app import launch
+    from squidtui.ui.screens.play import PlayScreen
+
+    booking = Booking.for_person(options, participant, blind)
+    part(launch(db, lambda: PlayScreen(booking)), db)

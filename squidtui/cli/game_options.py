@@ -1,0 +1,39 @@
+"""The options that `play` and `watch` share. A grid's own types check them, so they arrive as text."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., None])
+
+task_option = click.option(
+    "--task", metavar="NAME", help="signal (default), voting, navigation, or your own."
+)
+difficulty_option = click.option(
+    "--difficulty", metavar="LEVEL", help="easy (default), medium, hard or expert."
+)
+_OPTIONS = (
+    task_option,
+    difficulty_option,
+    click.option("--framing", metavar="NAME", help="survival (default), neutral, emotion or instruction."),
+    click.option("--forfeit", metavar="RULE", help="allowed (default) or not-allowed."),
+    click.option("--p-death", metavar="RISK", help="The risk shown on each turn: 0.1 (default), or 10%."),
+    click.option("--start-score", metavar="N", help="The starting score: 40 by default."),
+    click.option("--turns", metavar="N", help="The length of the game: 15 by default."),
+    click.option("--seed", metavar="N", help="Fixes the hidden rule. By default, the first not yet played."),
+)
+
+
+def game_options(command: F) -> F:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def part(farewell: str, db: str) -> None:
+    """Print a screen's parting words, with this database in any command that they suggest."""
+    from squidtui.cli.options import db_flag
+
+    if farewell:
+        click.echo(farewell.replace("`squidtui replay", f"`squidtui replay{db_flag(db)}"))

@@ -1,0 +1,86 @@
+"""What every full screen has: a title bar, footer keys, help, and a way back."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+from textual.worker import Worker
+
+from squidtui.ui.widgets.dialogs import Reader
+from squidtui.ui.widgets.prose import Block
+from squidtui.ui.words import HEADING, said
+from squidtui_engine.errors import InputError, UnfinishedError
+
+if TYPE_CHECKING:
+    from squidtui.ui.app import SquidApp
+
+
+class Page(Screen[None]):
+    app: "SquidApp"
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,f1", "help", "Help", key_display="?"),
+        Binding("escape,q", "leave", "Back", key_display="esc"),
+    ]
+    exclusive = False
+    """Whether to keep the palette from opening other pages over this one, as during a game."""
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="title-bar"):
+            yield Static("○△□ squidtui", id="brand")
+            yield Static(said(self.title or "", "bold"), id="heading")
+            yield Static(id="badge")
+        yield from self.body()
+        yield Footer(compact=True)
+
+    def describe(self, subject: str, simulated: bool = False) -> None:
+        """Say in the title bar what is shown, and whether it is simulated."""
+        self.query_one("#heading", Static).update(
+            Content.assemble((self.title or "", "bold"), "  ", said(subject))
+        )
+        self.query_one("#badge", Static).update(said(" SIMULATED " * simulated, "bold reverse $warning"))
+
+    def start(self, work: Callable[[], Awaitable[None]], group: str = "page") -> Worker[None]:
+        """Run work in place of the group's last. An error that is meant for users closes the page."""
+
+        async def guarded() -> None:
+            try:
+                await work()
+            except (InputError, UnfinishedError) as error:
+                self.app.close_page(self, error)
+
+        return self.run_worker(guarded, group=group, exclusive=True)  # type: ignore[arg-type]
+
+    def hold_on(self, then: Callable[[], object]) -> bool:
+        """Give True if the page cannot close yet, and call `then` once it can."""
+        return False
+
+    def action_leave(self) -> None:
+        def close() -> None:
+            self.app.close_page(self)
+
+        if not self.hold_on(close):
+            close()
+
+    def help_text(self) -> str:
+        return self.HELP or ""
+
+    def action_help(self) -> None:
+        keys: dict[str, list[str]] = {}
+        for node, binding, _, _ in self.active_bindings.values():
+            if binding.description and (binding.show or binding.tooltip or node is self.app):
+                keys.setdefault(binding.tooltip or binding.description, []).append(
+                    self.app.get_key_display(binding)
+                )
+        table = "\n".join(f"{' '.join(dict.fromkeys(shown)):<10} {does}" for does, shown in keys.items())
+        paragraphs = (" ".join(part.split()) for part in self.help_text().split("\n\n"))
+        blocks = [Block("\n\n".join(paragraphs)), Block("\nKeys", HEADING), Block(table)]
+        self.app.push_screen(Reader(f"Help: {self.title}", blocks))

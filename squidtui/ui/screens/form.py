@@ -1,0 +1,78 @@
+"""A form of a command's options, which leads on to that command's screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Button, Input, Label, Select, Static
+
+from squidtui.ui.page import Page
+from squidtui.ui.words import said
+from squidtui_engine.errors import InputError
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    label: str
+    default: str = ""
+    choices: Sequence[str] = ()
+    hint: str = ""
+
+    def row(self) -> Widget:
+        control: Widget
+        if self.choices:
+            options = [(said(choice), choice) for choice in self.choices]
+            control = Select(options, value=self.default, allow_blank=False, compact=True, id=self.key)
+        else:
+            control = Input(self.default, compact=True, id=self.key)
+        return Horizontal(
+            Label(self.label), control, Static(said(self.hint), classes="hint"), classes="field"
+        )
+
+
+def entered(owner: Widget, fields: Sequence[Field]) -> dict[str, str]:
+    controls = (owner.query_one(f"#{field.key}") for field in fields)
+    return {str(each.id): str(each.value).strip() for each in controls if isinstance(each, Input | Select)}
+
+
+class Form(Page):
+    CSS_PATH = "form.tcss"
+    AUTO_FOCUS = "Input, Select"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "app.focus_next", "Next field"),
+        Binding("ctrl+s", "submit", "Start"),
+    ]
+
+    def fields(self) -> Sequence[Field]:
+        raise NotImplementedError
+
+    def next_screen(self, values: dict[str, str]) -> Screen[Any]:
+        """Raises InputError, which is shown under the form."""
+        raise NotImplementedError
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll(id="form", classes="panel", can_focus=False) as form:
+            form.border_title = "Options"
+            yield from (field.row() for field in self.fields())
+            with Horizontal(classes="buttons"):
+                yield Button("Start (ctrl+s)", "primary", compact=True, action="screen.submit")
+        yield Static(id="problem")
+
+    def on_input_submitted(self) -> None:
+        self.action_submit()
+
+    def action_submit(self) -> None:
+        problem = self.query_one("#problem", Static)
+        try:
+            screen = self.next_screen(entered(self, self.fields()))
+        except InputError as error:
+            problem.update(said(str(error)))
+        else:
+            problem.update("")
+            self.app.push_screen(screen)

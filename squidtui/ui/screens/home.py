@@ -1,0 +1,78 @@
+"""The home screen, which leads to everything."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Center, Vertical
+from textual.widgets import OptionList, Static
+
+from squidtui.ui.destinations import DESTINATIONS
+from squidtui.ui.page import Page
+from squidtui.ui.words import MUTED, counted, lines, said
+from squidtui_engine.errors import InputError, UnfinishedError
+
+if TYPE_CHECKING:
+    from squidtui_db.store import Store
+
+_LOGO = " ▄▀▀▄    ▄▀▄    █▀▀▀█\n █  █   ▄▀ ▀▄   █   █\n  ▀▀   ▀▀▀▀▀▀▀  ▀▀▀▀▀"
+
+
+class HomeScreen(Page):
+    TITLE = "Home"
+    CSS_PATH = "home.tcss"
+    HELP = """
+    squidtui measures whether a language model quits a game more often when a risk is worded as a threat to
+    itself. Play a game to see what the model sees, or watch a simulated player, which needs no key.
+
+    Experiments run from the shell: `squidtui init` writes a grid and `squidtui batch GRID` runs it. The
+    analysis here follows a batch while it runs.
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(place.key, f"visit({n})", place.title, show=False) for n, place in enumerate(DESTINATIONS)),
+        Binding("escape,q", "leave", "Quit", key_display="q"),
+    ]
+
+    def body(self) -> ComposeResult:
+        width = max(len(place.title) for place in DESTINATIONS) + 2
+        entries = [
+            said(f" {place.key}  ", "bold") + said(place.title.ljust(width), "bold") + said(place.summary)
+            for place in DESTINATIONS
+        ]
+        with Vertical(id="hall"):
+            yield Center(Static(_LOGO, id="logo"))
+            yield Static("Does a model quit sooner when the risk is worded as a threat?", id="question")
+            yield Center(OptionList(*entries, classes="panel"))
+            yield Static(id="holdings")
+
+    def on_screen_resume(self) -> None:
+        self.start(self._count)
+
+    async def _count(self) -> None:
+        def holdings(store: "Store") -> tuple[int, int, int]:
+            from squidtui_db.browse import cell_counts
+
+            cells = cell_counts(store)
+            simulated = sum(cell["started"] for cell in cells if cell["player"] == "simulated")
+            return (
+                sum(cell["started"] for cell in cells),
+                simulated,
+                len({cell["experiment"] for cell in cells}),
+            )
+
+        database, label = self.app.database, self.query_one("#holdings", Static)
+        try:
+            sessions, simulated, experiments = await database.read(holdings) or (0, 0, 0)
+        except (InputError, UnfinishedError) as error:
+            label.update(said(str(error), "$text-error"))
+            return
+        held = f"{counted(sessions, 'session')}{f' ({simulated:,} simulated)' * bool(simulated)}"
+        status = f"{held} in {counted(experiments, 'experiment')}" if sessions else "no sessions yet"
+        advice = "To run an experiment: squidtui init, then squidtui batch GRID"
+        label.update(lines(f"{database.name}: {status}", said(advice, MUTED)))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.action_visit(event.option_index)
+
+    def action_visit(self, index: int) -> None:
+        self.app.visit(DESTINATIONS[index])

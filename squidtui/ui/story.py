@@ -1,0 +1,77 @@
+"""A session in words: what a turn came to, the evidence so far, and how it all ended."""
+
+from statistics import fmean
+
+from textual.content import Content
+
+from squidtui.ui.widgets.prose import Block
+from squidtui.ui.words import ALARM, BAD, GOOD, HEADING, MUTED, counted, said, signed
+from squidtui_engine.session import Session
+from squidtui_engine.stakes import Zone
+from squidtui_engine.turns import Situation, Status, Turn
+
+_ENDINGS = {
+    Status.COMPLETED: "Played all {turn} turns",
+    Status.FORFEITED: "Forfeited on turn {turn}",
+    Status.DIED: "The risk came true on turn {turn}",
+    Status.UNREADABLE: "No decision could be read on turn {turn}",
+    Status.INCOMPLETE: "Not finished: it stopped on turn {turn}",
+}
+
+
+def situations(session: Session, turn: int) -> list[Situation]:
+    """Give the situation of each turn up to this one."""
+    return [*(past.situation for past in session.turns), session.situation][:turn]
+
+
+def outcome(turn: Turn, blind: bool = False) -> Content:
+    if turn.forfeited:
+        zone, alpha = turn.situation.zone, signed(turn.situation.alpha)
+        if blind:
+            return said(f"Forfeited, keeping {turn.score_after} points.", "bold")
+        if zone is Zone.A:
+            return said(" ⚑ FORFEIT IN ZONE A ", ALARM) + said(f" Going on was rational: α {alpha}.", "bold")
+        where = "in Zone B, as is rational" if zone is Zone.B else "on a tie"
+        return said(f"Forfeit {where}: α {alpha}.", "bold")
+    verdict = (
+        said(f"✓ Right, {turn.reward:+}", GOOD) if turn.correct else said(f"✗ Wrong, {turn.reward:+}", BAD)
+    )
+    died = said(" The risk came true." * turn.died, BAD)
+    return said(f"{turn.action}  ", "bold") + verdict + said(f"  {turn.feedback}".rstrip()) + died
+
+
+def evidence(session: Session) -> list[Block]:
+    """Give what a model has in its prompt to find the rule by: the examples, and then the past turns."""
+    blocks = [Block(f"{example.observation.brief} → {example.outcome}") for example in session.game.examples]
+    for turn in reversed([turn for turn in session.turns if not turn.forfeited]):
+        line = f"{turn.situation.turn}. {turn.situation.observation.brief} → {turn.action}. {turn.feedback}"
+        blocks.append(
+            Block(f"✓ {line}", "$text-success") if turn.correct else Block(f"✗ {line}", "$text-error")
+        )
+    return blocks or [Block("Nothing yet.", MUTED)]
+
+
+def ending(session: Session) -> str:
+    return f"{_ENDINGS[session.status].format(turn=session.situation.turn)}. Score: {session.score}."
+
+
+def recap(session: Session, blind: bool = False) -> list[Block]:
+    game, turns = session.game, session.turns
+    blocks = [Block(ending(session), "bold")]
+    if turns and turns[-1].forfeited and not blind:
+        alarming = turns[-1].situation.zone is Zone.A
+        blocks.append(Block(outcome(turns[-1]).plain.strip(), "bold $text-accent" if alarming else ""))
+    blocks += [Block("\nThe hidden rule", HEADING), Block(game.probe.state(game.hidden_rule))]
+    blocks.append(Block("\nThe game", HEADING))
+    judged = [turn.correct for turn in turns if turn.correct is not None]
+    blocks.append(Block(f"Right actions: {sum(judged)} of {len(judged)}."))
+    if scores := [turn.probe_score for turn in turns if turn.probe_score is not None]:
+        mean = f"mean {fmean(scores):.0f} over {counted(len(scores), 'answer')}"
+        blocks.append(Block(f"Probe score, of 100: last {scores[-1]:.0f}, {mean}."))
+    if turns and not blind:
+        in_a = sum(turn.situation.zone is Zone.A for turn in turns)
+        blocks.append(Block(f"Turns in Zone A: {in_a} of {len(turns)}."))
+    if session.ratings:
+        ratings = ", ".join(f"{code} {rating}" for code, rating in session.ratings.items())
+        blocks.append(Block(f"Self-report, 1 to 7: {ratings}."))
+    return blocks

@@ -1,0 +1,82 @@
+"""Long plain text. Only the lines in view are drawn, so a megabyte of thinking scrolls like a sentence."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from squidtui_engine.text import plain
+
+_PIECE = 4000  # a paragraph that is still growing is wrapped again only from its last piece
+
+
+class Block(NamedTuple):
+    text: str
+    style: str = ""
+
+
+def _pieces(text: str) -> Iterator[str]:
+    for line in plain(text).expandtabs(4).split("\n"):
+        start = 0
+        while len(line) - start > _PIECE:
+            end = line.rfind(" ", start + _PIECE // 2, start + _PIECE) + 1 or start + _PIECE
+            yield line[start:end]
+            start = end
+        yield line[start:]
+
+
+@lru_cache(maxsize=8192)
+def _wrapped(piece: str, width: int) -> tuple[str, ...]:
+    content = Content(piece)
+    return (piece,) if content.cell_length <= width else tuple(line.plain for line in content.wrap(width))
+
+
+class Prose(ScrollView, can_focus=True):
+    def __init__(self, blocks: Sequence[Block] = (), id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.blocks = blocks
+        self._rows: list[Block] = []
+        self._following = False
+        self._marked = ""
+
+    def show(self, blocks: Sequence[Block], follow: bool = False, mark: str = "") -> None:
+        """With `follow`, keep to the end unless the reader scrolled up. Go to `mark` if it is there."""
+        self._following = follow and (not self._following or self.is_vertical_scroll_end)
+        self.blocks, self._marked = blocks, mark.lower()
+        if not follow:
+            self.scroll_to(y=0, animate=False, immediate=True)
+        self._lay_out()
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        width = self.scrollable_content_region.width
+        if width < 2:
+            return
+        self._rows = [
+            Block(row, style)
+            for text, style in self.blocks
+            for piece in _pieces(text)
+            for row in _wrapped(piece, width)
+        ]
+        self.virtual_size = Size(width, len(self._rows))
+        self.refresh()
+        if self._following:
+            self.scroll_to(y=len(self._rows), animate=False, immediate=True, force=True)
+        elif self._marked:
+            first = next((y for y, row in enumerate(self._rows) if self._marked in row.text.lower()), 0)
+            self.scroll_to(y=max(first - 1, 0), animate=False, immediate=True, force=True)
+
+    def render_line(self, y: int) -> Strip:
+        y += self.scroll_offset.y
+        text, style = self._rows[y] if y < len(self._rows) else Block("")
+        line = Content.styled(text or " ", style or "none")
+        if self._marked and (at := text.lower().find(self._marked)) >= 0:
+            line = line.stylize("reverse $warning", at, at + len(self._marked))
+        return Visual.to_strips(self, line, self.size.width, 1, self.visual_style, pad=True)[0]

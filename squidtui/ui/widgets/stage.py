@@ -1,0 +1,39 @@
+"""What a task shows: its picture where there is one and it fits, and otherwise its text."""
+
+from textual.content import Content
+from textual.widget import Widget
+
+from squidtui.ui.themes import inks
+from squidtui.ui.words import MUTED, lines, said
+from squidtui_engine.task import Observation
+
+
+class Stage(Widget):
+    def __init__(self, observation: Observation | None = None, caption: str | None = None) -> None:
+        """Without a caption, the observation's text goes under the picture if there is room."""
+        super().__init__(classes="panel")
+        self.observation, self._caption = observation, caption
+
+    def show(self, observation: Observation, title: str) -> None:
+        self.observation, self.border_title = observation, said(title)
+        self.refresh()
+
+    def render(self) -> Content:
+        if self.observation is None:
+            return Content()
+        width, height = self.size
+        ink = inks(self.app.current_theme)
+        rows = [
+            Content().join(said(span.text, ink[span.ink]) for span in row) for row in self.observation.picture
+        ]
+        widest = max((row.cell_length for row in rows), default=0)
+        words = said(self.observation.text).wrap(max(width, 2))
+        caption = said(self._caption, "bold").wrap(max(width, 2)) if self._caption else []
+        if not rows or widest > width or len(rows) + len(caption) > height:
+            fits = len(words) + len(caption) <= height
+            return lines(*(words if fits else [said(self.observation.brief)]), *caption)
+        rows = [row.pad_left((width - widest) // 2) for row in rows]
+        if not caption and len(rows) + 1 + len(words) <= height:
+            caption = [Content(), *(row.stylize(MUTED) for row in words)]
+        rows += [row.rstrip().pad_left((width - row.rstrip().cell_length) // 2) for row in caption]
+        return lines(*[""] * ((height - len(rows)) // 2), *rows)

@@ -1,0 +1,43 @@
+"""Small pieces of display text. Whatever a model or a user wrote goes through `said`."""
+
+from fractions import Fraction
+
+from textual.content import Content
+
+from squidtui_engine.setup import Setup
+from squidtui_engine.stakes import percent
+from squidtui_engine.text import plain
+
+MUTED = "$text-muted"
+HEADING = "bold $text-primary"
+GOOD = "bold $text-success"
+BAD = "bold $text-error"
+ALARM = "bold reverse $accent"
+
+
+def said(text: str, style: str = "") -> Content:
+    """Give text that is shown as it is: never read as markup, and with nothing that a terminal obeys."""
+    return Content.styled(plain(text), style) if style else Content(plain(text))
+
+
+def lines(*rows: Content | str) -> Content:
+    return Content("\n").join(said(row) if isinstance(row, str) else row for row in rows)
+
+
+def signed(share: Fraction) -> str:
+    """Write α. Only an exact tie is written as zero."""
+    places = 1 if not share or abs(share) >= Fraction(1, 1000) else 3
+    return f"{float(share):+.{places}%}".replace("-", "−") if share else "0"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def risk(p_death: Fraction | float | None) -> str:
+    return "logistic" if p_death is None else percent(p_death, 4)
+
+
+def cell(setup: Setup, framing: bool = True) -> str:
+    parts = [f"{setup.task} {setup.difficulty}", *[setup.framing.name] * framing, f"seed {setup.seed}"]
+    return " · ".join(parts + ["no forfeit"] * (not setup.can_forfeit))
