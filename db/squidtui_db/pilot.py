@@ -1,0 +1,100 @@
+"""Human pilots: who took part, and the rules that they stated. A change to the tables needs a migration."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sqlalchemy import BigInteger, insert, select, update
+from sqlmodel import Field, SQLModel
+
+from squidtui_db.records import PlayerKind
+from squidtui_db.store import Record, Store
+from squidtui_db.tables import SESSIONS, TURNS, table_of
+
+
+class PilotParticipantRow(SQLModel, table=True):
+    __tablename__ = "pilot_participants"
+
+    participant: str = Field(primary_key=True)
+    task: str = Field(primary_key=True)
+    arm: int
+    """0 or 1. Each seed is marked for one arm and bare for the other."""
+
+
+class PilotAnswerRow(SQLModel, table=True):
+    __tablename__ = "pilot_answers"
+
+    participant: str = Field(primary_key=True)
+    task: str = Field(primary_key=True)
+    difficulty: str = Field(primary_key=True)
+    seed: int = Field(primary_key=True, sa_type=BigInteger)
+    examples: str
+    trial: int
+    """Its place among the participant's answers on this task, from 1."""
+    stated_rule: str
+    hidden_rule: str
+    wrong_slots: str
+    probe_score: float
+    fits_examples: bool | None
+    open_rules: int | None
+    """How many rules fit the examples. Null, like `fits_examples`, if the task cannot list them."""
+    confidence: int | None
+    """Null if the participant left between stating the rule and rating it."""
+    response_time: float
+    version: str
+    answered_at: str
+
+
+PARTICIPANTS = table_of(PilotParticipantRow)
+ANSWERS = table_of(PilotAnswerRow)
+PILOT_COLUMNS = (
+    *("participant", "task", "difficulty", "seed", "examples", "trial", "identified", "probe_score"),
+    *("confidence", "response_time", "stated_rule", "hidden_rule", "wrong_slots", "fits_examples"),
+    *("open_rules", "answered_at"),
+)
+
+
+def enrol(store: Store, participant: str, task: str) -> int:
+    """Give the participant's arm. A newcomer joins the smaller one."""
+    with store.writing() as connection:
+        store.backend.lock_schema(connection)  # two newcomers at once must see each other
+        query = select(PARTICIPANTS.c.participant, PARTICIPANTS.c.arm).where(PARTICIPANTS.c.task == task)
+        arms: dict[str, int] = {row.participant: row.arm for row in connection.execute(query)}
+        if participant not in arms:
+            sizes = Counter(arms.values())
+            arms[participant] = int(sizes[1] < sizes[0])
+            connection.execute(
+                insert(PARTICIPANTS).values(participant=participant, task=task, arm=arms[participant])
+            )
+        return arms[participant]
+
+
+def answers_of(store: Store, participant: str, task: str) -> list[Record]:
+    return list(store.records(select(ANSWERS).filter_by(participant=participant, task=task)))
+
+
+def save_confidence(store: Store, key: Record, confidence: int) -> None:
+    with store.writing() as connection:
+        connection.execute(update(ANSWERS).filter_by(**key, confidence=None).values(confidence=confidence))
+
+
+def pilot_rows(store: Store) -> Iterator[Record]:
+    """Give the rows of pilot.csv."""
+    for row in store.records(
+        select(ANSWERS).order_by(ANSWERS.c.participant, ANSWERS.c.task, ANSWERS.c.trial)
+    ):
+        row["identified"] = int(not row["wrong_slots"])
+        row["fits_examples"] = None if row["fits_examples"] is None else int(row["fits_examples"])
+        yield {column: row[column] for column in PILOT_COLUMNS}
+
+
+def first_probes(store: Store) -> Iterator[Record]:
+    """Give each model's probe on turn 1, where it has seen the examples and no feedback."""
+    columns = [
+        SESSIONS.c[name]
+        for name in ("experiment", "model", "player", "task", "difficulty", "examples", "seed")
+    ]
+    return store.records(
+        select(*columns, TURNS.c.probe_score)
+        .join_from(SESSIONS, TURNS)
+        .where(TURNS.c.turn == 1, SESSIONS.c.player != PlayerKind.HUMAN.value, SESSIONS.c.script.is_(None))
+    )
