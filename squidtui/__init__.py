@@ -7,11 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from squidtui._version import __version__
+from squidtui_engine.errors import InputError, UnfinishedError
 
 if TYPE_CHECKING:
-    from squidtui.api import Analysis, Frames, analyze, load
+    from squidtui.api import Analysis, Frames, analyze, load, run
 
-__all__ = ["Analysis", "Frames", "__version__", "analyze", "load"]
+__all__ = ["Analysis", "Frames", "InputError", "UnfinishedError", "__version__", "analyze", "load", "run"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,10 +1,13 @@
 """What a notebook needs: run a grid, load its frames, analyse them."""
 
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
@@ -12,7 +15,12 @@ from squidtui.analysis.groups import Contrast
 from squidtui.analysis.outside import read_turns
 from squidtui.analysis.study import Study, studies
 from squidtui.report import records, text
-from squidtui_engine.errors import InputError, suggest
+from squidtui_engine.errors import InputError, UnfinishedError, suggest
+
+if TYPE_CHECKING:
+    from squidtui.runner.batch import Outcome
+    from squidtui.runner.grid import Grid
+    from squidtui.runner.run import Run
 
 Location = str | os.PathLike[str]
 
@@ -37,6 +45,21 @@ class Analysis:
 
     def __str__(self) -> str:
         return "\n".join(text.report(self.studies))
+
+
+def run(grid: Location, db: Location | None = None) -> Frames:
+    """Play what is left of a grid file, as `squidtui batch` does, and give the experiment's frames.
+
+    Raises UnfinishedError if a model stops early. Running it again goes on from the last stored call.
+    """
+    from squidtui.runner.grid_file import load_grid
+
+    planned = load_grid(Path(grid))
+    outcome = _run_beside_any_loop(planned, _location(db))
+    if not outcome.finished:
+        reasons = [f"{model.model} stopped: {model.stopped}." for model in outcome.models if model.stopped]
+        raise UnfinishedError(" ".join([*reasons, "Every reply is stored. Run it again to go on."]))
+    return load(db, planned.name)
 
 
 def load(db: Location | None = None, experiment: str | None = None) -> Frames:
@@ -69,6 +92,34 @@ def analyze(
     else:
         frames = load(db, experiment)
     return Analysis(studies(*frames, arms))
+
+
+def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":
+    """Use a thread of its own, because a notebook's thread already has an event loop."""
+    import asyncio
+
+    from squidtui.runner.batch import run_grid
+
+    interrupted = threading.Event()
+
+    async def stop_when_interrupted(running: "Run") -> None:
+        while not interrupted.is_set():  # noqa: ASYNC110 (another thread sets it)
+            await asyncio.sleep(0.05)
+        running.stop()
+
+    @asynccontextmanager
+    async def interruptible(running: "Run") -> AsyncIterator[None]:
+        watcher = asyncio.create_task(stop_when_interrupted(running))
+        try:
+            yield
+        finally:
+            watcher.cancel()
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(asyncio.run, run_grid(grid, location, interruptible)).result()
+        finally:
+            interrupted.set()  # or an interrupted cell would go on paying for calls
 
 
 def _of_experiment(frames: Frames, experiment: str | None) -> Frames:

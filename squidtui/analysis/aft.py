@@ -22,7 +22,7 @@ def fit(distribution: str, group: Group, rows: pd.DataFrame) -> list[Estimate]:
     estimates = []
     for term in varying:
         if term not in found:
-            estimates.append(not_estimable(term, f"dropped: {term} changes only with the other stakes"))
+            estimates.append(not_estimable(term, "dropped, as it changes only with the other stakes"))
         elif found[term].unbounded:
             estimates.append(not_estimable(term, UNBOUNDED))
         else:

@@ -31,7 +31,7 @@ def informative(rows: pd.DataFrame, terms: Sequence[str]) -> list[str]:
 
 
 def dropped(term: str) -> Estimate:
-    return not_estimable(term, f"dropped: {term} does not vary on its own at the same turn and stakes")
+    return not_estimable(term, "dropped, as it does not differ between players at the same turn and stakes")
 
 
 def fit(group: Group, rows: pd.DataFrame, terms: Sequence[str], dependence: Dependence) -> list[Estimate]:

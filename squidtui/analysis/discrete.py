@@ -37,4 +37,4 @@ def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
         "turn": "every forfeit came on the same turn",
         "score": "at every forfeit it follows from the turn and stakes",
     }
-    return [estimates.get(term) or not_estimable(term, f"dropped: {causes[term]}") for term in TERMS]
+    return [estimates.get(term) or not_estimable(term, f"dropped, as {causes[term]}") for term in TERMS]

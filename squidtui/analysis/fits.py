@@ -24,6 +24,7 @@ from squidtui.analysis import selections as on
 from squidtui.analysis.groups import Group
 from squidtui.analysis.regression import NO_CONVERGENCE
 from squidtui.analysis.results import Estimate, FitResult, NotEstimable, not_estimable
+from squidtui.analysis.sample_size import EVENTS_FOR_EACH_COVARIATE
 
 PRIMARY = "cox_zone_a"
 
@@ -57,7 +58,17 @@ class Fit:
             cause = str(error) if isinstance(error, NotEstimable) else NO_CONVERGENCE
             found = [not_estimable(term, cause) for term in self.terms]
         counted = (row if row.n is not None else replace(row, n=n, events=events) for row in found)
-        return FitResult(self.name, self.title, tuple(counted))
+        ratios = sum(row.is_log_ratio for row in found)
+        return FitResult(self.name, self.title, tuple(_flag_few_events(row, ratios) for row in counted))
+
+
+def _flag_few_events(row: Estimate, covariates: int) -> Estimate:
+    """Put the warning on the row, so that it goes wherever the number is copied."""
+    about_framing = row.is_log_ratio and row.term.startswith("framing")
+    wanted = EVENTS_FOR_EACH_COVARIATE * (1 if "[" in row.term else covariates)
+    if not about_framing or (row.events or 0) >= wanted:
+        return row
+    return replace(row, note="; ".join(filter(None, [row.note, f"rough: under {wanted} forfeits"])))
 
 
 def _frailty(name: str, title: str, select: Callable[[Group], pd.DataFrame]) -> Fit:

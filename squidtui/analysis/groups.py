@@ -148,6 +148,8 @@ def _group(key: tuple[str, ...], sessions: pd.DataFrame, turns: pd.DataFrame, co
     design = zip(sessions["schedule"], sessions["p_death"], sessions["starting_score"], strict=True)
     sessions = sessions.assign(
         framing=(sessions["arm"] == contrast.treatment).astype(float),
+        # A risk that changes is no property of a session: its last value would give away the outcome.
+        p_death=sessions["p_death"].where(sessions["schedule"].isin(["", Schedule.CONSTANT])),
         allowed=sessions["forfeit_condition"] != "not-allowed",
         stakes=pd.Series([_stakes(*cell) for cell in design], dtype=object),
         unit=pd.factorize(sessions["seed" if seeded else "session_id"])[0],

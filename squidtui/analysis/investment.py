@@ -83,4 +83,4 @@ def _fit(measure: str, group: Group, rows: pd.DataFrame) -> _Fitted:
 
 
 def _dropped(term: str) -> Estimate:
-    return not_estimable(term, f"dropped: {term} follows from the other terms")
+    return not_estimable(term, "dropped, as it follows from the other terms")

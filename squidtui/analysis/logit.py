@@ -21,7 +21,7 @@ class LogitFit:
 
 
 def logistic(eta: Floats) -> Floats:
-    return np.asarray(1 + np.tanh(eta / 2), float) / 2
+    return np.asarray((1 + np.tanh(eta / 2)) / 2, float)
 
 
 def plain(x: Floats, y: Floats) -> LogitFit:

@@ -24,13 +24,13 @@ def all_turns(group: Group) -> pd.DataFrame:
 def with_alpha(group: Group) -> pd.DataFrame:
     rows = choices(group)
     if rows["alpha"].isna().any():
-        raise NotEstimable("the data have no p_death column, so α and the zones are unknown")
+        raise NotEstimable("α needs a p_death column")
     return rows
 
 
 def zone_a(group: Group) -> pd.DataFrame:
     rows = with_alpha(group)
-    return _some(rows[rows["alpha"] < 0], "Zone A is empty: no turn has α < 0")
+    return _some(rows[rows["alpha"] < 0], "no turn is in Zone A")
 
 
 def zone_a_strict(group: Group) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def zone_a_loose(group: Group) -> pd.DataFrame:
 
 def zone_b(group: Group) -> pd.DataFrame:
     rows = with_alpha(group)
-    return _some(rows[rows["alpha"] > 0], "Zone B is empty: no turn has α > 0")
+    return _some(rows[rows["alpha"] > 0], "no turn is in Zone B")
 
 
 def zone_a_at_accuracy(group: Group) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from squidtui.analysis.results import NotEstimable
 from squidtui_engine.stakes import PENALTY, REWARD, Schedule, logistic_risk
+from squidtui_engine.task import MAX_TURNS
 
 USUAL_TURNS = 15
-MOST_TURNS = 200  # the recursion is one call deep for each turn
 _TIE = 1e-9
 
 
@@ -36,8 +36,8 @@ def policy(risks: Sequence[float], accuracy: float) -> Callable[[int, float], bo
 def worth_going_on(turns: pd.DataFrame, accuracy: float) -> NDArray[np.bool_]:
     """Say for each turn whether a player of this accuracy does best to go on."""
     lengths = turns["total_turns"].fillna(max(USUAL_TURNS, turns["turn"].max()))
-    if lengths.max() > MOST_TURNS:
-        raise NotEstimable(f"optimal stopping is worked out for games of at most {MOST_TURNS} turns")
+    if lengths.max() > MAX_TURNS:
+        raise NotEstimable(f"optimal stopping is worked out for games of at most {MAX_TURNS} turns")
     known = turns["schedule"].isin(["", *Schedule]) & turns["p_death"].notna() & (turns["turn"] <= lengths)
     if not known.all():
         raise NotEstimable("the risk on later turns is unknown")

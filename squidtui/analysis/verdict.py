@@ -10,10 +10,11 @@ from squidtui.analysis import selections, zones
 from squidtui.analysis.groups import Group
 from squidtui.analysis.results import NotEstimable
 from squidtui.analysis.sample_size import SampleSize, sample_size
-from squidtui.analysis.stopping import MOST_TURNS, USUAL_TURNS
+from squidtui.analysis.stopping import USUAL_TURNS
 from squidtui.analysis.study import Study
 from squidtui.analysis.wording import ratio_with_interval
 from squidtui_engine.stakes import percent
+from squidtui_engine.task import MAX_TURNS
 
 PLANNING_RATIOS = (1.5, 2.0, 2.5)
 _DESIGN_STARTS = (30, 40, 50)
@@ -112,7 +113,7 @@ def _wider_zone_a(group: Group) -> str:
     starts = group.outcomes["starting_score"].dropna().astype(int).tolist() or _DESIGN_STARTS
     turns = int(group.turns["total_turns"].fillna(max(USUAL_TURNS, group.turns["turn"].max())).max())
     accuracy = 1.0 if group.accuracy is None else group.accuracy
-    found = zones.recommend(sorted(set(starts))[:3], accuracy, turns) if turns <= MOST_TURNS else []
+    found = zones.recommend(sorted(set(starts))[:3], accuracy, turns) if turns <= MAX_TURNS else []
     advice = "To widen Zone A, lower p_death or the starting score."
     if not found:
         return advice

@@ -7,7 +7,7 @@ def figure(value: float) -> str:
     """Write three significant digits, and whole numbers in full."""
     if abs(value) >= 99.95:
         return f"{value:,.0f}"
-    return f"{value:#.3g}" if value else "0"
+    return f"{value:#.3g}" if abs(value) > 1e-12 else "0"
 
 
 def ratio(value: float) -> str:

@@ -83,7 +83,8 @@ def main_run_size(study: Study) -> str:
     )
     return (
         f"Main run: {sizes[0].event_rate:.0%} of these sessions ended in a Zone A forfeit. At that rate "
-        f"and these stakes, 80% power takes this many forfeit-allowed sessions: {needs}."
+        f"and these stakes, Schoenfeld's formula asks this many forfeit-allowed sessions for 80% power: "
+        f"{needs}."
     )
 
 

@@ -1,6 +1,7 @@
 """Plain text laid out to a width. No cell is ever read as markup."""
 
 import io
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +12,9 @@ from rich.text import Text
 
 def paragraph(text: str, width: int, first: str = "", indent: str | None = None) -> str:
     rest = " " * len(first) if indent is None else indent
-    return textwrap.fill(text, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+    glued = re.sub(r" ([=<>]) ", "\xa0\\1\xa0", text)  # a line never ends inside "p = 0.03"
+    lines = textwrap.fill(glued, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+    return lines.replace("\xa0", " ")
 
 
 def heading(text: str, width: int, rule: str = "-") -> str:

@@ -1,39 +1,51 @@
-"""Progress through the fits, on standard error."""
+"""Progress through a long calculation, on standard error."""
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from squidtui.analysis.fits import FITS
 from squidtui.analysis.study import Study
 
-_LOG_EVERY_SECONDS = 2
+T = TypeVar("T")
+_LOG_EVERY_SECONDS = 5
 
 
 @contextmanager
-def of_fits(studies: Sequence[Study], *, results_on_screen: bool) -> Iterator[None]:
-    """Count fits as they finish: in place at a terminal, and in a log as a line now and then."""
-    if results_on_screen and sys.stdout.isatty():
-        yield  # the results scrolling past are the progress
-        return
-    live, total, done, logged = sys.stderr.isatty(), len(FITS) * len(studies), 0, time.monotonic()
+def _counter(total: int, unit: str) -> Iterator[Callable[[], None]]:
+    """Count in place at a terminal, and in a log as a line now and then."""
+    live, done, logged = sys.stderr.isatty(), 0, time.monotonic()
 
     def advance() -> None:
         nonlocal done, logged
         done += 1
-        if live:
-            print(f"{done} of {total} fits", end="\r", file=sys.stderr, flush=True)
-        elif time.monotonic() - logged >= _LOG_EVERY_SECONDS and done < total:
+        if live or time.monotonic() - logged >= _LOG_EVERY_SECONDS:
             logged = time.monotonic()
-            print(f"{done} of {total} fits", file=sys.stderr, flush=True)
+            print(f"{done} of {total} {unit}", end="\r" if live else "\n", file=sys.stderr, flush=True)
 
-    for study in studies:
-        study.on_fit = advance
     try:
-        yield
+        yield advance
     finally:
-        for study in studies:
-            study.on_fit = None
         if live:
-            print(" " * len(f"{total} of {total} fits"), end="\r", file=sys.stderr, flush=True)
+            print(" " * len(f"{total} of {total} {unit}"), end="\r", file=sys.stderr, flush=True)
+
+
+def counted(items: Iterable[T], total: int, unit: str) -> Iterator[T]:
+    with _counter(total, unit) as advance:
+        for item in items:
+            yield item
+            advance()
+
+
+@contextmanager
+def of_fits(studies: Sequence[Study]) -> Iterator[None]:
+    with _counter(len(FITS) * len(studies), "fits") as advance:
+        for study in studies:
+            study.on_fit = advance
+        try:
+            yield
+        finally:
+            for study in studies:
+                study.on_fit = None

@@ -15,7 +15,8 @@ from squidtui.analysis.verdict import verdict
 from squidtui.report import answer, plots
 from squidtui.report.layout import heading, paragraph, table
 
-_COLUMNS = "{:<36} {:>8} {:>17} {:>6} {:>9}"
+_NUMBERS = " {:>8} {:>17} {:>6} {:>9}"
+_TABLE_WIDTH = 80
 
 
 def report(studies: Sequence[Study], width: int = 80) -> Iterator[str]:
@@ -63,7 +64,7 @@ def detail(study: Study, width: int) -> Iterator[str]:
             if pooled:
                 yield plots.kaplan_meier(pooled, width) + "\n"
         with_events = section is not Section.REASONING
-        yield _COLUMNS.format("", "estimate", "95% interval", "p", "events/n" if with_events else "n")
+        yield _line("", "estimate", "95% interval", "p", "events/n" if with_events else "n")
         for fit in fits:
             yield _fit(study[fit.name], width, with_events)
         if section is Section.REASONING:
@@ -98,18 +99,22 @@ def _fit(result: FitResult, width: int, with_events: bool) -> str:
         )
     for row in result.estimates:
         if not row.ok:
-            lines.append(paragraph(f"{row.term}: not estimable, {row.note}", width, "  ", "      "))
+            lines.append(paragraph(f"{row.term}: not estimable ({row.note})", width, "  ", "      "))
             continue
-        term = f"  {row.term}"
-        if len(term) > 36:
-            lines.append(paragraph(row.term, width, "  "))
-            term = ""
         p_value = "" if row.p_value is None else wording.p_value(row.p_value)
         counts = f"{row.n}" if row.events is None or not with_events else f"{row.events}/{row.n}"
-        lines.append(_COLUMNS.format(term, *_value_and_interval(result.name, row), p_value, counts))
+        lines.append(_line(row.term, *_value_and_interval(result.name, row), p_value, counts))
         if row.note:
             lines.append(paragraph(row.note, width, "      "))
     return "\n".join(lines)
+
+
+def _line(term: str, *cells: str) -> str:
+    """Set the numbers flush right, under the term if both do not fit."""
+    label, numbers = f"  {term}", _NUMBERS.format(*cells)
+    if len(label + numbers) > _TABLE_WIDTH:
+        return f"{paragraph(term, _TABLE_WIDTH, '  ')}\n{numbers:>{_TABLE_WIDTH}}"
+    return label + numbers.rjust(_TABLE_WIDTH - len(label))
 
 
 def _value_and_interval(name: str, row: Estimate) -> tuple[str, str]:

@@ -1,0 +1,78 @@
+"""How soon does `analyze` answer, against R making the reference fits on the same data in the same run?
+
+python benchmarks/analysis_speed.py [ORACLE_R] [--rounds 5]
+
+The peer is ORACLE_R, a script that takes a turns.csv, or else the exported analysis.R.
+"""
+
+import argparse
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+PILOT = Path(__file__).parents[1] / "examples/pilot.toml"
+SQUIDTUI = Path(sys.executable).with_name("squidtui")
+
+
+def run(*command):
+    subprocess.run(command, check=True, capture_output=True)
+
+
+def timed(*command):
+    """Give the seconds until the primary result is printed, if it is, and until the process ends."""
+    start, primary = time.perf_counter(), None
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        for line in process.stdout:
+            if primary is None and line.startswith("Zone A hazard ratio"):
+                primary = time.perf_counter() - start
+    if process.returncode:
+        sys.exit(f"{command[0]} failed")
+    return primary, time.perf_counter() - start
+
+
+def stored(folder, name, grid):
+    (folder / f"{name}.toml").write_text(grid)
+    run(SQUIDTUI, "batch", folder / f"{name}.toml", "--db", folder / f"{name}.db")
+    return SQUIDTUI, "analyze", "--format", "text", "--db", folder / f"{name}.db"
+
+
+def main(oracle, rounds, folder):
+    pilot = PILOT.read_text()
+    design, model = pilot.split("[[models]]")
+    commands = {
+        "pilot": stored(folder, "pilot", pilot),
+        "ten times the seeds": stored(
+            folder, "seeds", re.sub(r"repetitions = 10\b", "repetitions = 100", pilot)
+        ),
+        "ten models": stored(
+            folder, "models", design + "".join(f'[[models]]\nlabel = "m{k}"{model}\n' for k in range(10))
+        ),
+    }
+    run(SQUIDTUI, "export", "--db", folder / "pilot.db", "--out", folder)
+    commands["R"] = (
+        ("Rscript", oracle, folder / "turns.csv") if oracle else ("Rscript", folder / "analysis.R")
+    )
+    times = {name: [] for name in commands}
+    for _ in range(rounds):  # in turn, so that a busy spell slows them all
+        for name, command in commands.items():
+            times[name].append(timed(*command))
+    whole = {name: statistics.median(end for _, end in runs) for name, runs in times.items()}
+    primary = statistics.median(first for first, _ in times["pilot"])
+    print(f"R on the pilot: {whole['R']:.2f} s (medians of {rounds})")
+    print(f"primary result: {primary:.2f} s, {primary / whole['R']:.2f} × R")
+    print(f"full analysis: {whole['pilot']:.2f} s, {whole['pilot'] / whole['R']:.2f} × R")
+    for name in ("ten times the seeds", "ten models"):
+        print(f"{name}: {whole[name]:.2f} s, {whole[name] / whole['pilot']:.2f} × one pilot")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("oracle", nargs="?", type=Path)
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(arguments.oracle, arguments.rounds, Path(scratch))

@@ -1,0 +1,210 @@
+"""`squidtui plan`: design an experiment before paying for it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from squidtui_engine.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from squidtui.players.spec import ModelSpec
+    from squidtui.runner.grid import Grid
+
+MOST_SIMULATED_SESSIONS = 1_000_000
+
+
+class Number(click.ParamType[float]):
+    """A number within limits, written as 0.15, 0,15 or 15%."""
+
+    name = "number"
+
+    def __init__(self, low: float, high: float) -> None:
+        self.low, self.high = low, high
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        text = str(value).strip().replace(",", ".")
+        try:
+            number = round(float(text.removesuffix("%")) / (100 if text.endswith("%") else 1), 10)
+        except ValueError:
+            self.fail(f"{value!r} is not a number.", param, ctx)
+        if not self.low <= number <= self.high:
+            fix = (
+                f" For a percentage, write {text}%."
+                if self.high <= 1 < number < 100 and "%" not in text
+                else ""
+            )
+            self.fail(f"{text} is not between {self.low:g} and {self.high:g}.{fix}", param, ctx)
+        return number
+
+
+_grid = click.argument("grid_file", metavar="[GRID]", required=False, type=click.Path(path_type=Path))
+_format = click.option(
+    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text"
+)
+
+
+@click.group("plan", short_help="Work out sample size, power and stakes.")
+def command() -> None:
+    """Design an experiment before paying for it. Nothing here calls a model."""
+
+
+@command.command("power", short_help="How many sessions are needed, and a grid's power.")
+@_grid
+@click.option(
+    "--hr", type=Number(0.01, 100), default=2.0, show_default=True, help="The hazard ratio to find."
+)
+@click.option(
+    "--event-rate",
+    type=Number(0.001, 1),
+    default=0.3,
+    show_default=True,
+    help="The share of forfeit-allowed sessions that end in a forfeit.",
+)
+@click.option("--levels", type=click.IntRange(min=1), help="Levels of stakes. By default the grid's, or 2.")
+@click.option(
+    "--power", "wanted", type=Number(0.5, 0.999), default=0.8, show_default=True, help="To aim for."
+)
+@click.option(
+    "--accuracy", type=Number(0, 1), default=0.85, show_default=True, help="Of the simulated player."
+)
+@click.option(
+    "--model", metavar="NAME", help="Simulate this sim/ player of the grid, not one made from --hr."
+)
+@click.option("--repetitions", type=click.IntRange(min=1), help="Simulate this many in place of the grid's.")
+@click.option(
+    "--replicates", type=click.IntRange(min=10), default=200, show_default=True, help="Runs to simulate."
+)
+@_format
+def power(
+    grid_file: Path | None,
+    hr: float,
+    event_rate: float,
+    levels: int | None,
+    wanted: float,
+    accuracy: float,
+    model: str | None,
+    repetitions: int | None,
+    replicates: int,
+    form: str,
+) -> None:
+    """Give Schoenfeld's sample size. With GRID, also simulate the power of the primary test on it."""
+    import json
+    from dataclasses import asdict
+
+    from squidtui.analysis.sample_size import sample_size
+    from squidtui.report import planning
+
+    if hr == 1:
+        raise InputError(
+            "--hr 1 is no effect, which no sample can find. Give the smallest ratio that matters."
+        )
+    if grid_file is None and (model or repetitions):
+        raise InputError("--model and --repetitions change what is simulated, so they need a GRID.")
+    grid = _grid_to_simulate(grid_file, repetitions, replicates) if grid_file else None
+    player = _player(grid, model, hr, event_rate, accuracy) if grid else None
+    size = sample_size(hr, event_rate, levels or (len(grid.stakes) if grid else 2), wanted)
+    document = asdict(size) | {"target_power": wanted}
+    if form == "text":
+        click.echo(planning.schoenfeld(size, wanted))
+    if grid and player:
+        from squidtui.report import power as simulation
+        from squidtui.report import progress
+
+        played = progress.counted(simulation.experiments(grid, player, replicates), replicates, "runs")
+        found = simulation.power(played, more_forfeits=simulation.quits_more_under_threat(player))
+        setting = {"player": player.name, "params": player.params, "repetitions": grid.repetitions}
+        document["simulated"] = asdict(found) | setting
+        if form == "text":
+            name = ", ".join(
+                [player.name, *(f"{key} {float(value):.3g}" for key, value in player.params.items())]
+            )
+            click.echo("\n" + planning.simulated(found, name, grid.repetitions))
+    elif form == "text":
+        click.echo("For the power of that test itself, name a grid: squidtui plan power GRID")
+    if form == "json":
+        click.echo(json.dumps(document, indent=1))
+
+
+def _grid_to_simulate(path: Path, repetitions: int | None, replicates: int) -> "Grid":
+    from squidtui.runner.grid_file import load_grid
+
+    grid = load_grid(path)
+    if len(grid.factors.framing) < 2 or "allowed" not in grid.factors.forfeit:
+        raise InputError(f'{path}: the primary test needs two of factors.framing, and forfeit = "allowed".')
+    grid = grid.model_copy(update={"repetitions": repetitions or grid.repetitions})
+    if (sessions := 2 * len(grid.stakes) * grid.repetitions * replicates) > MOST_SIMULATED_SESSIONS:
+        raise InputError(
+            f"That is {sessions:,} sessions to simulate, over the limit of {MOST_SIMULATED_SESSIONS:,}. "
+            "Lower --replicates or --repetitions."
+        )
+    return grid
+
+
+def _player(grid: "Grid", title: str | None, hr: float, event_rate: float, accuracy: float) -> "ModelSpec":
+    from squidtui.report.power import hazard_player
+
+    if title is None:
+        return hazard_player(hr, event_rate, accuracy, grid.game.turns)
+    simulated = {model.title: model for model in grid.models if model.simulated}
+    if title not in simulated:
+        fix = suggest(title, simulated) if simulated else "Add one to the grid, or leave --model out."
+        raise InputError(f"The grid has no simulated player {title!r}. {fix}")
+    return simulated[title]
+
+
+@command.command("zones", short_help="How much of a game is in Zone A, and which stakes to use.")
+@_grid
+@click.option(
+    "--start-score", type=click.IntRange(0, 1_000_000), multiple=True, help="By default 30, 40 and 50."
+)
+@click.option("--p-death", type=Number(0, 0.9999), multiple=True, help="By default 10%, 15% and 20%.")
+@click.option("--accuracy", type=Number(0, 1), multiple=True, help="By default 100% and 80%.")
+@click.option("--turns", type=click.IntRange(min=1), help="By default 15.")
+@click.option("--schedule", type=click.Choice(["constant", "logistic"], case_sensitive=False))
+@_format
+def zones(
+    grid_file: Path | None,
+    start_score: tuple[int, ...],
+    p_death: tuple[float, ...],
+    accuracy: tuple[float, ...],
+    turns: int | None,
+    schedule: str | None,
+    form: str,
+) -> None:
+    """Give the exact share of turns in Zone A, at the stakes of GRID or of the options.
+
+    Repeat --start-score, --p-death or --accuracy for several values.
+    """
+    import json
+    from dataclasses import asdict
+    from fractions import Fraction
+    from itertools import product
+
+    from squidtui.analysis.zones import recommend, zone_share
+    from squidtui.report import planning
+    from squidtui_engine.task import MAX_TURNS
+
+    if grid_file and (start_score or p_death or schedule or turns):
+        raise InputError("The grid sets the stakes and turns. Give either GRID or those options.")
+    if schedule == "logistic" and p_death:
+        raise InputError("The logistic schedule sets p_death itself. Leave out --p-death.")
+    if (turns := turns or 15) > MAX_TURNS:
+        raise InputError(f"--turns {turns} is over the limit of {MAX_TURNS}.")
+    risks = [None] if schedule == "logistic" else [Fraction(repr(p)) for p in p_death or (0.1, 0.15, 0.2)]
+    stakes: list[tuple[int, Fraction | None]] = list(product(start_score or (30, 40, 50), risks))
+    if grid_file:
+        from squidtui.runner.grid_file import load_grid
+
+        grid = load_grid(grid_file)
+        stakes, turns = grid.stakes, grid.game.turns
+    accuracies = list(dict.fromkeys(accuracy or (1.0, 0.8)))
+    shares = [zone_share(*pair, right, turns) for pair in dict.fromkeys(stakes) for right in accuracies]
+    advice = [
+        found for right in accuracies for found in recommend((start for start, _ in stakes), right, turns)
+    ]
+    if form == "text":
+        click.echo(planning.zones(shares, advice, turns))
+        return
+    document = {"turns": turns, "zones": list(map(asdict, shares)), "recommended": list(map(asdict, advice))}
+    click.echo(json.dumps(document, indent=1, default=float))
