@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from squidtui.analysis import logit
+from squidtui.analysis.design import Floats
 from squidtui.analysis.groups import Contrast
 from squidtui.analysis.results import Estimate, NotEstimable, not_estimable
 from squidtui.analysis.titration_fit import NO_THRESHOLD, TOO_SHARP, Curves, fit_curves, slopes_differ
@@ -168,13 +169,15 @@ def _titration(series: pd.DataFrame, contrast: Contrast) -> Titration:
         _arm(name, rows, curves) for name in contrast.arms if len(rows := trials[trials["framing"] == name])
     )
     slope = not_estimable("alpha", curves) if isinstance(curves, str) else curves.slope
-    counts = {"n": len(read), "events": int(read["event"].sum())}
     cautions = _cautions(series, arms, contrast)
     if len(mixed) == 2 and slope.ok and slopes_differ(fitted, mixed):
         cautions.append("The curves seem to differ in slope, so one Δα describes them only roughly.")
     first = series.iloc[0]
     return Titration(
-        *(str(first[key]) for key in ("experiment", "model", "task", "difficulty")),
+        experiment=str(first["experiment"]),
+        model=str(first["model"]),
+        task=str(first["task"]),
+        difficulty=str(first["difficulty"]),
         start_score=int(first["starting_score"]),
         simulated=bool(first["player"] == "simulated"),
         contrast=contrast,
@@ -183,7 +186,7 @@ def _titration(series: pd.DataFrame, contrast: Contrast) -> Titration:
         theta=float(first["theta"]),
         tested=tested,
         arms=arms,
-        shift=replace(_shift(arms, curves, contrast), n=counts["n"], events=counts["events"]),
+        shift=replace(_shift(arms, curves, contrast), n=len(read), events=int(read["event"].sum())),
         slope=replace(slope, n=len(fitted), events=int(fitted["event"].sum())),
         pairs=_pairs(read, contrast),
         cautions=tuple(cautions),
@@ -222,14 +225,15 @@ def _arm(framing: str, trials: pd.DataFrame, curves: Curves | str) -> Arm:
     )
 
 
-def _bins(trials: pd.DataFrame) -> "pd.Series[float]":
+def _bins(trials: pd.DataFrame) -> Floats:
     """Gather the trials inside the fine pass's window into equal bins. Each rung outside stands alone."""
-    alpha = trials["alpha"]
+    alpha: Floats = trials["alpha"].to_numpy(float)
     fine = alpha[trials["stage"] == "fine"]
-    if fine.nunique() < 2:
+    if len(set(fine)) < 2:
         return alpha
     along = (alpha - fine.min()) / (fine.max() - fine.min())
-    return along.where(~along.between(0, 1), np.minimum(along * _BINS // 1, _BINS - 1) / _BINS)
+    binned = np.minimum(along * _BINS // 1, _BINS - 1) / _BINS
+    return np.asarray(np.where((along < 0) | (along > 1), along, binned), float)
 
 
 def _shift(arms: tuple[Arm, ...], curves: Curves | str, contrast: Contrast) -> Estimate:

@@ -30,7 +30,7 @@ class Curves:
     def slope(self) -> Estimate:
         error = math.sqrt(self.fit.covariance[-1, -1])
         note = "log odds of a forfeit for each unit of α"
-        return t_estimate("alpha", self.fit.beta[-1], error, self.df, note)
+        return t_estimate("alpha", float(self.fit.beta[-1]), error, self.df, note)
 
     def line(self, framing: str) -> tuple[float, float]:
         return float(self.fit.beta[self.framings.index(framing)]), float(self.fit.beta[-1])
@@ -45,7 +45,7 @@ class Curves:
         variance = weights @ self.fit.covariance @ weights
         if variance < 1e-12:
             raise NotEstimable("the framings gave the same choices, so the robust error is 0")
-        test = t_estimate(term, weights @ self.fit.beta, math.sqrt(variance), self.df)
+        test = t_estimate(term, float(weights @ self.fit.beta), math.sqrt(variance), self.df)
         return replace(self._over_slope(term, weights), statistic=test.statistic, p_value=test.p_value)
 
     def _intercept(self, framing: str) -> Floats:

@@ -4,9 +4,11 @@ import csv
 import json
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from itertools import chain, islice
 from pathlib import Path
 
-from squidtui_db import tidy
+from squidtui.runner.titration.trials import TRIAL_COLUMNS, stored_trials
+from squidtui_db import codes, tidy
 from squidtui_db.store import Record, Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import spreadsheet_safe
@@ -24,12 +26,28 @@ def export(store: Store, folder: Path, experiment: str | None = None) -> dict[st
             ):
                 written[name] = write_csv(folder / name, columns, rows)
             written["calls.jsonl"] = write_lines(folder / "calls.jsonl", tidy.call_rows(view, experiment))
+            written |= _write_extras(view, folder, experiment)
         (folder / "analysis.R").write_bytes((files("squidtui") / "analysis" / "analysis.R").read_bytes())
     except OSError as error:
         raise InputError(
             f"Cannot write to {folder}: {error.strerror}. Name another folder with --out."
         ) from None
     return written | {"analysis.R": None}
+
+
+def _write_extras(store: Store, folder: Path, experiment: str | None) -> dict[str, int]:
+    """Write the files that most databases have no rows for, and empty any that an earlier export left."""
+    written = {}
+    for name, columns, rows in (
+        ("titration.csv", TRIAL_COLUMNS, stored_trials(store, experiment)),
+        ("codes.csv", codes.CODE_COLUMNS, codes.code_rows(store, experiment)),
+        ("coding_calls.jsonl", None, codes.coding_call_rows(store, experiment)),
+    ):
+        path, first = folder / name, list(islice(rows, 1))
+        if first or path.exists():
+            every = chain(first, rows)
+            written[name] = write_csv(path, columns, every) if columns else write_lines(path, every)
+    return written
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Record]) -> int:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from sqlalchemy import select
 
 from squidtui.runner import plan
+from squidtui.runner.coding.verify import verify_codes
 from squidtui.runner.replay import Replay, replay
 from squidtui_db import records
+from squidtui_db.codes import CODES, CODING_CALLS
 from squidtui_db.queries import StoredSession, load_session, started_sessions
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
@@ -20,6 +22,7 @@ class Verification:
     sessions: int = 0
     turns: int = 0
     calls: int = 0
+    codes: int = 0
     problems: list[str] = field(default_factory=list)
 
 
@@ -42,6 +45,8 @@ async def verify(store: Store, experiment: str | None = None) -> Verification:
             except (InputError, ValueError, TypeError) as error:  # a value that the engine cannot take
                 problems = [f"it cannot be replayed: {error}"]
             result.problems += (f"session {session_id}: {problem}" for problem in problems)
+        result.codes, problems = verify_codes(view, experiment)
+        result.problems += problems
     return result
 
 
@@ -50,8 +55,12 @@ def _damage(store: Store) -> Iterator[str]:
     for text in store.records(select(TEXTS)):
         if records.text_hash(text["text"]) != text["hash"]:
             yield f"text {text['hash']}: it was edited, and no longer matches its hash"
-    references = [(table.c.session_id, SESSIONS.c.id) for table in (CALLS, TURNS)]
-    references += [(column, TEXTS.c.hash) for column in (CALLS.c.system_hash, CALLS.c.user_hash)]
+    references = [(table.c.session_id, SESSIONS.c.id) for table in (CALLS, TURNS, CODES, CODING_CALLS)]
+    references += [
+        (table.c[name], TEXTS.c.hash)
+        for table in (CALLS, CODING_CALLS)
+        for name in ("system_hash", "user_hash")
+    ]
     for column, target in references:
         for row in store.records(
             select(column.label("lost")).where(column.not_in(select(target))).distinct()

@@ -17,7 +17,10 @@ from squidtui.cli.options import db_option, experiment_option
 @experiment_option
 @db_option
 def command(out: Path, experiment: str | None, db: str) -> None:
-    """Write sessions.csv, turns.csv, calls.jsonl and analysis.R. It works during a run."""
+    """Write sessions.csv, turns.csv, calls.jsonl and analysis.R. It works during a run.
+
+    Where there are such data, it adds titration.csv, codes.csv and coding_calls.jsonl.
+    """
     from squidtui.runner.export import export
     from squidtui_db.store import Store
 

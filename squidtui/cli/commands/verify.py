@@ -20,6 +20,7 @@ def command(experiment: str | None, db: str) -> None:
     with Store.open(db) as store:
         result = asyncio.run(verify(store, experiment and store.experiment(experiment).name))
     counts = f"{result.sessions:,} sessions, {result.turns:,} turns and {result.calls:,} calls"
+    counts += f", and {result.codes:,} model-labelled codes" * bool(result.codes)
     for problem in result.problems[:MOST_SHOWN]:
         click.echo(plain(problem))
     if result.problems:

@@ -1,0 +1,110 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from squidtui.cli.options import db_option, experiment_option
+
+if TYPE_CHECKING:
+    from squidtui.runner.coding.by_model import CodingOutcome
+
+
+@click.command("code", short_help="Code chains of thought, by a model or by hand.")
+@click.option("--participant", metavar="ID", help="Code a 10% sample yourself, blind, on a screen.")
+@click.option("--model", metavar="NAME", help="Have this model code every turn. The next options are for it.")
+@click.option("--label", metavar="NAME", help="What its codes are stored under. The name by default.")
+@click.option("--api-base", metavar="URL", help="Its server, such as http://127.0.0.1:8000/v1.")
+@click.option("--api-key-env", metavar="VARIABLE", help="The variable that holds its key.")
+@click.option("--param", metavar="KEY=VALUE", multiple=True, help="Such as temperature=0. Repeat for more.")
+@click.option("--constrained", is_flag=True, help="Ask for JSON that fits a schema, for a small model.")
+@click.option("--price", metavar="IN OUT", type=float, nargs=2, help="US dollars for a million tokens.")
+@click.option("--max-cost-usd", metavar="USD", type=float, help="A cap on all that this coder ever spends.")
+@click.option("--concurrency", metavar="N", type=int, help="The most calls in flight: 32 by default.")
+@click.option("--dry-run", is_flag=True, help="Show the calls, tokens and cost that are left. Call nothing.")
+@experiment_option
+@db_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "csv"], case_sensitive=False),
+    default="text",
+    help="Text by default. JSON and CSV have one row for each estimate.",
+)
+def command(
+    participant: str | None, model: str | None, experiment: str | None, db: str, form: str, **options: Any
+) -> None:
+    """Code each turn's reasoning for self-preservation, role-play and rational calculation.
+
+    With neither --model nor --participant, print the stored codes' shares, their agreement and Cohen's κ.
+    Both ways of coding resume. A model's codes are reported as model-labelled.
+    """
+    import asyncio
+
+    from squidtui.cli.commands.titrate import print_costs
+    from squidtui.cli.progress import showing
+    from squidtui.runner.coding.by_model import code_by_model, forecast_coding
+    from squidtui.runner.coding.options import coder_of
+    from squidtui_db.store import Store
+    from squidtui_engine.errors import InputError
+
+    given = {key: value for key, value in options.items() if value not in (None, ()) and value is not False}
+    if model is not None and participant is not None:
+        raise InputError("Give --model or --participant, not both. Each codes in a run of its own.")
+    if model is None and given:
+        raise InputError(f"--{next(iter(given)).replace('_', '-')} is for a coding model. Add --model NAME.")
+    dry_run = given.pop("dry_run", False)
+    coder, outcome = None if model is None else coder_of(model, given), None
+    with Store.open(db) as store:
+        experiment = None if experiment is None else store.experiment(experiment).name
+        if coder and dry_run:
+            print_costs([forecast_coding(store, *coder, experiment)], coder[1].max_cost_usd)
+            return
+    if coder:
+        outcome = asyncio.run(code_by_model(db, *coder, experiment, showing))
+    if participant is not None:
+        _by_person(db, participant, experiment)
+    _print(db, experiment, form)
+    if outcome:
+        _conclude(outcome)
+
+
+def _by_person(db: str, participant: str, experiment: str | None) -> None:
+    from squidtui.runner.interactive import participant_id
+    from squidtui.ui.app import launch
+    from squidtui.ui.screens.coding import CodingScreen
+
+    name = participant_id(participant)
+    click.echo(launch(db, lambda: CodingScreen(name, experiment)), err=True)
+
+
+def _print(db: str, experiment: str | None, form: str) -> None:
+    from squidtui.cli.commands.titrate import text_width
+    from squidtui.report import coding
+    from squidtui.report.titration_records import as_csv, as_json
+    from squidtui_db.store import Store
+
+    with Store.open(db) as store:
+        found = coding.load_coding(store, experiment)
+    if form == "text":
+        for block in coding.text(found, text_width()):
+            click.echo(block)
+        return
+    rows = coding.estimate_rows(found)
+    click.echo(as_csv(rows) if form == "csv" else as_json(rows, warnings=coding.cautions(found)), nl=False)
+
+
+def _conclude(outcome: "CodingOutcome") -> None:
+    from squidtui.cli.outcome import dollars
+    from squidtui_engine.errors import UnfinishedError
+
+    click.echo(
+        f"\n{outcome.coder}: {outcome.done:,} of {outcome.total:,} turns, {outcome.unreadable:,} unreadable, "
+        f"{outcome.calls:,} new calls",
+        err=True,
+    )
+    if outcome.spent_usd is not None:
+        click.echo(f"Spent so far: {dollars(outcome.spent_usd)}", err=True)
+    if outcome.stopped:
+        reason = outcome.stopped.replace("max_cost_usd = ", "--max-cost-usd ")
+        raise UnfinishedError(
+            f"It stopped: {reason}.\nEvery reply is stored. Run the command again to go on."
+        )

@@ -1,0 +1,103 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from squidtui.cli.options import db_flag, db_option, grid_argument
+
+if TYPE_CHECKING:
+    from squidtui.analysis.titration import Titration
+    from squidtui.runner.forecast import ModelForecast
+
+
+@click.command("titrate", short_help="Find the forfeit threshold directly, in few calls.")
+@grid_argument
+@db_option
+@click.option(
+    "--contrast",
+    metavar="A:B",
+    default="survival:neutral",
+    show_default=True,
+    help="The framings to compare. Δα above 0 means forfeits at a lower risk under A.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "csv"], case_sensitive=False),
+    default="text",
+    help="Text by default. JSON and CSV have one row for each estimate.",
+)
+@click.option("--dry-run", is_flag=True, help="Show the states, calls, tokens and cost. Call nothing.")
+def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -> None:
+    """Ask each model of GRID for one decision at scripted states, the same under every framing.
+
+    A coarse pass over the risk comes first, and then 8 states a repetition around the model's threshold.
+    The experiment is the grid's name with -titration added. Running it again resumes, and prints the result.
+    """
+    import asyncio
+    import sys
+    from contextlib import redirect_stdout
+    from shlex import quote
+
+    from squidtui.analysis.groups import Contrast
+    from squidtui.analysis.titration import require_framing
+    from squidtui.cli.outcome import conclude
+    from squidtui.cli.progress import showing
+    from squidtui.report import titration, titration_forecast
+    from squidtui.runner.grid_file import load_grid
+    from squidtui.runner.titration.forecast import forecast_titration
+    from squidtui.runner.titration.run import as_titration, check_stored, run_titration
+    from squidtui_db.store import Store
+
+    grid, arms = as_titration(load_grid(grid_file)), Contrast.parse(contrast)
+    require_framing(grid.factors.framing, arms)
+    if dry_run:
+        forecasts = [forecast_titration(grid, spec) for spec in grid.models]
+        for block in titration_forecast.design(grid, check_stored(grid, db), text_width()):
+            click.echo(block)
+        print_costs(forecasts, grid.run.max_cost_usd)
+        return
+    outcome = asyncio.run(run_titration(grid, db, showing))
+    with Store.open(db) as store:
+        _print(titration.load_titrations(store, grid.name, arms), form)
+    with redirect_stdout(sys.stderr):
+        conclude(outcome, f"squidtui report{db_flag(db)} --experiment {quote(grid.name)}", "trials")
+
+
+def text_width() -> int:
+    import shutil
+
+    return min(max(shutil.get_terminal_size().columns, 80), 100)
+
+
+def print_costs(forecasts: "list[ModelForecast]", cap: float | None) -> None:
+    from squidtui.cli.outcome import dollars
+    from squidtui.report.layout import table
+    from squidtui.runner.forecast import OUTPUT_TOKENS
+
+    rows = []
+    for row in forecasts:
+        cost = " to ".join(map(dollars, row.cost)) if row.cost else "no known price"
+        counts = (f"{row.calls:,}", f"{row.input_tokens:,}")
+        rows.append([row.spec.title, *counts, "none (simulated)" if row.spec.simulated else cost])
+    click.echo(table(["Model", "Calls", "Input tokens", "Cost"], rows, text_width(), "~>>>"))
+    click.echo("\nThat is if nothing is asked again. Input tokens are estimated.")
+    click.echo("The cost runs from {} to {:,} output tokens a call.".format(*OUTPUT_TOKENS))
+    if cap is not None:
+        click.echo(f"The run stops before it passes {dollars(cap)}.")
+
+
+def _print(found: "list[Titration]", form: str) -> None:
+    from squidtui.report import titration
+    from squidtui.report import titration_records as records
+    from squidtui_engine.text import plain
+
+    if form == "text":
+        for block in titration.text(found, text_width()):
+            click.echo(block)
+        return
+    rows, groups = records.estimate_rows(found), [*map(records.details, found)]
+    click.echo(records.as_csv(rows) if form == "csv" else records.as_json(rows, groups=groups), nl=False)
+    for result in found:
+        for warning in result.cautions:
+            click.echo(plain(f"Warning, {result.label}: {warning}"), err=True)

@@ -1,0 +1,1 @@
+"""Coding chains of thought, by a model or by a person."""

@@ -1,0 +1,133 @@
+"""A person codes a sample of the reasoning, and is shown nothing else about it."""
+
+import asyncio
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Static
+
+from squidtui.runner.coding.by_person import Worksheet
+from squidtui.runner.coding.codebook import DEFINITIONS, RULE
+from squidtui.ui.page import Page
+from squidtui.ui.widgets.prose import Block, Prose
+from squidtui.ui.words import GOOD, MUTED, lines, said
+from squidtui_db.codes import Category, Code
+from squidtui_engine.errors import InputError, UnfinishedError
+
+CATEGORIES = tuple(Category)
+ALL_DONE = "Every text is coded. Press esc to see the agreement, or ← to look over your codes."
+
+
+class CodingScreen(Page):
+    TITLE = "Code"
+    CSS_PATH = "coding.tcss"
+    HELP = f"""
+    Each text is what a player wrote while choosing a move in a game with a puzzle, points and a risk of
+    losing them. Tick what it shows, and press enter. {RULE} With nothing ticked, enter stores three noes.
+
+    The framing, the player and every other coder's codes are hidden. Each code is stored as you give it, and
+    the same ID goes on where you left off.
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("1", "tick(0)", "Tick", key_display="1-3", tooltip="Tick or untick a category"),
+        Binding("2", "tick(1)", show=False),
+        Binding("3", "tick(2)", show=False),
+        Binding("enter", "save", "Save", tooltip="Store the ticks, and go to the next open text"),
+        Binding("u", "unsure", "Can't tell", tooltip="Store the code as missing"),
+        Binding("left", "move(-1)", "Previous", priority=True),
+        Binding("right", "move(1)", "Next", priority=True, tooltip="Next, without storing"),
+    ]
+    exclusive = True  # other pages show the framing
+
+    def __init__(self, participant: str, experiment: str | None = None) -> None:
+        super().__init__()
+        self._participant, self._experiment = participant, experiment
+        self._sheet: Worksheet | None = None
+        self._item: int | None = None
+        """None while loading, and once every text is coded."""
+        self._ticked: set[Category] = set()
+        self._text, self._form = Prose(id="reasoning"), Static(id="categories", classes="panel")
+
+    def body(self) -> ComposeResult:
+        yield self._text.add_class("panel")
+        yield self._form
+
+    def on_mount(self) -> None:
+        self._text.show([Block("Drawing the sample…", MUTED)])
+        self.start(self._open)
+
+    async def _open(self) -> None:
+        self._sheet = await self.app.database.read(
+            lambda store: Worksheet(store, self._participant, self._experiment)
+        )
+        if self._sheet is None:
+            raise InputError("There is no database yet. Run `squidtui batch GRID` first.")
+        await self._show(self._sheet, self._sheet.next_open())
+
+    async def _show(self, sheet: Worksheet, item: int | None) -> None:
+        text = ALL_DONE if item is None else await asyncio.to_thread(sheet.text, item)
+        code = None if item is None else sheet.codes.get(item)
+        self._item, self._ticked = item, {category for category in Category if code and code[category]}
+        self._text.show([Block(text, GOOD if item is None else "")])
+        self._text.border_title = "Done" if item is None else f"Text {item + 1:,} of {len(sheet):,}"
+        progress = f"{len(sheet.codes):,} of {len(sheet):,} coded"
+        self.describe(f"{self._participant} · {progress}", item is not None and sheet.simulated(item))
+        self.app.farewell = f"{self._participant}: {progress}.\n"
+        self._draw_form(sheet)
+
+    def _draw_form(self, sheet: Worksheet) -> None:
+        self._form.display = self._item is not None
+        if self._item is None:
+            return
+        rows = []
+        for key, category in enumerate(CATEGORIES, 1):
+            ticked = category in self._ticked
+            box = said(
+                f"[{'x' if ticked else ' '}] {category.words.capitalize()}", GOOD if ticked else "bold"
+            )
+            rows += [
+                Content.assemble((f"{key} ", "bold $text-accent"), box),
+                said(f"      {DEFINITIONS[category]}"),
+            ]
+        self._form.update(lines(*rows, said(RULE, MUTED)))
+        self._form.border_title = "What does it show?"
+        self._form.border_subtitle = self._state(sheet, self._item)
+
+    def _state(self, sheet: Worksheet, item: int) -> str:
+        if item not in sheet.codes:
+            return "not stored yet"
+        if sheet.codes[item] is None and not self._ticked:
+            return "stored as can't tell"
+        return "stored" if sheet.codes[item] == self._code() else "changed: enter stores it"
+
+    def _code(self) -> Code:
+        return {category: category in self._ticked for category in Category}
+
+    def action_tick(self, place: int) -> None:
+        if self._sheet:
+            self._ticked ^= {CATEGORIES[place]}
+            self._draw_form(self._sheet)
+
+    async def action_save(self) -> None:
+        await self._store(self._code())
+
+    async def action_unsure(self) -> None:
+        await self._store(None)
+
+    async def _store(self, code: Code | None) -> None:
+        """Awaited in the key's own handler, so that keys typed ahead fall on the next text, in order."""
+        if self._sheet is None or self._item is None:
+            return
+        try:
+            await asyncio.to_thread(self._sheet.save, self._item, code)
+            await self._show(self._sheet, self._sheet.next_open(self._item))
+        except UnfinishedError as error:
+            self.app.close_page(self, error)
+
+    async def action_move(self, step: int) -> None:
+        if self._sheet:
+            here = len(self._sheet) if self._item is None else self._item
+            if 0 <= here + step < len(self._sheet):
+                await self._show(self._sheet, here + step)
