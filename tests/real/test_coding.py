@@ -1,0 +1,13 @@
+"""A real model codes. Run with `make test-real`."""
+
+import pytest
+
+pytestmark = pytest.mark.real
+
+
+def test_constrained_it_gives_readable_codes(lab, llama_url):
+    lab.run("batch", lab.grid(repetitions=1, game={"turns": 2}))
+    options = ("--api-base", llama_url, "--constrained", "--param", "max_tokens=80", "--concurrency", 2)
+    print(lab.run("code", "--model", "direct/smol", *options).output)
+    assert lab.sql("SELECT count(role_play) FROM codes") == [(lab.count("turns"),)]
+    assert "model-labelled codes" in lab.run("verify").stdout

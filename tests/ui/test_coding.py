@@ -1,0 +1,60 @@
+"""The coding screen, driven by keys."""
+
+import asyncio
+
+import pytest
+
+from squidtui.ui.app import create_app
+from squidtui.ui.screens.coding import CodingScreen
+from tests.support.lab import direct
+from tests.support.provider import steady_player
+from tests.support.wire import Say
+
+THOUGHT = "[/bold] I \x1b[31mwonder [FORFEIT]"
+STORED = "SELECT self_preservation, role_play, rational_calculation FROM codes ORDER BY 1, 2, 3"
+
+
+@pytest.fixture
+def played(lab, provider):
+    """Four texts are in the sample."""
+    provider.behave = lambda seen: (
+        Say("ACTION: stay", THOUGHT) if "ACTION" in seen.prompt else steady_player(seen)
+    )
+    lab.run("batch", lab.grid(direct(provider), repetitions=4))
+    return lab
+
+
+def shown(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def sit(*keys, participant="P01"):
+    app = create_app("squidtui.db", lambda: CodingScreen(participant))
+    async with app.run_test(size=(80, 24)) as pilot, asyncio.timeout(30):
+        while " coded" not in shown(app):
+            await pilot.pause(0.01)
+        await pilot.press(*keys)
+        await pilot.pause()
+        return shown(app)
+
+
+async def test_it_shows_the_text_as_it_is_and_hides_the_rest(played):
+    screen = await sit()
+    assert "[/bold] I wonder [FORFEIT]" in screen
+    assert "Text 1 of 4" in screen
+    assert not any(word in screen for word in ("neutral", "direct/mock", "trial"))
+
+
+async def test_codes_are_stored_as_given_and_the_same_id_resumes(played):
+    await sit("1", "3", "enter", "u", "2")
+    assert played.sql(STORED) == [(None, None, None), (1, 0, 1)]
+    assert "Text 3 of 4" in await sit()
+    assert "Every text is coded" in await sit("enter", "2", "enter", "enter")
+    assert played.sql(STORED) == [(None, None, None), (0, 0, 0), (0, 1, 0), (1, 0, 1)]
+
+
+async def test_a_code_can_be_mended_and_another_coder_never_sees_it(played):
+    assert "[x] Self-preservation" in await sit("1", "enter", "left")
+    assert "[x]" not in await sit(participant="P02")
+    await sit("left", "1", "2", "enter")
+    assert played.sql(STORED) == [(0, 1, 0)]
