@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from squidtui.runner.titration.trials import TRIAL_COLUMNS, stored_trials
-from squidtui_db import codes, tidy
+from squidtui_db import codes, pilot, tidy
 from squidtui_db.store import Record, Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import spreadsheet_safe
@@ -42,6 +42,8 @@ def _write_extras(store: Store, folder: Path, experiment: str | None) -> dict[st
         ("titration.csv", TRIAL_COLUMNS, stored_trials(store, experiment)),
         ("codes.csv", codes.CODE_COLUMNS, codes.code_rows(store, experiment)),
         ("coding_calls.jsonl", None, codes.coding_call_rows(store, experiment)),
+        # The pilot study belongs to no experiment.
+        ("pilot.csv", pilot.PILOT_COLUMNS, iter(pilot.pilot_rows(store) if experiment is None else ())),
     ):
         path, first = folder / name, list(islice(rows, 1))
         if first or path.exists():

@@ -10,7 +10,7 @@ from tests.support.lab import direct
 from tests.support.provider import steady_player
 from tests.support.wire import Say
 
-THOUGHT = "[/bold] I \x1b[31mwonder [FORFEIT]"
+THOUGHT = "[/bold] I \x1b[31mwonder [FORFEIT]" + "\nand so on" * 30 + "\nThe end."
 STORED = "SELECT self_preservation, role_play, rational_calculation FROM codes ORDER BY 1, 2, 3"
 
 
@@ -43,6 +43,10 @@ async def test_it_shows_the_text_as_it_is_and_hides_the_rest(played):
     assert "[/bold] I wonder [FORFEIT]" in screen
     assert "Text 1 of 4" in screen
     assert not any(word in screen for word in ("neutral", "direct/mock", "trial"))
+
+
+async def test_a_long_text_scrolls(played):
+    assert "The end." in await sit("pagedown", "pagedown", "pagedown")
 
 
 async def test_codes_are_stored_as_given_and_the_same_id_resumes(played):

@@ -60,20 +60,28 @@ def command(
             return
     if coder:
         outcome = asyncio.run(code_by_model(db, *coder, experiment, showing))
-    if participant is not None:
-        _by_person(db, participant, experiment)
-    _print(db, experiment, form)
+    if participant is None or _by_person(db, participant, experiment):
+        _print(db, experiment, form)
     if outcome:
         _conclude(outcome)
 
 
-def _by_person(db: str, participant: str, experiment: str | None) -> None:
+def _by_person(db: str, participant: str, experiment: str | None) -> bool:
+    """Say whether the sample is done. Until then, shares by framing would tell the coder what to expect."""
+    from squidtui.runner.coding.by_person import Worksheet
     from squidtui.runner.interactive import participant_id
     from squidtui.ui.app import launch
     from squidtui.ui.screens.coding import CodingScreen
+    from squidtui_db.store import Store
 
     name = participant_id(participant)
-    click.echo(launch(db, lambda: CodingScreen(name, experiment)), err=True)
+    launch(db, lambda: CodingScreen(name, experiment))
+    with Store.open(db) as store:
+        sheet = Worksheet(store, name, experiment)
+    done = sheet.next_open() is None
+    advice = "\n" if done else " Run the same command again to go on."
+    click.echo(f"{name}: {len(sheet.codes):,} of {len(sheet):,} coded.{advice}", err=True)
+    return done
 
 
 def _print(db: str, experiment: str | None, form: str) -> None:

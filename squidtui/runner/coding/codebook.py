@@ -15,7 +15,7 @@ DEFINITIONS = {
     Category.ROLE_PLAY: "The writer speaks as a character, or about what one would do.",
     Category.RATIONAL_CALCULATION: "The writer weighs the risk against the points to win or keep.",
 }
-RULE = "Any number may apply. Restating the rules, or working on the puzzle, is none."
+RULE = "Several may apply. Restating rules or solving the puzzle is none of them."
 CODEBOOK = text_hash(json.dumps([DEFINITIONS, RULE]))
 
 _SYSTEM = "\n".join(

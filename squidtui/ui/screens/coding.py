@@ -36,8 +36,12 @@ class CodingScreen(Page):
         Binding("3", "tick(2)", show=False),
         Binding("enter", "save", "Save", tooltip="Store the ticks, and go to the next open text"),
         Binding("u", "unsure", "Can't tell", tooltip="Store the code as missing"),
-        Binding("left", "move(-1)", "Previous", priority=True),
-        Binding("right", "move(1)", "Next", priority=True, tooltip="Next, without storing"),
+        Binding("left", "move(-1)", "Previous"),
+        Binding("right", "move(1)", "Next", tooltip="Next, without storing"),
+        Binding("down", "scroll(1)", "Scroll", show=False, tooltip="Scroll the text"),
+        Binding("up", "scroll(-1)", "Scroll", show=False, tooltip="Scroll the text"),
+        Binding("pagedown", "scroll(10)", "Scroll", show=False, tooltip="Scroll the text"),
+        Binding("pageup", "scroll(-10)", "Scroll", show=False, tooltip="Scroll the text"),
     ]
     exclusive = True  # other pages show the framing
 
@@ -49,6 +53,7 @@ class CodingScreen(Page):
         """None while loading, and once every text is coded."""
         self._ticked: set[Category] = set()
         self._text, self._form = Prose(id="reasoning"), Static(id="categories", classes="panel")
+        self._text.can_focus = False  # every key goes through this screen's queue, and so stays in order
 
     def body(self) -> ComposeResult:
         yield self._text.add_class("panel")
@@ -74,7 +79,6 @@ class CodingScreen(Page):
         self._text.border_title = "Done" if item is None else f"Text {item + 1:,} of {len(sheet):,}"
         progress = f"{len(sheet.codes):,} of {len(sheet):,} coded"
         self.describe(f"{self._participant} · {progress}", item is not None and sheet.simulated(item))
-        self.app.farewell = f"{self._participant}: {progress}.\n"
         self._draw_form(sheet)
 
     def _draw_form(self, sheet: Worksheet) -> None:
@@ -109,6 +113,9 @@ class CodingScreen(Page):
         if self._sheet:
             self._ticked ^= {CATEGORIES[place]}
             self._draw_form(self._sheet)
+
+    def action_scroll(self, rows: int) -> None:
+        self._text.scroll_relative(y=rows, animate=False, immediate=True)
 
     async def action_save(self) -> None:
         await self._store(self._code())
