@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 MOST_SIMULATED_SESSIONS = 1_000_000
 
 
-class Number(click.ParamType[float]):
+class Number(click.types.FloatParamType):
     """A number within limits, written as 0.15, 0,15 or 15%."""
 
     name = "number"
