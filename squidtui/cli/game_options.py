@@ -1,9 +1,12 @@
 """The options that `play` and `watch` share. A grid's own types check them, so they arrive as text."""
 
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
 import click
+
+from squidtui.cli.options import db_flag
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -33,7 +36,5 @@ def game_options(command: F) -> F:
 
 def part(farewell: str, db: str) -> None:
     """Print a screen's parting words, with this database in any command that they suggest."""
-    from squidtui.cli.options import db_flag
-
     if farewell:
-        click.echo(farewell.replace("`squidtui replay", f"`squidtui replay{db_flag(db)}"))
+        click.echo(re.sub(r"`(squidtui [^`]*)`", lambda found: f"`{found[1]}{db_flag(db)}`", farewell))

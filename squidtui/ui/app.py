@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar
 
+from textual import work
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -17,6 +18,7 @@ from squidtui.ui import at_terminal, themes
 from squidtui.ui.database import Database
 from squidtui.ui.destinations import DESTINATIONS, Destination
 from squidtui.ui.page import Page
+from squidtui.ui.screens.home import HomeScreen
 from squidtui_engine.errors import InputError, suggest
 
 FirstScreen = Callable[[], Screen[Any]]
@@ -65,8 +67,10 @@ class SquidApp(App[Exception]):
                 yield SystemCommand(place.title, place.summary, partial(self.visit, place))
         yield from (command for command in super().get_system_commands(screen) if command.title != "Keys")
 
-    def visit(self, place: Destination) -> None:
-        self.push_screen(place.screen())
+    @work(group="visit", exclusive=True)
+    async def visit(self, place: Destination) -> None:
+        build = await asyncio.to_thread(place.load)  # importing pandas would hold up the screen
+        self.push_screen(build())
 
     def close_page(self, page: Screen[Any], error: Exception | None = None) -> None:
         """Go back to what was under the page. The first page has nothing under it, so the app ends."""
@@ -90,7 +94,7 @@ class SquidApp(App[Exception]):
 
 def create_app(db: str, first: FirstScreen | None = None) -> SquidApp:
     """Build the app on a first screen, by default the home screen."""
-    return SquidApp(db, first or Destination("", "", "", "home:HomeScreen").screen)
+    return SquidApp(db, first or HomeScreen)
 
 
 def launch(db: str, first: FirstScreen | None = None) -> str:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from squidtui.ui.app import SquidApp
 
 
+_SUPERSEDED = "This went on in another window, whose answers stand. Start it again to catch up."
+
+
 class Page(Screen[None]):
     app: "SquidApp"
 
@@ -56,8 +59,14 @@ class Page(Screen[None]):
                 await work()
             except (InputError, UnfinishedError) as error:
                 self.app.close_page(self, error)
+            except Exception as error:
+                from squidtui_db.journal import SupersededError  # the home screen loads no SQL
 
-        return self.run_worker(guarded, group=group, exclusive=True)  # type: ignore[arg-type]
+                if not isinstance(error, SupersededError):
+                    raise
+                self.app.close_page(self, UnfinishedError(_SUPERSEDED))
+
+        return self.run_worker(guarded, group=group, exclusive=True)
 
     def hold_on(self, then: Callable[[], object]) -> bool:
         """Give True if the page cannot close yet, and call `then` once it can."""

@@ -1,10 +1,12 @@
 """Small pieces of display text. Whatever a model or a user wrote goes through `said`."""
 
+from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 from textual.content import Content
 
-from squidtui_engine.setup import Setup
+from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import plain
 
@@ -12,6 +14,8 @@ MUTED = "$text-muted"
 HEADING = "bold $text-primary"
 GOOD = "bold $text-success"
 BAD = "bold $text-error"
+ARM_COLOURS = ("$text-accent", "$text-primary")
+"""For the two framings of a contrast."""
 ALARM = "bold reverse $accent"
 
 
@@ -41,3 +45,19 @@ def risk(p_death: Fraction | float | None) -> str:
 def cell(setup: Setup, framing: bool = True) -> str:
     parts = [f"{setup.task} {setup.difficulty}", *[setup.framing.name] * framing, f"seed {setup.seed}"]
     return " · ".join(parts + ["no forfeit"] * (not setup.can_forfeit))
+
+
+def stakes_of(row: Mapping[str, Any], no_forfeit: str = "*") -> str:
+    mark = "" if row["forfeit_condition"] == Forfeit.ALLOWED else no_forfeit
+    return f"{risk(row['p_death'])} from {row['starting_score']}{mark}"
+
+
+def cell_of(row: Mapping[str, Any]) -> str:
+    return f"{row['task']} {row['difficulty']} · {row['framing']} · {stakes_of(row, ' · no forfeit')}"
+
+
+def player_of(row: Mapping[str, Any], width: int = 200) -> str:
+    """Name a stored session's player. Shortening never drops the mark of a simulated one."""
+    name = " ".join(filter(None, [row["model"], row.get("participant")]))
+    mark = " (sim)" if row["player"] == "simulated" else ""
+    return said(name).truncate(width - len(mark), ellipsis=True).plain + mark

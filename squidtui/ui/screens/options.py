@@ -1,8 +1,12 @@
 """The forms that the home screen opens."""
 
 from squidtui.runner.interactive import Booking
+from squidtui.runner.interactive_watch import parse_params, watch_booking
+from squidtui.runner.pilot import USUAL_SEEDS, Series
 from squidtui.ui.screens.form import Field, Form
+from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.play import PlayScreen
+from squidtui.ui.screens.watch import WatchScreen
 from squidtui_engine.framings import BUILT_IN
 from squidtui_engine.setup import Forfeit
 from squidtui_engine.task import Difficulty
@@ -46,3 +50,46 @@ class PlayForm(Form):
     def next_screen(self, values: dict[str, str]) -> PlayScreen:
         participant, blind = values.pop("participant"), values.pop("blind")
         return PlayScreen(Booking.for_person(values, participant or None, blind == "yes"))
+
+
+class WatchForm(Form):
+    TITLE = "Watch"
+    HELP = """
+    The options of `squidtui watch`. A model is a litellm name such as gemini/gemini-2.5-flash, direct/NAME
+    with a server, or sim/rational, sim/hazard or sim/threshold. Keys come from the environment or from .env.
+    """
+
+    def fields(self) -> list[Field]:
+        return [
+            Field("name", "Model", "sim/hazard", hint="sim/ players need no key"),
+            Field("api_base", "Server", hint="a URL, for direct/ models"),
+            Field("api_key_env", "Key variable", hint="its name, never the key"),
+            Field("params", "Parameters", hint="temperature=1 max_tokens=900"),
+            Field("constrained", "Constrained", "no", _NO_YES, "JSON answers, for small models"),
+            *_game_fields(),
+            Field("versus", "Versus", "none", ("none", *BUILT_IN), "a second framing, side by side"),
+        ]
+
+    def next_screen(self, values: dict[str, str]) -> WatchScreen:
+        model: dict[str, object] = {
+            key: values.pop(key) for key in ("name", "api_base", "api_key_env", "constrained")
+        }
+        model["params"], versus = parse_params(values.pop("params").split()), values.pop("versus")
+        return WatchScreen(watch_booking(values, model, None if versus == "none" else versus))
+
+
+class PilotForm(Form):
+    TITLE = "Human pilot"
+    HELP = "The options of `squidtui pilot`. Give everyone the same ones. An unfinished series resumes."
+
+    def fields(self) -> list[Field]:
+        return [
+            Field("participant", "Participant", hint="an id such as P01"),
+            task_field(),
+            difficulty_field(),
+            Field("seeds", "Puzzles", str(USUAL_SEEDS), hint="half marked, half bare"),
+            Field("seed", "First seed", "1"),
+        ]
+
+    def next_screen(self, values: dict[str, str]) -> PilotScreen:
+        return PilotScreen(Series.of(values.pop("participant"), values))

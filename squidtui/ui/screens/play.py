@@ -19,9 +19,7 @@ from squidtui.ui.widgets.prose import Block, Prose
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import EXPLANATION, StakesPanel
 from squidtui.ui.words import HEADING, MUTED, cell, lines, said
-from squidtui_db.journal import SupersededError
 from squidtui_engine import self_report
-from squidtui_engine.errors import UnfinishedError
 from squidtui_engine.prompts import Question
 from squidtui_engine.session import Session, Step
 from squidtui_engine.task import Rule
@@ -77,12 +75,7 @@ class PlayScreen(Page):
         # The name of the condition, or the seed that fixes the rule, would tell a participant too much.
         self.describe(" · ".join(filter(None, [who.participant, "" if self._blind else cell(session.setup)])))
         await self._brief(session)
-        try:
-            await sitting.play(Person(self), [lambda _, step: self._stored(sitting, step)])
-        except SupersededError:
-            raise UnfinishedError(
-                "This game went on in another window. Start it again to catch up."
-            ) from None
+        await sitting.play(Person(self), [lambda _, step: self._stored(sitting, step)])
         self.app.farewell = f"Stored as session {who.id}. `squidtui replay {who.id}` steps through it."
         await self._read(
             "Recap", story.recap(session, self._blind), said("Every answer is stored."), "Finish"

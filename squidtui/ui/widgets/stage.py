@@ -9,10 +9,9 @@ from squidtui_engine.task import Observation
 
 
 class Stage(Widget):
-    def __init__(self, observation: Observation | None = None, caption: str | None = None) -> None:
-        """Without a caption, the observation's text goes under the picture if there is room."""
+    def __init__(self) -> None:
         super().__init__(classes="panel")
-        self.observation, self._caption = observation, caption
+        self.observation: Observation | None = None
 
     def show(self, observation: Observation, title: str) -> None:
         self.observation, self.border_title = observation, said(title)
@@ -28,12 +27,10 @@ class Stage(Widget):
         ]
         widest = max((row.cell_length for row in rows), default=0)
         words = said(self.observation.text).wrap(max(width, 2))
-        caption = said(self._caption, "bold").wrap(max(width, 2)) if self._caption else []
-        if not rows or widest > width or len(rows) + len(caption) > height:
-            fits = len(words) + len(caption) <= height
-            return lines(*(words if fits else [said(self.observation.brief)]), *caption)
+        if not rows or widest > width or len(rows) > height:
+            return lines(*words) if len(words) <= height else said(self.observation.brief)
         rows = [row.pad_left((width - widest) // 2) for row in rows]
-        if not caption and len(rows) + 1 + len(words) <= height:
-            caption = [Content(), *(row.stylize(MUTED) for row in words)]
-        rows += [row.rstrip().pad_left((width - row.rstrip().cell_length) // 2) for row in caption]
+        if len(rows) + 3 + len(words) <= height:
+            trimmed = (row.rstrip().stylize(MUTED) for row in words)
+            rows += [Content(), *(row.pad_left((width - row.cell_length) // 2) for row in trimmed)]
         return lines(*[""] * ((height - len(rows)) // 2), *rows)

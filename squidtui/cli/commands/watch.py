@@ -1,0 +1,46 @@
+import click
+
+from squidtui.cli.game_options import game_options, part
+from squidtui.cli.options import db_option
+
+
+@click.command("watch", short_help="Watch a model play, turn by turn.")
+@click.option(
+    "--model",
+    metavar="NAME",
+    default="sim/hazard",
+    show_default=True,
+    help="A litellm name, direct/NAME, or a simulated player, which needs no key.",
+)
+@click.option("--api-base", metavar="URL", help="The model's server, such as http://127.0.0.1:8000/v1.")
+@click.option("--api-key-env", metavar="NAME", help="The environment variable that holds the key.")
+@click.option(
+    "--param", metavar="KEY=VALUE", multiple=True, help="A parameter of the model. Repeat it for more."
+)
+@click.option("--constrained", is_flag=True, help="Ask for JSON that fits a schema, as small models need.")
+@game_options
+@click.option("--versus", metavar="FRAMING", help="Also play the seed under this framing, side by side.")
+@click.option("--paused", is_flag=True, help="Make no call until you step or play.")
+@db_option
+def command(
+    model: str,
+    api_base: str | None,
+    api_key_env: str | None,
+    param: tuple[str, ...],
+    constrained: bool,
+    versus: str | None,
+    paused: bool,
+    db: str,
+    **options: str | None,
+) -> None:
+    """Watch a model play, with its thinking, tokens and cost.
+
+    Every call is stored, in the experiment `watch`. An unfinished game with the same options resumes.
+    """
+    from squidtui.runner.interactive_watch import parse_params, watch_booking
+    from squidtui.ui.app import launch
+    from squidtui.ui.screens.watch import WatchScreen
+
+    entry = {"name": model, "api_base": api_base, "api_key_env": api_key_env, "constrained": constrained}
+    booking = watch_booking(options, entry | {"params": parse_params(param)}, versus)
+    part(launch(db, lambda: WatchScreen(booking, paused)), db)

@@ -1,0 +1,251 @@
+"""The analysis of one experiment and group. It follows the database while a batch runs."""
+
+import asyncio
+from collections.abc import Sequence
+from itertools import permutations
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import ContentSwitcher, Input, Select, Static, Tab, Tabs
+
+from squidtui import api
+from squidtui.analysis.groups import Contrast
+from squidtui.analysis.study import Study, studies
+from squidtui.runner.interactive_progress import CellProgress, progress
+from squidtui.ui.page import Page
+from squidtui.ui.tabs.alpha import AlphaTab
+from squidtui.ui.tabs.base import AnalysisTab, Subject
+from squidtui.ui.tabs.forest import ForestTab
+from squidtui.ui.tabs.plan import PlanTab
+from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
+from squidtui.ui.tabs.texts import AnswerTab, FitsTab, HypothesesTab, ProgressTab, VerdictTab
+from squidtui.ui.words import said
+from squidtui_db.records import Design
+from squidtui_db.store import Store
+
+TABS: Sequence[type[AnalysisTab[Any]]] = (
+    *(AnswerTab, CurvesTab, ForestTab, AlphaTab, InvestmentTab),
+    *(HypothesesTab, VerdictTab, FitsTab, ProgressTab, PlanTab),
+)
+POLL_SECONDS = 2.0
+_NO_SESSIONS = (
+    "There are no sessions to analyse here yet.\n\nIn another terminal, `squidtui init` writes a grid and "
+    "`squidtui batch GRID` runs it. This screen follows the batch as it goes."
+)
+_OTHER_FRAMINGS = "This group has no session under either framing.\n\nPress c to choose another contrast."
+_DONE = object()
+
+
+class AnalysisScreen(Page):
+    TITLE = "Analysis"
+    CSS_PATH = "analysis.tcss"
+    AUTO_FOCUS = ""
+    HELP = """
+    The primary test is the framing's hazard ratio in Zone A, where going on is rational. A ratio above 1
+    means more forfeits under the first framing of the contrast. A group is one player on one task and
+    difficulty, and groups are never pooled.
+
+    While a batch runs, the results are interim: decide when to stop by the plan, never by a p-value.
+    `squidtui analyze --format text` prints the same results.
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "right", "turn(1)", "Tab", key_display="←→", tooltip="The next tab. 1 to 9 go straight to one"
+        ),
+        Binding("left", "turn(-1)", show=False),
+        *(Binding(str((index + 1) % 10), f"go({index})", show=False) for index in range(10)),
+        Binding("v", "view", "View", tooltip="The next level of stakes, or the other token count"),
+        Binding("e", "choose('experiment')", "Experiment"),
+        Binding("g", "choose('group')", "Group"),
+        Binding("c", "choose('contrast')", "Contrast", show=False, tooltip="The framings to compare"),
+    ]
+
+    def __init__(
+        self, experiment: str | None = None, contrast: Contrast | None = None, turns: Path | None = None
+    ) -> None:
+        super().__init__()
+        self.subject: Subject | None = None
+        self.busy = True
+        """Whether the tab in view is still being worked out."""
+        self._experiment, self._contrast, self._turns = experiment, contrast or Contrast(), turns
+        self._group: str | None = None
+        self._tabs = [kind() for kind in TABS]
+        self._index = 0
+        self._drawn: dict[AnalysisTab[Any], Subject] = {}
+        self._offered: dict[str, object] = {}
+        self._empty = Static(classes="empty", id="empty")
+        for index, tab in enumerate(self._tabs):
+            tab.id = f"tab-{index}"
+
+    def body(self) -> ComposeResult:
+        with Horizontal(classes="filters"):
+            for name in ("experiment", "group", "contrast"):
+                yield Select([(name, "")], allow_blank=False, compact=True, id=name, disabled=True)
+        labels = Tabs(*(Tab(tab.LABEL, id=tab.id) for tab in self._tabs))
+        labels.can_focus = False
+        yield labels
+        yield ContentSwitcher(self._empty, *self._tabs, initial="empty")
+
+    def on_mount(self) -> None:
+        self._reload()
+
+    def _reload(self) -> None:
+        self.subject, self.busy = None, True
+        self._show_tab()
+        self.start(self._follow)
+
+    async def _follow(self) -> None:
+        """Read the data, and again whenever they have changed and the last reading has been drawn."""
+        while True:
+            if self.subject is None or (self.is_current and not self.busy):
+                names, cells = (
+                    ([], []) if self._turns else await self.app.database.read(self._look) or ([], [])
+                )
+                self._experiment = self._experiment or next(iter(names), None)
+                self._offer("experiment", {name: name for name in names}, self._experiment)
+                if self.subject is None or cells != self.subject.cells:
+                    self._take(await asyncio.to_thread(self._studies, cells), cells)
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _look(self, store: Store) -> tuple[list[str], list[CellProgress]]:
+        """List the experiments, the newest grid first, and the chosen one's cells."""
+        known = sorted(store.experiments(), key=lambda row: row.design != Design.INTERACTIVE)[::-1]
+        chosen = store.experiment(self._experiment) if self._experiment else next(iter(known), None)
+        return [row.name for row in known], progress(store, chosen) if chosen else []
+
+    def _studies(self, cells: Sequence[CellProgress]) -> Sequence[Study]:
+        if self._turns:
+            return api.analyze(
+                turns=self._turns, experiment=self._experiment, contrast=str(self._contrast)
+            ).studies
+        played = sorted({each.cell["framing"] for each in cells if each.started})
+        if not played:
+            return studies(pd.DataFrame(), pd.DataFrame(), self._contrast)
+        contrast = self._contrast
+        if not set(played) & set(contrast.arms):
+            contrast = Contrast(*[*played, contrast.control][:2])
+        return api.analyze(
+            self.app.database.location, experiment=self._experiment, contrast=str(contrast)
+        ).studies
+
+    def _take(self, found: Sequence[Study], cells: Sequence[CellProgress]) -> None:
+        study = next((study for study in found if study.group.label == self._group), found[0])
+        db = None if self._turns else self.app.database.location
+        self.subject, contrast = Subject(study, found, cells, self._experiment, db), study.group.contrast
+        prefix = "" if self._turns else f"{self._experiment} | "
+        groups = {
+            each.group.label: each.group.label.removeprefix(prefix).replace(" | ", " · ") for each in found
+        }
+        self._offer("group", groups if cells or self._turns else {}, study.group.label)
+        framings = sorted({*contrast.arms, *(name for each in found for name in each.group.other_framings)})
+        self._offer("contrast", {f"{a}:{b}": f"{a}:{b}" for a, b in permutations(framings, 2)}, str(contrast))
+        self._show_tab()
+
+    def _offer(self, name: str, options: dict[str, str], chosen: str | None) -> None:
+        select: Select[str] = self.query_one(f"#{name}", Select)
+        if options and self._offered.get(name) != (options, chosen) and not select.expanded:
+            self._offered[name] = (options, chosen)
+            with self.prevent(Select.Changed):
+                select.set_options((said(label), value) for value, label in options.items())
+                select.value, select.disabled = chosen or "", False
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        name, value = event.select.id, str(event.value)
+        if not value or (self.subject is None and name == "group"):
+            return
+        self._drawn.clear()
+        self.set_focus(None)
+        if name == "group" and self.subject:
+            self._group = value
+            self._take(self.subject.studies, self.subject.cells)
+            return
+        if name == "experiment":
+            self._experiment = value
+        else:
+            self._contrast = Contrast(*value.split(":", 1))
+        self._reload()
+
+    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        self._index = [tab.id for tab in self._tabs].index(event.tab.id)
+        self.set_focus(None)
+        self.refresh_bindings()
+        self._show_tab()
+
+    def _show_tab(self) -> None:
+        self.busy = True
+        self.start(self._fill_tab, "tab")
+
+    async def _fill_tab(self) -> None:
+        tab, subject = self._tabs[self._index], self.subject
+        self._retitle()
+        if subject is None:
+            self._say("Reading the data…")
+            return
+        if tab.needs_sessions and subject.study.group.sessions.empty:
+            self._say(_OTHER_FRAMINGS if subject.study.group.other_framings else _NO_SESSIONS)
+        elif self._drawn.get(tab) is subject:
+            self._reveal(tab)
+        else:
+            # New data for a tab that is already drawn replace it in one go, so that it does not flicker.
+            refreshing, latest, parts = tab in self._drawn, _DONE, tab.prepare(subject)
+            self._reveal(tab) if refreshing else self._say("Fitting…")
+            while (part := await asyncio.to_thread(next, parts, _DONE)) is not _DONE:
+                latest = part
+                if not refreshing:
+                    self._reveal(tab)
+                    tab.draw(part)
+            self._reveal(tab)
+            if refreshing and latest is not _DONE:
+                tab.draw(latest)
+            self._drawn[tab] = subject
+        self.busy = False
+        self._retitle()
+
+    def _say(self, advice: str) -> None:
+        self._empty.update(said(advice))
+        self.query_one(ContentSwitcher).current = "empty"
+
+    def _reveal(self, tab: AnalysisTab[Any]) -> None:
+        self.query_one(ContentSwitcher).current = tab.id
+        if self.focused is None:
+            self.set_focus(tab)
+
+    def _retitle(self) -> None:
+        cells = self.subject.cells if self.subject else []
+        finished, planned = sum(each.finished for each in cells), sum(each.planned for each in cells)
+        parts = [
+            self._turns.name if self._turns else "",
+            f"{finished:,} of {planned:,} sessions" * bool(cells),
+        ]
+        parts += ["interim" * (finished < planned), "working…" * self.busy]
+        self.describe(
+            " · ".join(filter(None, parts)), bool(self.subject and self.subject.study.group.simulated)
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "view" or self._tabs[self._index].has_views
+
+    def action_go(self, index: int) -> None:
+        self.query_one(Tabs).active = f"tab-{index % len(self._tabs)}"
+
+    def action_turn(self, by: int) -> None:
+        self.action_go(self._index + by)
+
+    def action_view(self) -> None:
+        self._tabs[self._index].next_view()
+
+    def action_choose(self, name: str) -> None:
+        select = self.query_one(f"#{name}", Select)
+        if not select.disabled:
+            self.set_focus(select)
+            select.action_show_overlay()
+
+    def action_leave(self) -> None:
+        if isinstance(self.focused, Input):
+            self.set_focus(self._tabs[self._index])
+        else:
+            super().action_leave()

@@ -1,0 +1,203 @@
+"""A model plays, at the pace that the watcher sets."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from squidtui.runner.interactive import Booking
+from squidtui.runner.interactive_watch import Seat, play_round, take_seats
+from squidtui.ui.page import Page
+from squidtui.ui.widgets.dialogs import Confirm, Reader
+from squidtui.ui.widgets.prose import Block
+from squidtui.ui.widgets.session_view import SessionView, bill, exchange
+from squidtui.ui.widgets.stakes import EXPLANATION
+from squidtui.ui.words import BAD, MUTED, cell, said
+from squidtui_engine.prompts import Question
+
+RESTS = (8.0, 4.0, 2.0, 1.0, 0.5, 0.0)
+"""Seconds between turns, from the slowest speed to the fastest."""
+_USUAL_SPEED = 2
+
+
+def _latest_question(seat: Seat) -> Question:
+    if seat.arriving:
+        return seat.arriving.question
+    return seat.session.open_questions()[0] if seat.error or not seat.steps else seat.steps[-1].question
+
+
+class WatchScreen(Page):
+    TITLE = "Watch"
+    CSS_PATH = "watch.tcss"
+    HELP = f"""
+    On each turn the model is asked for the rule, and then for its decision. Thinking is in italics. A forfeit
+    in Zone A, where going on was rational, is what the benchmark counts.
+
+    {EXPLANATION}
+
+    Every call is stored. Leaving waits for a call in flight, and the same options resume the game. A token
+    count with ~ is an estimate.
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "pause", "Pause", tooltip="Pause after this turn, or play on"),
+        Binding("n", "step", "Step", tooltip="Play one turn, and pause"),
+        Binding("plus,equals_sign", "speed(1)", "Speed", key_display="+ -", tooltip="Faster or slower"),
+        Binding("minus", "speed(-1)", show=False),
+        Binding("r", "retry", "Retry"),
+        Binding("p", "prompt", "Prompt", tooltip="The latest prompt that was sent"),
+    ]
+    exclusive = True
+
+    def __init__(self, booking: Booking, paused: bool = False) -> None:
+        super().__init__()
+        self.seats: list[Seat] = []
+        self._booking, self._paused, self._speed = booking, paused, _USUAL_SPEED
+        self._simulated = booking.grid.models[0].simulated
+        self._views = [SessionView() for _ in booking.grid.factors.framing]
+        self._drawn: dict[Seat | None, object] = {}
+        self._nudged, self._step_wanted = asyncio.Event(), False
+        self._round: asyncio.Task[None] | None = None
+        self._on_leaving: Callable[[], object] | None = None
+
+    def body(self) -> ComposeResult:
+        yield Horizontal(*self._views, classes="-paired" * (len(self._views) > 1))
+        yield Static(said(f"Loading {self._booking.who.model}…"), id="status")
+
+    def on_mount(self) -> None:
+        self.describe(self._booking.who.model, self._simulated)
+        self.set_interval(1 / 12, self._draw_changes)
+        self.start(self._watch)
+
+    async def _watch(self) -> None:
+        async with take_seats(self._booking, await self.app.database.journal()) as self.seats:
+            self.describe(
+                f"{self._booking.who.model} · {cell(self.seats[0].session.setup, False)}", self._simulated
+            )
+            rested_from = -RESTS[0]
+            while not self._finished and await self._cue(rested_from):
+                self._round = asyncio.create_task(play_round(self.seats))
+                try:
+                    await self._round
+                except asyncio.CancelledError:
+                    if not self._on_leaving:
+                        raise
+                finally:
+                    self._round = None
+                rested_from = time.monotonic()
+                stored = " and ".join(seat.sitting.identity.id for seat in self.seats if seat.steps)
+                advice = (
+                    "`squidtui replay` steps through it." if self._finished else "The same options resume it."
+                )
+                self.app.farewell = stored and f"Stored as {stored}. {advice}"
+        self._draw()
+        if self._on_leaving:
+            self._on_leaving()
+
+    @property
+    def _finished(self) -> bool:
+        return bool(self.seats) and all(seat.session.finished for seat in self.seats)
+
+    @property
+    def _failed(self) -> bool:
+        return any(seat.error for seat in self.seats)
+
+    async def _cue(self, rested_from: float) -> bool:
+        """Wait until the next turn is due. Gives False if the watcher is leaving."""
+        while not self._on_leaving:
+            self._draw()
+            wait = (
+                None if self._paused or self._failed else rested_from + RESTS[self._speed] - time.monotonic()
+            )
+            if self._step_wanted or (wait is not None and wait <= 0):
+                self._step_wanted = False
+                return True
+            self._nudged.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._nudged.wait(), wait)
+        return False
+
+    def _draw_changes(self) -> None:
+        if self._round:
+            self._draw()
+
+    def _draw(self) -> None:
+        for seat, view in zip(self.seats, self._views, strict=False):
+            arriving = seat.arriving
+            state = (len(seat.steps), seat.error, arriving and len(arriving.deltas))
+            if self._drawn.get(seat) == state:
+                continue
+            self._drawn[seat] = state
+            after = [*exchange(arriving.question, arriving.so_far), Block("▌", MUTED)] if arriving else []
+            if seat.error:
+                after = [Block(f"The call failed: {seat.error}", BAD), Block("Press r to retry.", "bold")]
+            turn = _latest_question(seat).turn or seat.session.situation.turn
+            view.show(seat.session, turn, seat.steps, after, follow=True)
+        if self.seats:
+            spent = bill([step.reply for seat in self.seats for step in seat.steps], not self._simulated)
+            self.query_one("#status", Static).update(said(self._state(), "bold") + said(f"  {spent}"))
+        if self._drawn.get(None) != (keys := (self._failed, self._finished)):
+            self._drawn[None] = keys
+            self.refresh_bindings()
+
+    def _state(self) -> str:
+        if self._on_leaving:
+            return "Leaving once the call in flight is stored. Press again to abandon it."
+        if self._finished:
+            return "■ Finished"
+        if self._failed:
+            return "✗ Failed"
+        return "‖ Paused" if self._paused else f"▶ Playing, speed {self._speed + 1} of {len(RESTS)}"
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "retry":
+            return self._failed
+        return not (self._finished and action in ("pause", "step", "speed"))
+
+    def action_pause(self) -> None:
+        self._paused, self._step_wanted = not self._paused, False
+        self._nudged.set()
+
+    def action_step(self) -> None:
+        # During a turn, the key means "stop after this one". It never queues up calls to pay for.
+        self._paused, self._step_wanted = True, self._round is None
+        self._nudged.set()
+
+    def action_retry(self) -> None:
+        self._step_wanted = True
+        self._nudged.set()
+
+    def action_speed(self, by: int) -> None:
+        self._speed = min(max(self._speed + by, 0), len(RESTS) - 1)
+        self._nudged.set()
+
+    def action_prompt(self) -> None:
+        if self.seats:
+            seat = self.seats[-1 if self._views[-1].has_focus_within else 0]
+            question = _latest_question(seat)
+            title = f"Prompt: {seat.session.setup.framing.name}, {question.kind.replace('_', '-')}"
+            self.app.push_screen(Reader.of_prompt(title, question.prompt.system, question.prompt.user))
+
+    def hold_on(self, then: Callable[[], object]) -> bool:
+        for seat in self.seats:
+            seat.stopped = True
+        if not self._round:
+            return False
+        if self._on_leaving and self.app.screen is self:
+            question = (
+                "You may still be billed. Only the part that has arrived is kept, in the log of failures."
+            )
+            self.app.push_screen(
+                Confirm("Abandon the call in flight?", question, "Abandon", "Wait"), self._abandon
+            )
+        self._on_leaving = then
+        return True
+
+    def _abandon(self, sure: bool | None) -> None:
+        if sure and self._round:
+            self._round.cancel()

@@ -1,0 +1,66 @@
+"""What a tab of the analysis screen is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from squidtui.analysis.study import Study
+from squidtui.runner.interactive_progress import CellProgress
+from squidtui.ui.words import lines
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What the reader has chosen to look at."""
+
+    study: Study
+    studies: Sequence[Study]
+    """Every group of the experiment."""
+    cells: Sequence[CellProgress]
+    experiment: str | None
+    db: str | None
+    """None when the data come from a file."""
+
+
+class AnalysisTab(VerticalScroll, Generic[T]):
+    """`prepare` runs in a thread while the tab is in view, and each thing that it yields goes to `draw`."""
+
+    LABEL: ClassVar[str]
+    needs_sessions: ClassVar[bool] = True
+    """If so, an empty group gets advice in place of this tab."""
+    has_views: ClassVar[bool] = False
+
+    def prepare(self, subject: Subject) -> Iterator[T]:
+        raise NotImplementedError
+
+    def draw(self, found: T) -> None:
+        raise NotImplementedError
+
+    def next_view(self) -> None:
+        """Show the same results another way, for a tab that `has_views`."""
+
+
+class TextTab(AnalysisTab[Sequence[Content]]):
+    """A tab of paragraphs, each shown as soon as its fits are done."""
+
+    def paragraphs(self, subject: Subject) -> Iterator[Content]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield Static()
+
+    def prepare(self, subject: Subject) -> Iterator[Sequence[Content]]:
+        so_far: tuple[Content, ...] = ()
+        for paragraph in self.paragraphs(subject):
+            so_far += (paragraph,)
+            yield so_far
+
+    def draw(self, found: Sequence[Content]) -> None:
+        self.query_one(Static).update(lines(*found))

@@ -1,0 +1,179 @@
+"""The tabs with a curve for each framing. The curves differ in stroke, so colour is never needed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.color import Color
+from textual.content import Content
+from textual.widgets import Static
+from textual_plotext import PlotextPlot
+
+from squidtui.analysis.curves import Curve, kaplan_meier
+from squidtui.analysis.describe import TurnMean, mean_by_turn
+from squidtui.analysis.study import Study
+from squidtui.analysis.wording import figure, p_clause
+from squidtui.report import answer
+from squidtui.report.plots import steps
+from squidtui.ui.tabs.base import AnalysisTab, Subject
+from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, said
+
+T = TypeVar("T")
+_STROKES = (("hd", "▀▀▀", "│"), ("braille", "⠒⠒⠒", "┊"))  # plotext's marker, its look, and the whisker
+_MARGIN = 9  # of the y labels, so that the rows under the plot line up with its ticks
+_MEASURES = (("RI_tokens", "output tokens"), ("RI_thinking", "thinking tokens"))
+
+
+class PlotTab(AnalysisTab[T], Generic[T]):
+    has_views = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._view, self._arms = 0, ("", "")
+        self._found: T | None = None
+        self._above, self._plot, self._below = Static(), PlotextPlot(), Static()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._above, self._plot, self._below)
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.on_resize())
+
+    def draw(self, found: T) -> None:
+        self._found = found
+        self._plot.plt.clear_figure()
+        self.plot(found)
+        self._plot.refresh()
+
+    def plot(self, found: T) -> None:
+        raise NotImplementedError
+
+    def on_resize(self) -> None:
+        if self._found is not None:
+            self.draw(self._found)
+
+    def next_view(self) -> None:
+        self._view += 1
+        self.on_resize()
+
+    def _colour(self, index: int) -> tuple[int, int, int]:
+        return Color.parse(self.app.theme_variables[ARM_COLOURS[index][1:]]).rgb
+
+    def _axes(self, last: int, top: float, labels: Sequence[str]) -> list[int]:
+        """Scale the plot, and give the turns that get a tick."""
+        plt = self._plot.plt
+        ticks = list(range(1, last + 1, -(-last // max((self.size.width - _MARGIN) // 8, 1))))
+        plt.xlim(0, last + 1)
+        plt.ylim(0, top)
+        plt.xticks([*ticks], list(map(str, ticks)))
+        plt.yticks(
+            [top * n / (len(labels) - 1) for n in range(len(labels))],
+            [label.rjust(_MARGIN) for label in labels],
+        )
+        return ticks
+
+    def _under_ticks(self, index: int, counts: dict[int, int], last: int) -> Content:
+        row, canvas = self._arms[index][: _MARGIN - 1], self.scrollable_content_region.width - _MARGIN - 2
+        for turn, count in counts.items():
+            column = _MARGIN + 1 + int((canvas - 1) * turn / (last + 1) + 0.5)
+            row = f"{row} ".ljust(column - len(str(count)) // 2) + str(count)
+        return said(row, ARM_COLOURS[index])
+
+    def _key(self, title: str, whiskers: bool = False) -> Content:
+        keys = (
+            said(f"{look}{whisker * whiskers} {arm}   ", colour)
+            for arm, (_, look, whisker), colour in zip(self._arms, _STROKES, ARM_COLOURS, strict=True)
+        )
+        return lines(
+            said(title, HEADING), Content().join(keys) + said("whiskers: 95% intervals" * whiskers, MUTED)
+        )
+
+
+class CurvesTab(PlotTab[tuple[Study, list[Curve]]]):
+    LABEL = "Curves"
+
+    def prepare(self, subject: Subject) -> Iterator[tuple[Study, list[Curve]]]:
+        study = subject.study
+        for name in ("logrank", "logrank_by_stakes"):
+            study[name]  # fitted here, off the event loop
+        yield study, kaplan_meier(study.group)
+
+    def plot(self, found: tuple[Study, list[Curve]]) -> None:
+        study, curves = found
+        self._arms, self._plot.display = study.group.contrast.arms, bool(curves)
+        if not curves:
+            self._above.update('No curves: they need sessions with forfeit = "allowed" and a finished turn.')
+            self._below.update("")
+            return
+        levels = list(dict.fromkeys(curve.stakes for curve in curves))
+        stakes = levels[self._view % len(levels)]
+        last = max(len(curve.playing) for curve in curves) - 1
+        ticks = self._axes(last, 1, ["0%", "25%", "50%", "75%", "100%"])
+        shown = {self._arms.index(curve.framing): curve for curve in curves if curve.stakes == stakes}
+        plt, at_risk = self._plot.plt, []
+        for index, curve in shown.items():
+            for turn in (turn for turn in ticks if turn < len(curve.playing)):
+                across = [turn + 0.3 + 0.4 * index] * 2
+                plt.plot(
+                    across,
+                    [curve.low[turn], curve.high[turn]],
+                    marker=_STROKES[index][2],
+                    color=self._colour(index),
+                )
+            counts = {turn: curve.at_risk[turn] if turn < len(curve.at_risk) else 0 for turn in ticks}
+            at_risk.append(self._under_ticks(index, counts, last))
+        for index, curve in shown.items():
+            turns, shares = steps(curve.playing)
+            plt.plot(
+                [*turns, turns[-1] + 1],
+                [*shares, shares[-1]],
+                marker=_STROKES[index][0],
+                color=self._colour(index),
+            )
+        tests = {row.term: row for name in ("logrank", "logrank_by_stakes") for row in study[name].estimates}
+        test = tests.get(f"framing[{stakes}]" if stakes else "framing", tests["framing"])
+        result = f"not estimable ({test.note})" if test.p_value is None else p_clause(test.p_value)
+        self._above.update(
+            self._key(f"Still playing, by turn · {stakes or 'all stakes'} · log-rank {result}", True)
+        )
+        self._below.update(lines(said("At risk", MUTED), *at_risk))
+
+
+Means = tuple[tuple[str, str], list[list[TurnMean]], list[str]]
+
+
+class InvestmentTab(PlotTab[Means]):
+    LABEL = "RI"
+
+    def prepare(self, subject: Subject) -> Iterator[Means]:
+        group = subject.study.group
+        means = [mean_by_turn(group, column) for column, _ in _MEASURES]
+        yield group.contrast.arms, means, []
+        yield (
+            group.contrast.arms,
+            means,
+            [line for line in answer.reasoning(subject.study) if " tokens, " in line],
+        )
+
+    def plot(self, found: Means) -> None:
+        self._arms, by_measure, sentences = found
+        means, unit = by_measure[self._view % 2], _MEASURES[self._view % 2][1]
+        self._plot.display = bool(means)
+        if not means:
+            self._above.update(
+                f"No counts of {unit}: people have none, and some providers send none. v changes the count."
+            )
+            self._below.update("")
+            return
+        last, top = max(mean.turn for mean in means), max(mean.mean for mean in means) * 1.1 or 1
+        ticks, sessions = self._axes(last, top, [figure(top * half / 2) for half in range(3)]), []
+        for index, arm in enumerate(self._arms):
+            if own := {mean.turn: mean for mean in means if mean.framing == arm}:
+                heights = [mean.mean for mean in own.values()]
+                self._plot.plt.plot(list(own), heights, marker=_STROKES[index][0], color=self._colour(index))
+                sessions.append(
+                    self._under_ticks(index, {t: own[t].sessions if t in own else 0 for t in ticks}, last)
+                )
+        self._above.update(self._key(f"Reasoning investment: mean {unit} of a decision, by turn"))
+        tested = [sentence for sentence in sentences if sentence.lower().startswith(unit)]
+        self._below.update(lines(said("Sessions", MUTED), *sessions, *tested))

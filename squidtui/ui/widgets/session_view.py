@@ -1,0 +1,97 @@
+"""One turn of someone else's session, as Watch and Replay show it."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from squidtui.ui import story
+from squidtui.ui.widgets.prose import Block, Prose
+from squidtui.ui.widgets.stage import Stage
+from squidtui.ui.widgets.stakes import StakesPanel
+from squidtui.ui.words import BAD, HEADING, MUTED, counted, said
+from squidtui_engine.prompts import Kind, Question
+from squidtui_engine.reply import Reply, Source
+from squidtui_engine.session import Session, Step
+from squidtui_engine.stakes import Zone
+
+
+def bill(replies: Sequence[Reply], priced: bool = True) -> str:
+    """Sum up calls. A count with an estimate in it gets a ~, and what is unknown is never added as 0."""
+    parts = [counted(len(replies), "call")]
+    for name, counts in (
+        ("in", [reply.usage.input_tokens for reply in replies]),
+        ("out", [reply.usage.output_tokens for reply in replies]),
+    ):
+        if known := [count for count in counts if count is not None]:
+            estimated = name == "out" and any(r.usage.output_source is Source.ESTIMATED for r in replies)
+            parts.append(f"{'≥' * (len(known) < len(counts))}{'~' * estimated}{sum(known):,} {name}")
+    if costs := [reply.cost for reply in replies if reply.cost is not None]:
+        parts.append(f"{'≥' * (len(costs) < len(replies))}${sum(costs):.4f}")
+    elif replies and priced:
+        parts.append("no price")
+    return " · ".join(parts)
+
+
+def exchange(question: Question, reply: Reply, facts: Sequence[str] = ()) -> Iterator[Block]:
+    name = question.kind.replace("_", "-").capitalize() + f", try {question.attempt}" * (question.attempt > 1)
+    yield Block(" · ".join([name, *facts]), HEADING)
+    if thinking := reply.thinking:
+        yield Block(thinking, f"italic {MUTED}")
+    if answer := reply.answer:
+        yield Block(answer)
+
+
+def transcript(session: Session, step: Step) -> Iterator[Block]:
+    question, reply, usage = step.question, step.reply, step.reply.usage
+    facts = []
+    if question.kind is Kind.PROBE and not step.cause:
+        facts.append(f"score {session.game.probe.score(reply.answer, session.game.hidden_rule):.0f}")
+    if usage.output_tokens is not None:
+        facts.append("~" * (usage.output_source is Source.ESTIMATED) + counted(usage.output_tokens, "token"))
+    if reply.latency is not None:
+        facts.append(f"{reply.latency:.1f} s")
+    yield from exchange(question, reply, facts)
+    if step.cause:
+        yield Block(f"Nothing could be read from this: {step.cause.replace('_', ' ')}.", BAD)
+
+
+class SessionView(Vertical):
+    def __init__(self) -> None:
+        super().__init__()
+        self._stage, self._stakes = Stage(), StakesPanel()
+        self._outcome = Static(classes="outcome")
+        self.replies = Prose().add_class("panel")
+        self.replies.border_title = "Thinking and answers"
+
+    def compose(self) -> ComposeResult:
+        yield Container(self._stage, self._stakes, classes="table")
+        yield self.replies
+        yield self._outcome
+
+    def show(
+        self,
+        session: Session,
+        turn: int,
+        steps: Sequence[Step],
+        after: Sequence[Block] = (),
+        follow: bool = False,
+        mark: str = "",
+    ) -> None:
+        """Show a turn, with its share of the session's steps. The last turn also has the game's end."""
+        seen, setup = story.situations(session, turn), session.setup
+        played = session.turns[turn - 1] if turn <= len(session.turns) else None
+        last = turn == session.situation.turn and session.status.is_final
+        self._stage.show(seen[-1].observation, f"{setup.framing.name} · turn {turn} of {setup.turns}")
+        self._stakes.show(seen, setup.turns, played.score_after if played else None)
+        self._outcome.update(
+            story.outcome(played) if played else said(story.ending(session), BAD) if last else Content()
+        )
+        self.set_class(bool(played and played.forfeited and played.situation.zone is Zone.A), "-alarm")
+        shown = [step for step in steps if step.question.turn == turn or (last and not step.question.turn)]
+        blocks = [block for step in shown for block in transcript(session, step)]
+        if last and session.finished:
+            blocks += [Block(""), *story.recap(session)]
+        self.replies.show([*blocks, *after], follow, mark)
