@@ -253,7 +253,8 @@ def _shift(arms: tuple[Arm, ...], curves: Curves | str, contrast: Contrast) -> E
 
 
 def _pairs(read: pd.DataFrame, contrast: Contrast) -> Pairs:
-    treatment, control = (read[read["framing"] == name].set_index("seed")["event"] for name in contrast.arms)
+    by_state = read.set_index(["seed", "alpha"])  # merged databases can hold one seed at two risks
+    treatment, control = (by_state["event"][by_state["framing"] == name] for name in contrast.arms)
     difference = (treatment - control).dropna()
     return Pairs(len(difference), int((difference > 0).sum()), int((difference < 0).sum()))
 

@@ -18,7 +18,7 @@ from squidtui_engine.stakes import percent
 from squidtui_engine.text import plain
 
 SCOPE = "A titration measures a choice at a given history, not at one that the player lived through."
-_OBSERVED = ("x", "o")
+_OBSERVED, _BOTH = ("x", "o"), "*"
 _HEIGHT = 16
 
 
@@ -92,14 +92,16 @@ def plot(titration: Titration, width: int) -> str:
     for arm, marker in zip(titration.arms, MARKERS, strict=False):
         if arm.line:
             plotext.scatter(list(along * 100), [arm.chance(alpha) for alpha in along], marker=marker)
-    keys = []
+    keys, signs = [], dict[tuple[float, float], str]()
     for arm, marker, sign in zip(titration.arms, MARKERS, _OBSERVED, strict=False):
-        if seen := [point for point in arm.points if shown.low <= point.alpha <= shown.high]:
-            plotext.scatter(
-                [point.alpha * 100 for point in seen], [point.share for point in seen], marker=sign
-            )
+        for point in (point for point in arm.points if shown.low <= point.alpha <= shown.high):
+            place = (point.alpha * 100, point.share)
+            signs[place] = _BOTH if place in signs else sign
         key = f"{plain(arm.framing)}: {sign} observed" + f", {marker * 3} fitted" * bool(arm.line)
         keys.append(paragraph(key, width, "  "))
+    keys += [f"  both: {_BOTH}"] * (_BOTH in signs.values())
+    for (x, y), sign in signs.items():
+        plotext.scatter([x], [y], marker=sign)
     step = next(step for step in (1, 2, 5, 10, 20) if (shown.high - shown.low) * 100 / step <= 9)
     ticks = [tick for tick in range(-100, 101, step) if shown.low * 100 <= tick <= shown.high * 100]
     plotext.xlim(shown.low * 100, shown.high * 100)

@@ -96,6 +96,7 @@ def test_a_player_with_no_threshold_is_spared_the_fine_pass(lab, hazard, how):
     result = lab.run("titrate", lab.grid({"name": "sim/hazard", "params": {"base_hazard": hazard}}))
     assert f"no threshold in this range: it {how} forfeited" in result.stdout
     assert "(simulated)" in result.stdout
+    assert result.stdout.count("*") == len(states.RUNGS) + 1  # neither framing hides the other
     assert lab.count("calls") == 48
 
 

@@ -59,7 +59,7 @@ class _Work:
     unreadable: int
 
 
-def _account_of(coder: str) -> str:
+def account_of(coder: str) -> str:
     return f"coding by {coder}"
 
 
@@ -73,7 +73,7 @@ async def code_by_model(
     """Code each turn that this model has not yet coded."""
     models, account = (
         check_models([spec], settings.model_copy(update={"max_cost_usd": None})),
-        _account_of(spec.title),
+        account_of(spec.title),
     )
     _require_price(models[spec.title], settings)
     with Store.open(database, create=True) as store, exclusive(store, account):
@@ -131,7 +131,7 @@ def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
         .group_by(calls.session_id, calls.turn)
     )
     attempts = {(row["session_id"], row["turn"]): row["attempts"] for row in store.records(query)}
-    for account in (row for row in store.experiments() if row.name == _account_of(coder.name)):
+    for account in (row for row in store.experiments() if row.name == account_of(coder.name)):
         if account.design != CODING:
             raise InputError(f"An experiment is named {account.name!r}. Give the coder another --label.")
         if attempts and (changes := differences(account.conditions, _conditions(spec))):
@@ -147,7 +147,7 @@ def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
 
 
 def _open_account(store: Store, spec: ModelSpec) -> None:
-    name = _account_of(spec.title)
+    name = account_of(spec.title)
     values = {
         "grid": {"models": [spec.model_dump(mode="json")]},
         "conditions": _conditions(spec),
