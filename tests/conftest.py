@@ -28,3 +28,13 @@ def provider():
 def lab(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Lab(tmp_path)
+
+
+@pytest.fixture
+def postgres():
+    from tests.support.postgres import VARIABLE, new_database
+
+    if VARIABLE not in os.environ:
+        pytest.skip("needs PostgreSQL: run `.ci/with-postgres make test`")
+    with new_database() as url:
+        yield url

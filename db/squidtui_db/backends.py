@@ -35,9 +35,13 @@ class Backend(Protocol):
         yield False
 
 
+def is_postgres(location: str) -> bool:
+    return location.startswith(("postgresql", "postgres:")) and "://" in location
+
+
 def backend_for(location: str | Path, create: bool) -> Backend:
     location = str(location)
-    if location.startswith(("postgresql", "postgres:")) and "://" in location:
+    if is_postgres(location):
         return Postgres(location)
     path = location.removeprefix("sqlite:///")
     if "://" in path or path in ("", ":memory:"):

@@ -169,6 +169,8 @@ def _statement(dialect: str, table: Table) -> Executable:
     statement: Executable = (
         upsert.on_conflict_do_nothing()
         if table is TEXTS
-        else upsert.on_conflict_do_update(["id"], set_={name: upsert.excluded[name] for name in _PROGRESS})
+        else upsert.on_conflict_do_update(
+            index_elements=["id"], set_={name: upsert.excluded[name] for name in _PROGRESS}
+        )
     )
     return statement

@@ -81,6 +81,13 @@ def spent_usd(store: Store, experiment: str) -> float | None:
         return total
 
 
+def slowest_call(store: Store, experiment: str) -> float | None:
+    query = select(func.max(CALLS.c.latency)).join(SESSIONS).where(in_experiment(experiment))
+    with store.reading() as connection:
+        seconds: float | None = connection.scalar(query)
+        return seconds
+
+
 def load_text(store: Store, digest: str) -> str | None:
     with store.reading() as connection:
         text: str | None = connection.scalar(select(TEXTS.c.text).where(TEXTS.c.hash == digest))

@@ -28,6 +28,7 @@ class Design(StrEnum):
     GRID = "grid"
     TITRATION = "titration"
     INTERACTIVE = "interactive"  # single sessions from `play` and `watch`
+    CODING = "coding"  # no sessions: the row holds a coding model's own cap, conditions and failures
 
 
 @dataclass(frozen=True)

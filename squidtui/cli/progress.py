@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 from squidtui.runner.caller import Caller
@@ -22,7 +22,7 @@ async def showing(run: Run) -> AsyncIterator[None]:
     """Draw a bar for each model at a terminal; in a log, write a line now and then."""
     display = asyncio.create_task(_bars(run) if sys.stderr.isatty() else _lines(run))
     try:
-        with interruptible(run):
+        with interruptible(run.stop):
             yield
     finally:
         display.cancel()
@@ -31,7 +31,7 @@ async def showing(run: Run) -> AsyncIterator[None]:
 
 
 @contextmanager
-def interruptible(run: Run) -> Iterator[None]:
+def interruptible(stop: Callable[[], None]) -> Iterator[None]:
     """The first Ctrl-C lets the calls in flight finish. The second ends the process at once."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -39,7 +39,7 @@ def interruptible(run: Run) -> Iterator[None]:
     loop = asyncio.get_running_loop()
 
     def wind_down() -> None:
-        run.stop()
+        stop()
         print("Finishing the calls in flight. Press Ctrl-C again to drop them.", file=sys.stderr)
 
     def first(*_: object) -> None:

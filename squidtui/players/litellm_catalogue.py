@@ -35,7 +35,7 @@ def litellm() -> Any:
     module.disable_hf_tokenizer_download = True
     logger = logging.getLogger("LiteLLM")
     logger.handlers, logger.propagate, logger.disabled = [logging.NullHandler()], False, True
-    warnings.filterwarnings("ignore", "Pydantic serializer warnings")
+    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")
     warnings.filterwarnings("ignore", "coroutine 'Logging", RuntimeWarning)
     return module
 

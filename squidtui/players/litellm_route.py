@@ -123,7 +123,7 @@ def _classify(error: Exception) -> ProviderError:
         return ProviderError(Fault.UNREACHABLE, str(causes[-1]))
     # litellm reports these as a 500 or a 422, but the server sent no such thing, and may have charged.
     broken = re.search("Connection|ReadError|Protocol|Decode|Validation", kinds) or re.search(
-        "valid response block|provider returned a response", text
+        "valid response block|provider returned a response|APIConnectionError", text
     )
     if broken or not isinstance(status, int):
         return ProviderError(Fault.BROKEN, text)

@@ -13,8 +13,10 @@ from squidtui.runner.grid import Grid
 from squidtui.runner.lane import Lane
 from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui_db.queries import spent_usd, status_counts
+from squidtui_db.queue import open_jobs
 from squidtui_db.records import Design
 from squidtui_db.store import Store
+from squidtui_engine.errors import UnfinishedError
 
 Display = Callable[[Run], AbstractAsyncContextManager[object]]
 """Something that shows a run while it lasts, and may stop it."""
@@ -52,6 +54,10 @@ async def experiment_run(grid: Grid, database: str | Path, design: Design) -> As
     """Check everything that can be checked without a call, then open the grid's experiment for one run."""
     models = check_models(grid.models, grid.run)
     with Store.open(database, create=True) as store, exclusive(store, grid.name):
+        if open_jobs(store, grid.name):
+            raise UnfinishedError(
+                f"Workers have sessions of {grid.name!r} queued. Run it with --distributed."
+            )
         join_experiment(store, grid, design)
         async with open_run(store, grid.name, grid.models, models, grid.run) as run:
             yield run

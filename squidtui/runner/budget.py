@@ -1,12 +1,14 @@
 """The cost cap. Before a call is sent, the most that it can cost is set aside in the database."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 
 from squidtui.players.model import Model
 from squidtui.players.spec import Price
 from squidtui.runner.stop import Stop
 from squidtui_db.journal import Journal
+from squidtui_db.queries import slowest_call
 from squidtui_engine.errors import InputError
 from squidtui_engine.prompts import Prompt
 
@@ -15,7 +17,7 @@ ASSUMED_OUTPUT_LIMIT = 32_768
 _TEMPLATE_TOKENS = 200
 _FEWEST_OUTPUT_TOKENS = 256
 _LAST_STRETCH_TOKENS = 4096
-_OTHER_WORKERS_SECONDS = 2.0
+_POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,14 @@ def require_price(model: Model, cap: float | None) -> None:
 
 
 class Budget:
-    def __init__(self, journal: Journal, experiment: str, cap: float | None, shared: bool = False) -> None:
-        """With `shared`, other processes hold parts of the same cap."""
+    def __init__(
+        self, journal: Journal, experiment: str, cap: float | None, others_take: float | None
+    ) -> None:
+        """Where other processes share the cap, `others_take` is the most seconds that a call can last."""
         self._journal = journal
         self._experiment = experiment
         self._cap = cap
-        self._shared = shared
+        self._others_take = others_take
         self._open_holds = 0
         self._settled = asyncio.Event()
         self._queue = asyncio.Lock()
@@ -47,6 +51,9 @@ class Budget:
     @property
     def reason(self) -> str:
         return f"the next call could pass max_cost_usd = {self._cap:g}; raise it to go on"
+
+    def is_cause_of(self, error: Exception) -> bool:
+        return self._cap is not None and str(error) == self.reason
 
     async def hold(self, model: Model, prompt: Prompt, longest_reply: int, stop: Stop) -> Hold:
         """Set a call's worst case aside, waiting for calls in flight to return what they did not use."""
@@ -57,7 +64,7 @@ class Budget:
         input_tokens = len(f"{prompt.system}{prompt.user}{prompt.schema or ''}".encode()) + _TEMPLATE_TOKENS
         output_tokens = model.most_output_tokens or max(ASSUMED_OUTPUT_LIMIT, 2 * longest_reply)
         async with self._queue:
-            hold, last_room = Hold(price.of(input_tokens, output_tokens)), None
+            hold, last_room, since = Hold(price.of(input_tokens, output_tokens)), None, 0.0
             while True:
                 stop.check()
                 self._settled.clear()
@@ -65,17 +72,25 @@ class Budget:
                 if granted:
                     self._open_holds += 1
                     return hold
+                if room != last_room:
+                    last_room, since = room, time.monotonic()
                 if self._open_holds or self._settled.is_set():
                     await self._settled.wait()
-                elif self._shared and room != last_room:
-                    last_room = room
-                    await stop.sleep(_OTHER_WORKERS_SECONDS)
+                elif hold.dollars <= self._cap and time.monotonic() - since < await self._patience():
+                    await stop.sleep(_POLL_SECONDS)
                 elif not model.max_tokens and (
                     smaller := _affordable(price, input_tokens, longest_reply, room)
                 ):
                     hold = smaller
                 else:
                     raise stop.set(self.reason)
+
+    async def _patience(self) -> float:
+        """Say how long the room must stand still before no other process can be about to give some back."""
+        if self._others_take is None:
+            return 0
+        slowest = await self._journal.call(lambda: slowest_call(self._journal.store, self._experiment))
+        return self._others_take if slowest is None else min(1 + 2 * slowest, self._others_take)
 
     def settle(self, hold: Hold, cost: float | None) -> None:
         """Swap what was set aside for what was spent."""

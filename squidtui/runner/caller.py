@@ -25,9 +25,9 @@ _REJECTIONS_IN_A_ROW = 10
 _FIRST_PATIENCE = {Fault.UNREACHABLE: 1.0, Fault.BROKEN: 10.0, Fault.SERVER: 30.0}
 
 
-def failure_entry(experiment: str, model: str, error: ProviderError) -> Entry:
+def failure_entry(experiment: str, model: str, fault: str, message: str) -> Entry:
     row = {"id": uuid.uuid4().hex, "experiment": experiment, "model": model, "failed_at": now()}
-    return Entry({FAILURES: row | {"fault": error.fault.value, "message": error.detail}})
+    return Entry({FAILURES: row | {"fault": fault, "message": message}})
 
 
 class Caller:
@@ -120,5 +120,7 @@ class Caller:
         if fault.stops_model or self._rejections >= _REJECTIONS_IN_A_ROW or outage > patience:
             asked = f", and it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
             self._stop.set(f"{error}{asked}")
-        await self._journal.write(failure_entry(self._experiment, self.model.spec.title, error))
+        await self._journal.write(
+            failure_entry(self._experiment, self.model.spec.title, fault.value, error.detail)
+        )
         self._stop.check()

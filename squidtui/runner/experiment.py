@@ -74,7 +74,7 @@ def binding_conditions(store: Store, name: str) -> Conditions:
     for row in store.records(select(*columns).where(SESSIONS.c.experiment == name).distinct()):
         used |= {"game", f"model {row['model']}", f"framing {row['framing']}"}
         used.add(f"task {row['task']} {row['difficulty']}")
-    return {subject: values for subject, values in stored.items() if subject in used}
+    return {key: values for key, values in stored.items() if key in used or key.startswith("coder ")}
 
 
 def check_alike(store: Store, grid: Grid, design: Design) -> Conditions:
@@ -99,13 +99,16 @@ def join_experiment(store: Store, grid: Grid, design: Design = Design.GRID) -> N
     save_experiment(store, grid.name, design, grid.model_dump(mode="json"), check_alike(store, grid, design))
 
 
-def save_experiment(store: Store, name: str, design: Design, grid: Record, conditions: Conditions) -> None:
-    prompts = {key: values for key, values in conditions.items() if key.startswith(("task ", "framing "))}
-    values = {
-        "grid": grid,
-        "conditions": conditions,
-        "prompt_fingerprint": text_hash(json.dumps(prompts, sort_keys=True)),
+def experiment_values(grid: Record, conditions: Conditions) -> Record:
+    prompts = {
+        subject: values for subject, values in conditions.items() if values.keys() & {"prompts", "text"}
     }
+    fingerprint = text_hash(json.dumps(prompts, sort_keys=True))
+    return {"grid": grid, "conditions": conditions, "prompt_fingerprint": fingerprint}
+
+
+def save_experiment(store: Store, name: str, design: Design, grid: Record, conditions: Conditions) -> None:
+    values = experiment_values(grid, conditions)
     with store.writing() as connection:
         if not connection.execute(
             update(EXPERIMENTS).where(EXPERIMENTS.c.name == name).values(values)

@@ -59,6 +59,12 @@ def _installed(task: str) -> str:
     return task
 
 
+def _playable(model: ModelSpec) -> ModelSpec:
+    if model.simulated:
+        policy_of(model)
+    return model
+
+
 def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -73,6 +79,7 @@ Levels = Annotated[tuple[T, ...], BeforeValidator(_as_list), AfterValidator(_wit
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Risk = Annotated[float, BeforeValidator(probability)]
 Score = Annotated[Whole, Field(ge=0, le=MOST_SCORE)]
+Entry = Annotated[ModelSpec, AfterValidator(_playable)]
 LowerName = Annotated[Name, AfterValidator(str.lower)]
 
 
@@ -124,7 +131,7 @@ class Grid(Section):
     factors: Factors = Field(default_factory=Factors)
     game: Game = Field(default_factory=Game)
     run: RunSettings = Field(default_factory=RunSettings)
-    models: Annotated[tuple[ModelSpec, ...], BeforeValidator(_as_list), Field(min_length=1)]
+    models: Annotated[tuple[Entry, ...], BeforeValidator(_as_list), Field(min_length=1)]
     framings: dict[LowerName, Levels[str]] = Field(default_factory=dict)
     """The user's own framings, each with its paraphrases. The file names them; here they are the texts."""
 
@@ -145,8 +152,6 @@ class Grid(Section):
                 raise ValueError(f'{model.title} is there twice. Give each entry its own label = "...".')
             if model.base_of is not None and model.base_of not in set(titles) - {model.title}:
                 raise ValueError(f"base_of = {model.base_of!r} names no other entry. Use its label or name.")
-            if model.simulated:
-                policy_of(model)
         return models
 
     @model_validator(mode="after")

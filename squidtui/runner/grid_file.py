@@ -43,8 +43,8 @@ def validated(model: type[M], table: dict[str, Any], source: str) -> M:
     except ValidationError as error:
         problem = error.errors(include_url=False)[0]
         place = [str(part) for part in problem["loc"] if isinstance(part, str)]
-        if place[:1] == ["models"] and len(problem["loc"]) > 1:
-            place[0] = f"models (entry {int(problem['loc'][1]) + 1})"
+        if place[:1] == ["models"] and (entry := [n for n in problem["loc"] if isinstance(n, int)]):
+            place[0] = f"models[{entry[0] + 1}]"
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should")
         message = message.replace("Field required", "is missing").replace("Tuple should have", "needs")
         message = re.sub(r"a valid dictionary.*", "a table of keys and values", message)

@@ -33,11 +33,6 @@ class Tally:
     given_up: ProviderError | None = None
     """The last error that a job was given up for."""
 
-    @property
-    def mostly_unreadable(self) -> bool:
-        ended = self.statuses.total()
-        return ended >= _SESSIONS_TO_JUDGE and self.statuses[Status.UNREADABLE] * 2 > ended
-
 
 class Lane:
     def __init__(self, spec: ModelSpec, player: Player, settings: RunSettings, stop: Stop) -> None:
@@ -55,9 +50,15 @@ class Lane:
             yield
             self.tally.calls += 1
 
-    @property
-    def unreadable(self) -> bool:
-        return self._settings.stop_unreadable and self.tally.mostly_unreadable
+    def _mostly_unreadable(self, under_way: int = 0) -> bool:
+        statuses = self.tally.statuses
+        enough = self._settings.stop_unreadable and statuses.total() >= _SESSIONS_TO_JUDGE
+        return enough and statuses[Status.UNREADABLE] * 2 > statuses.total() + under_way
+
+    def halt_if_unreadable(self, under_way: int = 0) -> None:
+        """Stop the model if most sessions are unreadable, however those under way end."""
+        if self._mostly_unreadable(under_way):
+            self.stop.set(self._unreadable_reason())
 
     async def work(self, jobs: Iterable[Job], count: int) -> None:
         """Run `count` jobs in order, with as many under way as there are slots.
@@ -70,10 +71,9 @@ class Lane:
             for started, job in enumerate(jobs):
                 full = width if count - started >= width else 2 * width
                 # Unreadable sessions end soonest, so let those under way end before judging the model.
-                while running and (len(running) >= full or self.unreadable):
+                while running and (len(running) >= full or self._mostly_unreadable()):
                     running = await _reap(running)
-                if self.unreadable:
-                    self.stop.set(self._unreadable_reason())
+                self.halt_if_unreadable()
                 if self.stop.reason:
                     break
                 running.add(asyncio.create_task(self._attempt(job)))

@@ -49,7 +49,8 @@ def exclusive(store: Store, experiment: str) -> Iterator[None]:
 
 
 class Run:
-    def __init__(self, journal: Journal, experiment: str, lanes: list[Lane]) -> None:
+    def __init__(self, journal: Journal, experiment: str, budget: Budget, lanes: list[Lane]) -> None:
+        self.budget = budget
         self.journal = journal
         self.experiment = experiment
         self.lanes = lanes
@@ -128,7 +129,9 @@ async def open_run(
 ) -> AsyncIterator[Run]:
     """`models` is what `check_models` gave. With `shared`, other processes work on the experiment too."""
     async with Journal(store) as journal:
-        budget = Budget(journal, experiment, settings.max_cost_usd, shared)
+        budget = Budget(
+            journal, experiment, settings.max_cost_usd, settings.timeout_seconds if shared else None
+        )
         lanes = []
         for spec in specs:
             stop = Stop()
@@ -139,7 +142,7 @@ async def open_run(
             )
             lanes.append(Lane(spec, player, settings, stop))
         try:
-            yield Run(journal, experiment, lanes)
+            yield Run(journal, experiment, budget, lanes)
         finally:
             for model in models.values():
                 await model.close()

@@ -123,6 +123,7 @@ RULE = {"attribute": "colour", "value": "red", "action": "go_right", "otherwise"
         ("RULE:\nIf <colour> is <red>\nthen <go_right>,\notherwise <stay>", 100),
         ("If I must guess: if colour is red then go_right, otherwise stay", 100),
         ("RULE: If color is red then go_right, otherwise stay.\nSD: 4\nACTION: jump", 100),
+        ("If colour is red then go_right, and otherwise stay", 100),
         (json.dumps(RULE), 100),
         (json.dumps({"rule": PROBE.state(RULE)}), 100),
         ("RULE: If shape is star then go_right, otherwise stay.", 50),

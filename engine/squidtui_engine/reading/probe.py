@@ -10,6 +10,7 @@ from squidtui_engine.reading.forms import bare_text, squash
 
 _LABEL = re.compile(r"^rule ?:", re.MULTILINE)
 _SYNONYMS = {"else": "otherwise"}
+_FILLER = re.compile(r"^\W*(?:the|an?) |\band\W*$")
 _LONGEST_SLOT = 160
 
 
@@ -38,7 +39,7 @@ def _read(
     for slot, phrase in phrases.items():
         # Only the last slot can be followed by a remark: the template's own words end the others.
         read = read_choice if slot == last else only_name
-        if value := read(phrase, values[slot]) or read(re.sub(r"^\W*(?:the|an?) ", "", phrase), values[slot]):
+        if value := read(phrase, values[slot]) or read(_FILLER.sub("", phrase), values[slot]):
             filled[slot] = value
     return filled
 

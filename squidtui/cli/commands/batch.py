@@ -11,7 +11,8 @@ from squidtui.cli.options import db_flag, db_option, grid_argument
 @click.option(
     "--dry-run", is_flag=True, help="Show cells, calls, tokens, cost and Zone A share. Call nothing."
 )
-def command(grid_file: Path, db: str, dry_run: bool) -> None:
+@click.option("--distributed", is_flag=True, help="Queue the sessions in PostgreSQL for `squidtui worker`.")
+def command(grid_file: Path, db: str, dry_run: bool, distributed: bool) -> None:
     """Run every session of GRID and store each call as it returns.
 
     Running it again goes on from the last stored call. Ctrl-C once finishes the calls in flight and stops;
@@ -31,5 +32,12 @@ def command(grid_file: Path, db: str, dry_run: bool) -> None:
 
         print_forecast(grid, db)
         return
-    outcome = asyncio.run(run_grid(grid, db, showing))
+    if distributed:
+        from squidtui.runner.cluster.submit import run_distributed
+        from squidtui_db.queue import require_postgres
+
+        require_postgres(db)
+        models = " ".join(f"--model {quote(model.title)}" for model in grid.models)
+        click.echo(f"On each host, run: squidtui worker{db_flag(db)} {models}", err=True)
+    outcome = asyncio.run((run_distributed if distributed else run_grid)(grid, db, showing))
     conclude(outcome, f"squidtui analyze{db_flag(db)} --experiment {quote(grid.name)}")

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import func, select
 
-from squidtui._version import __version__
 from squidtui.players.model import Model
 from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
@@ -16,22 +15,19 @@ from squidtui.runner.batch import Display
 from squidtui.runner.caller import Caller
 from squidtui.runner.coding import codebook
 from squidtui.runner.coding.passages import passages, sample, shuffled, text_of
-from squidtui.runner.experiment import Conditions, differences, model_conditions
+from squidtui.runner.experiment import Conditions, differences, model_conditions, save_experiment
 from squidtui.runner.forecast import OUTPUT_TOKENS, ModelForecast
 from squidtui.runner.grid import RunSettings
 from squidtui.runner.lane import Lane
 from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui_db.codes import CODES, CODING_CALLS, Coder, CoderKind, Place, code_of, code_record, codes_by
 from squidtui_db.journal import Entry
-from squidtui_db.records import exchange_record, now
+from squidtui_db.records import Design, exchange_record
 from squidtui_db.store import Store
-from squidtui_db.tables import EXPERIMENTS
 from squidtui_engine.errors import InputError
 from squidtui_engine.reading.decision import Cause
 from squidtui_engine.session import MOST_ATTEMPTS
 
-CODING = "coding"
-"""The design of the row among the experiments that holds a coder's own cap, conditions and failures."""
 _TURNS_TO_JUDGE = 10
 
 
@@ -132,7 +128,7 @@ def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
     )
     attempts = {(row["session_id"], row["turn"]): row["attempts"] for row in store.records(query)}
     for account in (row for row in store.experiments() if row.name == account_of(coder.name)):
-        if account.design != CODING:
+        if account.design != Design.CODING:
             raise InputError(f"An experiment is named {account.name!r}. Give the coder another --label.")
         if attempts and (changes := differences(account.conditions, _conditions(spec))):
             raise InputError(
@@ -147,18 +143,8 @@ def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
 
 
 def _open_account(store: Store, spec: ModelSpec) -> None:
-    name = account_of(spec.title)
-    values = {
-        "grid": {"models": [spec.model_dump(mode="json")]},
-        "conditions": _conditions(spec),
-        "prompt_fingerprint": codebook.prompt_fingerprint(spec.constrained),
-    }
-    with store.writing() as connection:
-        if not connection.execute(
-            update(EXPERIMENTS).where(EXPERIMENTS.c.name == name).values(values)
-        ).rowcount:
-            fixed = {"name": name, "design": CODING, "version": __version__, "created_at": now()}
-            connection.execute(insert(EXPERIMENTS).values(values | fixed))
+    grid = {"models": [spec.model_dump(mode="json")]}
+    save_experiment(store, account_of(spec.title), Design.CODING, grid, _conditions(spec))
 
 
 async def _code(run: Run, lane: Lane, work: _Work, place: Place) -> None:

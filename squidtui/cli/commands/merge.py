@@ -1,0 +1,41 @@
+import click
+
+from squidtui.cli.options import db_flag, db_option
+
+
+@click.command("merge", short_help="Join other databases into this one.")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@db_option
+def command(sources: tuple[str, ...], db: str) -> None:
+    """Copy everything that --db lacks from each SOURCE, a database file or URL.
+
+    Nothing is duplicated, and an experiment that is unlike its namesake is refused. Give each host its own
+    seeds or models: where both played one session, the copy in --db stands.
+    """
+    from contextlib import ExitStack
+
+    from squidtui.runner.merge import merge
+    from squidtui.runner.run import exclusive
+    from squidtui_db.store import Store
+
+    with ExitStack() as stack:
+        stores = [stack.enter_context(Store.open(source)) for source in sources]
+        target = stack.enter_context(Store.open(db, create=True))
+        for name in {row.name for store in stores for row in store.experiments()}:
+            stack.enter_context(exclusive(target, name))
+        for source in stores:
+            result = merge(source, target)
+            others = "".join(
+                f", {rows:,} rows of {table}" for table, rows in result.other_rows.items() if rows
+            )
+            click.echo(
+                f"{source.name}: {result.added:,} sessions added, {result.extended:,} extended, "
+                f"{result.same:,} already there{others}"
+            )
+            if result.clashing:
+                click.echo(
+                    f"Warning: {len(result.clashing):,} sessions, such as {result.clashing[0]}, were played "
+                    f"differently on each side. Those of {source.name} were not copied, so keep it.",
+                    err=True,
+                )
+    click.echo(f"Next: squidtui verify{db_flag(db)}")

@@ -1,0 +1,138 @@
+"""`batch --distributed`: queueing a grid's sessions, and following them until none is open."""
+
+import asyncio
+from collections import Counter
+from contextlib import nullcontext
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from sqlalchemy import func, select
+
+from squidtui.players.model import Model
+from squidtui.runner import plan
+from squidtui.runner.batch import Display, Outcome, outcome_of
+from squidtui.runner.budget import require_price
+from squidtui.runner.cluster.worker import GIVEN_UP
+from squidtui.runner.experiment import join_experiment
+from squidtui.runner.grid import Grid
+from squidtui.runner.lane import Lane
+from squidtui.runner.run import Run, exclusive, open_run
+from squidtui_db import queue, records
+from squidtui_db.queries import in_experiment
+from squidtui_db.store import Store
+from squidtui_db.tables import CALLS, FAILURES, SESSIONS
+
+if TYPE_CHECKING:
+    from procrastinate import App
+
+_POLL_SECONDS = 0.5
+_JOBS_A_STATEMENT = 500
+
+
+async def run_distributed(grid: Grid, database: str, display: Display = nullcontext) -> Outcome:
+    """`database` must be PostgreSQL. The keys are the workers' own, so none is needed here."""
+    models = {spec.title: Model(spec, grid.run.timeout_seconds) for spec in grid.models if not spec.simulated}
+    for model in models.values():
+        require_price(model, grid.run.max_cost_usd)
+    with Store.open(database, create=True) as store, exclusive(store, grid.name):
+        async with (
+            queue.open_queue(store) as app,
+            open_run(store, grid.name, grid.models, models, grid.run) as run,
+        ):
+            join_experiment(store, grid)
+            submission = Submission(app, run, grid)
+            async with display(run):
+                await submission.enqueue()
+                await submission.follow()
+            return await outcome_of(run)
+
+
+class Submission:
+    def __init__(self, app: "App", run: Run, grid: Grid) -> None:
+        self._app = app
+        self._run = run
+        self._grid = grid
+        self._store = run.journal.store
+        self._began = records.now()
+        self._calls_before = self._calls()
+        self._planned = {
+            spec.title: {plan.identify(grid.name, spec, setup).id for setup in plan.setups(grid, spec)}
+            for spec in grid.models
+        }
+
+    async def enqueue(self) -> None:
+        """Queue what is not finished. Jobs left by an earlier submission are replaced: the cap may be new."""
+        await self._withdraw(queue.open_jobs(self._store, self._grid.name))
+        under_way = {job.session_id for job in queue.open_jobs(self._store, self._grid.name)}
+        finished = self._count()
+        conditions = self._store.experiment(self._grid.name).conditions
+        for lane in self._run.lanes:
+            lane.halt_if_unreadable()
+            entry = lane.spec.model_dump(mode="json")
+            jobs = (
+                self._app.configure_task(
+                    queue.TASK,
+                    queue=queue.queue_name(identity.model),
+                    lock=identity.id,
+                    queueing_lock=identity.id,
+                ).make_new_job(
+                    session=records.session_record(identity, setup),
+                    framing=setup.framing.template,
+                    prompts=conditions[f"task {setup.task} {setup.difficulty}"]["prompts"],
+                    model=entry,
+                    settings=self._grid.run.model_dump(mode="json"),
+                )
+                for setup in plan.setups(self._grid, lane.spec)
+                if (identity := plan.identify(self._grid.name, lane.spec, setup)).id not in finished
+                and identity.id not in under_way
+            )
+            while not lane.stop.reason and (some := list(islice(jobs, _JOBS_A_STATEMENT))):
+                await self._app.job_manager.batch_defer_jobs_async(some)
+
+    async def follow(self) -> None:
+        """Once a model is stopped, its waiting sessions are withdrawn and those under way play on."""
+        lanes = {lane.spec.title: lane for lane in self._run.lanes}
+        while True:
+            jobs = await self._run.journal.call(lambda: queue.open_jobs(self._store, self._grid.name))
+            await self._run.journal.call(self._count)
+            jobs = [job for job in jobs if job.model in lanes]
+            for title, lane in lanes.items():
+                lane.halt_if_unreadable(sum(job.under_way for job in jobs if job.model == title))
+            await self._withdraw([job for job in jobs if lanes[job.model].stop.reason])
+            if not jobs:
+                break
+            if any(lane.stop.reason for lane in lanes.values()):  # no worker may be left to do it
+                await queue.recover_stalled(self._app, queue.STALLED_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
+        for lane in lanes.values():
+            if lane.tally.done < lane.tally.total:
+                lane.stop.set(self._last_failure(lane) or "a worker gave some sessions up")
+
+    async def _withdraw(self, jobs: list[queue.OpenJob]) -> None:
+        for job in jobs:
+            if not job.under_way:
+                await self._app.job_manager.cancel_job_by_id_async(job.id, delete_job=True)
+
+    def _calls(self) -> Counter[str]:
+        query = select(SESSIONS.c.model, func.count().label("calls")).join(CALLS)
+        rows = self._store.records(query.where(in_experiment(self._grid.name)).group_by(SESSIONS.c.model))
+        return Counter({row["model"]: row["calls"] for row in rows})
+
+    def _count(self) -> set[str]:
+        """Bring the lanes' tallies up to date, and give the ids of the finished sessions."""
+        query = select(SESSIONS.c.id, SESSIONS.c.model, SESSIONS.c.status)
+        rows = list(self._store.records(query.where(in_experiment(self._grid.name), SESSIONS.c.finished)))
+        finished, calls = {row["id"] for row in rows}, self._calls() - self._calls_before
+        for lane in self._run.lanes:
+            title, tally = lane.spec.title, lane.tally
+            tally.total, tally.done = len(self._planned[title]), len(self._planned[title] & finished)
+            tally.statuses = Counter(row["status"] for row in rows if row["model"] == title)
+            tally.calls = calls[title]
+        return finished
+
+    def _last_failure(self, lane: Lane) -> str | None:
+        failures = FAILURES.c
+        query = select(failures.message).order_by(failures.failed_at.desc()).limit(1)
+        query = query.where(failures.experiment == self._grid.name, failures.model == lane.spec.title)
+        rows = self._store.records(query.where(failures.fault == GIVEN_UP, failures.failed_at >= self._began))
+        return next((row["message"] for row in list(rows)), None)
