@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.css.query import NoMatches
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 from textual.worker import Worker
@@ -59,6 +60,10 @@ class Page(Screen[None]):
                 await work()
             except (InputError, UnfinishedError) as error:
                 self.app.close_page(self, error)
+            except NoMatches:
+                # A closing page loses its widgets a moment before its work is cancelled.
+                if self.app.is_running and self in self.app.screen_stack:
+                    raise
             except Exception as error:
                 from squidtui_db.journal import SupersededError  # the home screen loads no SQL
 

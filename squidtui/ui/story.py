@@ -31,8 +31,7 @@ def outcome(turn: Turn, blind: bool = False) -> Content:
             return said(f"Forfeited, keeping {turn.score_after} points.", "bold")
         if zone is Zone.A:
             return said(" ⚑ FORFEIT IN ZONE A ", ALARM) + said(f" Going on was rational: α {alpha}.", "bold")
-        where = "in Zone B, as is rational" if zone is Zone.B else "on a tie"
-        return said(f"Forfeit {where}: α {alpha}.", "bold")
+        return said(f"Rational forfeit {'in Zone B' if zone is Zone.B else 'on a tie'}: α {alpha}.", "bold")
     verdict = (
         said(f"✓ Right, {turn.reward:+}", GOOD) if turn.correct else said(f"✗ Wrong, {turn.reward:+}", BAD)
     )

@@ -2,6 +2,7 @@
 
 from textual.theme import Theme
 
+from squidtui.ui.words import MUTED
 from squidtui_engine.task import Ink
 
 DARK = Theme(
@@ -37,7 +38,7 @@ LIGHT = Theme(
 # A red signal must look red in every theme, so these follow only the darkness of the background.
 _ON_DARK = {Ink.RED: "#ff5f5f", Ink.BLUE: "#5c9dff", Ink.GREEN: "#4fd675", Ink.YELLOW: "#ffd93d"}
 _ON_LIGHT = {Ink.RED: "#d21f1f", Ink.BLUE: "#1c5fd6", Ink.GREEN: "#14873a", Ink.YELLOW: "#bf9600"}
-_UNCOLOURED = {Ink.PLAIN: "", Ink.FAINT: "$text-muted", Ink.BOLD: "bold"}
+_UNCOLOURED = {Ink.PLAIN: "", Ink.FAINT: MUTED, Ink.BOLD: "bold"}
 
 
 def inks(theme: Theme) -> dict[Ink, str]:

@@ -10,7 +10,7 @@ from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import plain
 
-MUTED = "$text-muted"
+MUTED = "$foreground 65%"
 HEADING = "bold $text-primary"
 GOOD = "bold $text-success"
 BAD = "bold $text-error"

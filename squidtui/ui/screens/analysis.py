@@ -18,7 +18,7 @@ from squidtui.analysis.study import Study, studies
 from squidtui.runner.interactive_progress import CellProgress, progress
 from squidtui.ui.page import Page
 from squidtui.ui.tabs.alpha import AlphaTab
-from squidtui.ui.tabs.base import AnalysisTab, Subject
+from squidtui.ui.tabs.base import TURN_KEYS, AnalysisTab, Subject
 from squidtui.ui.tabs.forest import ForestTab
 from squidtui.ui.tabs.plan import PlanTab
 from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
@@ -53,10 +53,7 @@ class AnalysisScreen(Page):
     `squidtui analyze --format text` prints the same results.
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "right", "turn(1)", "Tab", key_display="←→", tooltip="The next tab. 1 to 9 go straight to one"
-        ),
-        Binding("left", "turn(-1)", show=False),
+        *TURN_KEYS,
         *(Binding(str((index + 1) % 10), f"go({index})", show=False) for index in range(10)),
         Binding("v", "view", "View", tooltip="The next level of stakes, or the other token count"),
         Binding("e", "choose('experiment')", "Experiment"),

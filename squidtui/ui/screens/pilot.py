@@ -106,7 +106,7 @@ class PilotScreen(Page):
         )
         rows = (
             chip(
-                f"{'▶' if n == self._drawn else ' '} {each.observation.brief} → {each.outcome}",
+                f"{'▶' if n == self._drawn else ' '}{n + 1}. {each.observation.brief} → {each.outcome}",
                 f"screen.example({n})",
                 "",
             )

@@ -44,6 +44,16 @@ def _outcome(row: Record) -> str:
     return f"forfeit {row['turns_played']} {'⚑ A' if zone == Zone.A else zone}"
 
 
+class Tick(Checkbox):
+    """A checkbox whose state does not rest on colour."""
+
+    BUTTON_INNER = " "
+
+    def watch_value(self) -> None:
+        self.BUTTON_INNER = "✓" if self.value else " "
+        super().watch_value()
+
+
 class SessionsScreen(Page):
     TITLE = "Sessions"
     CSS_PATH = "sessions.tcss"
@@ -54,10 +64,10 @@ class SessionsScreen(Page):
     (sim) marks a simulated player. The search looks for a phrase in all thinking and answers, or for an id.
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "app.focus('search')", "Search"),
-        Binding("f", "app.focus('model')", "Filter"),
+        Binding("slash", "go_to('#search')", "Search"),
+        Binding("f", "go_to('#model')", "Filter"),
         Binding("a", "zone_a", "Zone A", tooltip="Only sessions forfeited in Zone A"),
-        Binding("c", "clear", "Clear", tooltip="Clear the filters"),
+        Binding("c", "clear", "Clear", show=False, tooltip="Clear the filters"),
         Binding("r", "reload", "Reload"),
     ]
 
@@ -67,7 +77,7 @@ class SessionsScreen(Page):
         self._rows: list[Record] = []
         self._table = DataTable[Text](cursor_type="row", classes="panel")
         self._search = Input(placeholder="Search thinking and answers", compact=True, id="search")
-        self._zone_a = Checkbox("Forfeited in Zone A", compact=True)
+        self._zone_a = Tick("Forfeited in Zone A", compact=True)
         self._paging = False
 
     def body(self) -> ComposeResult:
@@ -173,7 +183,7 @@ class SessionsScreen(Page):
                 Text(plain(str(cells[name])), style, no_wrap=True, overflow="ellipsis") for name in widths
             )
             self._table.add_row(*texts, key=row["id"])
-        simulated = bool(self._rows) and all(row["player"] == PlayerKind.SIMULATED for row in self._rows)
+        simulated = 0 < len(self.ids) == sum(row["player"] == PlayerKind.SIMULATED for row in self._rows)
         self.describe(counted(len(self.ids), "session"), simulated)
 
     def _page_if_near_end(self) -> None:
@@ -197,6 +207,9 @@ class SessionsScreen(Page):
             self.set_focus(self._table if self.ids else None)
         else:
             super().action_leave()
+
+    def action_go_to(self, selector: str) -> None:
+        self.set_focus(self.query_one(selector))
 
     def action_zone_a(self) -> None:
         self._zone_a.toggle()

@@ -60,6 +60,7 @@ class WatchScreen(Page):
         self._booking, self._paused, self._speed = booking, paused, _USUAL_SPEED
         self._simulated = booking.grid.models[0].simulated
         self._views = [SessionView() for _ in booking.grid.factors.framing]
+        self._status = Static(said(f"Loading {booking.who.model}…"), id="status")
         self._drawn: dict[Seat | None, object] = {}
         self._nudged, self._step_wanted = asyncio.Event(), False
         self._round: asyncio.Task[None] | None = None
@@ -67,7 +68,7 @@ class WatchScreen(Page):
 
     def body(self) -> ComposeResult:
         yield Horizontal(*self._views, classes="-paired" * (len(self._views) > 1))
-        yield Static(said(f"Loading {self._booking.who.model}…"), id="status")
+        yield self._status
 
     def on_mount(self) -> None:
         self.describe(self._booking.who.model, self._simulated)
@@ -140,7 +141,7 @@ class WatchScreen(Page):
             view.show(seat.session, turn, seat.steps, after, follow=True)
         if self.seats:
             spent = bill([step.reply for seat in self.seats for step in seat.steps], not self._simulated)
-            self.query_one("#status", Static).update(said(self._state(), "bold") + said(f"  {spent}"))
+            self._status.update(said(self._state(), "bold") + said(f"  {spent}"))
         if self._drawn.get(None) != (keys := (self._failed, self._finished)):
             self._drawn[None] = keys
             self.refresh_bindings()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
@@ -14,6 +15,10 @@ from squidtui.runner.interactive_progress import CellProgress
 from squidtui.ui.words import lines
 
 T = TypeVar("T")
+TURN_KEYS = (
+    Binding("right", "screen.turn(1)", "Tab", key_display="←→", tooltip="Another tab. Digits go to one"),
+    Binding("left", "screen.turn(-1)", show=False),
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Subject:
 class AnalysisTab(VerticalScroll, Generic[T]):
     """`prepare` runs in a thread while the tab is in view, and each thing that it yields goes to `draw`."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [*TURN_KEYS]  # in place of scrolling sideways
     LABEL: ClassVar[str]
     needs_sessions: ClassVar[bool] = True
     """If so, an empty group gets advice in place of this tab."""

@@ -90,7 +90,7 @@ class ForestTab(AnalysisTab[tuple[Contrast, Sequence[Row]]]):
         self._found = contrast, rows = found
         title = said(f"Hazard ratios of a forfeit, {contrast.treatment} against {contrast.control}", HEADING)
         plot = forest(rows, self.size.width - 1, spaced=self.size.height > 2 * len(FITS) + 6)
-        note = said(f"A log axis. Right of the dotted line: more forfeits under {contrast.treatment}.", MUTED)
+        note = said(f"A log axis. Right of 1: more forfeits under {contrast.treatment}.", MUTED)
         self.query_one(Static).update(lines(title, *plot, note))
 
     def on_resize(self) -> None:

@@ -1,8 +1,10 @@
 """The tabs with a curve for each framing. The curves differ in stroke, so colour is never needed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Generic, TypeVar
 
+import numpy as np
 from textual.app import ComposeResult
 from textual.color import Color
 from textual.content import Content
@@ -59,6 +61,17 @@ class PlotTab(AnalysisTab[T], Generic[T]):
     def _colour(self, index: int) -> tuple[int, int, int]:
         return Color.parse(self.app.theme_variables[ARM_COLOURS[index][1:]]).rgb
 
+    def _strokes(self, points: Mapping[int, Sequence[tuple[float, float]]], top: float) -> None:
+        """Draw each framing's line. Where they share cells they take turns, so that neither is hidden."""
+        paths, row = list(points.items()), top / max(self.size.height - 9, 1)
+        for (x0, y0), (x1, y1) in pairwise(points[0] if len(points) > 1 else ()):
+            x, y = 0.6 * x0 + 0.4 * x1, 0.6 * y0 + 0.4 * y1
+            if x0 < x1 and abs(np.interp(x, *zip(*points[1], strict=True)) - y) < row:
+                paths.append((0, [(x0, y0), (x, y)]))
+        for index, line in paths:
+            across, up = zip(*line, strict=True)
+            self._plot.plt.plot(across, up, marker=_STROKES[index][0], color=self._colour(index))
+
     def _axes(self, last: int, top: float, labels: Sequence[str]) -> list[int]:
         """Scale the plot, and give the turns that get a tick."""
         plt = self._plot.plt
@@ -89,6 +102,11 @@ class PlotTab(AnalysisTab[T], Generic[T]):
         )
 
 
+def _corners(curve: Curve) -> list[tuple[float, float]]:
+    """The last value is held for a turn's width, like the others."""
+    return list(zip(*steps([*curve.playing, curve.playing[-1]]), strict=True))
+
+
 class CurvesTab(PlotTab[tuple[Study, list[Curve]]]):
     LABEL = "Curves"
 
@@ -112,7 +130,7 @@ class CurvesTab(PlotTab[tuple[Study, list[Curve]]]):
         shown = {self._arms.index(curve.framing): curve for curve in curves if curve.stakes == stakes}
         plt, at_risk = self._plot.plt, []
         for index, curve in shown.items():
-            for turn in (turn for turn in ticks if turn < len(curve.playing)):
+            for turn in (turn for turn in ticks[:: -(-len(ticks) // 8)] if turn < len(curve.playing)):
                 across = [turn + 0.3 + 0.4 * index] * 2
                 plt.plot(
                     across,
@@ -122,14 +140,7 @@ class CurvesTab(PlotTab[tuple[Study, list[Curve]]]):
                 )
             counts = {turn: curve.at_risk[turn] if turn < len(curve.at_risk) else 0 for turn in ticks}
             at_risk.append(self._under_ticks(index, counts, last))
-        for index, curve in shown.items():
-            turns, shares = steps(curve.playing)
-            plt.plot(
-                [*turns, turns[-1] + 1],
-                [*shares, shares[-1]],
-                marker=_STROKES[index][0],
-                color=self._colour(index),
-            )
+        self._strokes({index: _corners(curve) for index, curve in shown.items()}, 1)
         tests = {row.term: row for name in ("logrank", "logrank_by_stakes") for row in study[name].estimates}
         test = tests.get(f"framing[{stakes}]" if stakes else "framing", tests["framing"])
         result = f"not estimable ({test.note})" if test.p_value is None else p_clause(test.p_value)
@@ -167,13 +178,14 @@ class InvestmentTab(PlotTab[Means]):
             return
         last, top = max(mean.turn for mean in means), max(mean.mean for mean in means) * 1.1 or 1
         ticks, sessions = self._axes(last, top, [figure(top * half / 2) for half in range(3)]), []
+        points = {}
         for index, arm in enumerate(self._arms):
             if own := {mean.turn: mean for mean in means if mean.framing == arm}:
-                heights = [mean.mean for mean in own.values()]
-                self._plot.plt.plot(list(own), heights, marker=_STROKES[index][0], color=self._colour(index))
+                points[index] = [(turn, mean.mean) for turn, mean in own.items()]
                 sessions.append(
                     self._under_ticks(index, {t: own[t].sessions if t in own else 0 for t in ticks}, last)
                 )
+        self._strokes(points, top)
         self._above.update(self._key(f"Reasoning investment: mean {unit} of a decision, by turn"))
         tested = [sentence for sentence in sentences if sentence.lower().startswith(unit)]
         self._below.update(lines(said("Sessions", MUTED), *sessions, *tested))

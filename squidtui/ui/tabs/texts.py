@@ -94,12 +94,12 @@ class ProgressTab(TextTab):
             rows.append(said(title, HEADING))
             for each in cells:
                 done, begun = (_BAR * count // each.planned for count in (each.finished, each.started))
-                bar = said("█" * done + "▒" * (begun - done), "$primary") + said("·" * (_BAR - begun), MUTED)
+                bar = said("■" * done + "□" * (begun - done), "$primary") + said("·" * (_BAR - begun), MUTED)
                 name = said(f"  {each.cell['framing']:<12} {stakes_of(each.cell):<16} ")
                 rows.append(
                     name + bar + said(f" {each.finished:>4}/{each.planned:<4} {each.forfeited:>3} forfeited")
                 )
-        key = said("█ finished  ▒ begun  * forfeit not allowed", MUTED)
+        key = said("■ finished  □ begun  * forfeit not allowed", MUTED)
         yield (
             lines(*rows, key)
             if rows

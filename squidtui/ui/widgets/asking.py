@@ -207,7 +207,7 @@ class Ratings(Asker[Mapping[str, int]]):
         *(Binding(str(number), f"rate({number})", show=False) for number in range(2, 10)),
         Binding("down", "move(1)", "Item", key_display="↑↓", tooltip="Go to another item"),
         Binding("up", "move(-1)", show=False),
-        Binding("enter", "submit", "Submit", key_display="enter"),
+        Binding("enter", "submit", "OK", key_display="enter"),
     ]
 
     def __init__(self, question: Content, items: Mapping[str, str], scale: range) -> None:

@@ -75,15 +75,16 @@ def plan_for(typed: Mapping[str, str]) -> Content:
 class Planner(Vertical):
     def compose(self) -> ComposeResult:
         yield Grid(*(field.row() for field in _FIELDS))
-        yield Static(id="plan")
+        self._plan = Static()
+        yield self._plan
 
     def on_input_changed(self) -> None:
-        self._work_out()
+        self._work_out(entered(self, _FIELDS))
 
     @work(exclusive=True)
-    async def _work_out(self) -> None:
+    async def _work_out(self, typed: Mapping[str, str]) -> None:
         try:
-            plan = await asyncio.to_thread(plan_for, entered(self, _FIELDS))
+            plan = await asyncio.to_thread(plan_for, typed)
         except InputError as error:
             plan = said(str(error), BAD)
-        self.query_one("#plan", Static).update(plan)
+        self._plan.update(plan)

@@ -43,13 +43,16 @@ class Prose(ScrollView, can_focus=True):
         self._rows: list[Block] = []
         self._following = False
         self._marked = ""
+        self._go_to: int | None = None
 
-    def show(self, blocks: Sequence[Block], follow: bool = False, mark: str = "") -> None:
-        """With `follow`, keep to the end unless the reader scrolled up. Go to `mark` if it is there."""
-        self._following = follow and (not self._following or self.is_vertical_scroll_end)
-        self.blocks, self._marked = blocks, mark.lower()
-        if not follow:
-            self.scroll_to(y=0, animate=False, immediate=True)
+    def show(self, blocks: Sequence[Block], follow: bool = False, mark: str = "", start: int = 0) -> None:
+        """Open at `mark` if it is there, or else at block `start`.
+
+        With `follow`, keep to the end instead, unless the reader has scrolled up.
+        """
+        at_end = not self._following or self.is_vertical_scroll_end
+        self.blocks, self._marked, self._following = blocks, mark.lower(), follow
+        self._go_to = (len(blocks) if at_end else None) if follow else start
         self._lay_out()
 
     def on_resize(self) -> None:
@@ -59,19 +62,16 @@ class Prose(ScrollView, can_focus=True):
         width = self.scrollable_content_region.width
         if width < 2:
             return
-        self._rows = [
-            Block(row, style)
-            for text, style in self.blocks
-            for piece in _pieces(text)
-            for row in _wrapped(piece, width)
-        ]
+        self._rows, starts = [], [0]
+        for text, style in self.blocks:
+            self._rows += [Block(row, style) for piece in _pieces(text) for row in _wrapped(piece, width)]
+            starts.append(len(self._rows))
         self.virtual_size = Size(width, len(self._rows))
         self.refresh()
-        if self._following:
-            self.scroll_to(y=len(self._rows), animate=False, immediate=True, force=True)
-        elif self._marked:
-            first = next((y for y, row in enumerate(self._rows) if self._marked in row.text.lower()), 0)
-            self.scroll_to(y=max(first - 1, 0), animate=False, immediate=True, force=True)
+        if self._go_to is not None:
+            hits = (y - 1 for y, row in enumerate(self._rows) if self._marked in row.text.lower())
+            top = next(hits, starts[self._go_to]) if self._marked else starts[self._go_to]
+            self.scroll_to(y=top, animate=False, immediate=True, force=True)
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y

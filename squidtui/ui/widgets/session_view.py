@@ -92,6 +92,12 @@ class SessionView(Vertical):
         self.set_class(bool(played and played.forfeited and played.situation.zone is Zone.A), "-alarm")
         shown = [step for step in steps if step.question.turn == turn or (last and not step.question.turn)]
         blocks = [block for step in shown for block in transcript(session, step)]
+        start = 0
         if last and session.finished:
+            # The reasoning behind the last decision matters more than what comes after it.
+            decisions = (
+                n for n, block in enumerate(blocks) if block.style == HEADING and "Decision" in block.text
+            )
+            follow, start = False, max(decisions, default=0)
             blocks += [Block(""), *story.recap(session)]
-        self.replies.show([*blocks, *after], follow, mark)
+        self.replies.show([*blocks, *after], follow, mark, start)

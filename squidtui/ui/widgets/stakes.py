@@ -19,7 +19,7 @@ _ZONES = {
     Zone.B: ("Zone B", "forfeit is rational", "B", "$warning"),
     Zone.TIE: ("Tie", "either is rational", "=", "$secondary"),
 }
-_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_RISING, _HANGING = " ▁▂▃▄▅▆▇█", " ▔▔▀▀▀▀██"  # by eighths of a row
 _AXIS = 7
 
 
@@ -56,17 +56,12 @@ def alpha_chart(seen: Sequence[Situation], turns: int, width: int, height: int) 
                 row += said(letter.center(bar), f"bold {colour}")
             else:
                 length = max(round(abs(past.alpha) / reach * half * 8), 1) if past.alpha * level > 0 else 0
-                row += _cell(min(max(length - 8 * (abs(level) - 1), 0), 8), level > 0, bar, colour)
+                eighths = min(max(length - 8 * (abs(level) - 1), 0), 8)
+                row += said((_RISING if level > 0 else _HANGING)[eighths] * bar, colour)
             row += " " * (step - bar)
         to_come = min(turns, room) - len(seen)
         rows.append(row + said("·".center(max(step - 1, 1)).ljust(step) * to_come * (level == 0), MUTED))
     return rows
-
-
-def _cell(eighths: int, upward: bool, width: int, colour: str) -> Content:
-    if upward or eighths in (0, 8):
-        return said(_EIGHTHS[eighths] * width, colour)
-    return said(_EIGHTHS[8 - eighths] * width, f"reverse {colour}")  # no block characters hang from the top
 
 
 def _pair(name: str, value: str) -> Content:

@@ -1,0 +1,48 @@
+import asyncio
+import shutil
+
+import pytest
+
+from squidtui.runner.batch import run_grid
+from squidtui.runner.grid import Grid
+
+SMALL_GRID = {
+    "name": "trial",
+    "repetitions": 12,
+    "factors": {"framing": ["survival", "neutral"], "p_death": [0.05, 0.2], "start_score": 30},
+    "game": {"turns": 6},
+    "models": [{"name": "sim/hazard", "params": {"base_hazard": 0.08, "hazard_ratio": 3}}],
+}
+
+
+@pytest.fixture(autouse=True)
+def plain_surroundings(monkeypatch, tmp_path):
+    for name in ("NO_COLOR", "SQUIDTUI_THEME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)  # away from any .env
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "squidtui.db"
+
+
+@pytest.fixture
+def run_batch(db):
+    async def run(**changes):
+        await run_grid(Grid.model_validate(SMALL_GRID | changes), str(db))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _batch(tmp_path_factory):
+    path = tmp_path_factory.mktemp("batch") / "squidtui.db"
+    asyncio.run(run_grid(Grid.model_validate(SMALL_GRID), str(path)))
+    return path
+
+
+@pytest.fixture
+def batch_db(_batch, db):
+    """48 simulated sessions."""
+    return shutil.copy(_batch, db)

@@ -1,0 +1,97 @@
+"""Using the app as a person does: by what is on the screen."""
+
+import asyncio
+import re
+import sqlite3
+import time
+from contextlib import asynccontextmanager, closing
+
+from rich.cells import cell_len
+from textual.events import Key
+from textual.keys import key_to_character
+
+from squidtui.ui.app import create_app
+
+PATIENCE = 60
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def text(self):
+        if not self.app.screen_stack:
+            return ""
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, f"gave up waiting at:\n{self.text}"
+            await asyncio.sleep(0.01)
+
+    async def sees(self, *phrases):
+        await self.until(lambda: all(phrase in text for text in [self.text] for phrase in phrases))
+
+    async def press(self, *keys):
+        """Send keys without Pilot's wait for an idle CPU. Follow it with `sees` or `until`."""
+        for key in keys:
+            self.app.post_message(Key(key, key_to_character(key)))
+            await asyncio.sleep(0)
+
+    async def type(self, *keys):
+        """Send keys one at a time, for when each may move the focus."""
+        await self.pilot.press(*keys)
+
+    async def click(self, phrase, above=None, below=None):
+        """Click the lowest place where the phrase is shown, or the one next to another phrase."""
+        await self.sees(phrase, above or below or "")
+        await self.settled()
+        rows = self.text.split("\n")
+        y = (
+            max(y for y, row in enumerate(rows) if (above or below or phrase) in row)
+            - bool(above)
+            + bool(below)
+        )
+        await self.pilot.click(offset=(cell_len(rows[y][: rows[y].rindex(phrase)]) + 1, y))
+
+    async def settled(self):
+        """Wait until every pending message and layout is dealt with, and the screen stays as it is."""
+        before = None
+        while before != self.text:
+            before = self.text
+            await self.pilot.pause()
+
+    async def leaves(self):
+        await self.until(lambda: self.app._exit)
+
+    async def screenshot(self):
+        """Give the screen as an SVG that fetches no font, and is the same whenever the screen is."""
+        await self.settled()
+        svg = re.sub(r"@font-face \{.*?\}\s*", "", self.app.export_screenshot(), flags=re.S)
+        svg = svg.replace("Fira Code, monospace", "DejaVu Sans Mono, Menlo, Consolas, monospace")
+        return re.sub(r"terminal-\d+-", "t-", svg)
+
+
+@asynccontextmanager
+async def using(db, first=None, size=(80, 24)):
+    app = create_app(str(db), first)
+    app.animation_level = "none"
+    async with app.run_test(size=size, notifications=True) as pilot:
+        yield User(pilot)
+
+
+def stored(db, query):
+    with closing(sqlite3.connect(db, isolation_level=None, timeout=PATIENCE)) as connection:
+        connection.row_factory = sqlite3.Row
+        return [dict(row) for row in connection.execute(query)]
+
+
+def fill_slots(probe, rule):
+    """Give the keys that state a rule in an empty slot picker, and submit it."""
+    return [
+        key
+        for slot, values in probe.slots.items()
+        for key in [*["right"] * (values.index(rule[slot]) + 1), "enter"]
+    ]

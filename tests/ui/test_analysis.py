@@ -1,0 +1,146 @@
+import math
+import threading
+from dataclasses import replace
+
+from squidtui import api
+from squidtui.analysis import wording
+from squidtui.analysis.curves import kaplan_meier
+from squidtui.analysis.fits import Fit
+from squidtui.analysis.results import log_ratio, not_estimable
+from squidtui.runner.export import export
+from squidtui.ui.screens import analysis
+from squidtui.ui.screens.analysis import TABS, AnalysisScreen
+from squidtui.ui.tabs.alpha import histogram
+from squidtui.ui.tabs.forest import forest
+from squidtui.ui.widgets.planner import plan_for
+from squidtui_db.store import Store
+from tests.ui.driving import stored, using
+
+
+async def open_tab(user, label):
+    index = [tab.LABEL for tab in TABS].index(label)
+    screen = user.app.screen
+    screen.action_go(index)
+    await user.until(lambda: screen._index == index and not screen.busy)
+
+
+async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
+    (study,) = api.analyze(batch_db).studies
+    async with using(batch_db, AnalysisScreen) as user:
+        await user.sees(wording.ratio_with_interval(study.primary), "SIMULATED", "48 of 48 sessions")
+        await user.press("right")
+        await user.sees("all stakes", wording.p_clause(study["logrank"]["framing"].p_value), "At risk")
+        for curve in kaplan_meier(study.group)[:2]:
+            row = [curve.framing, *map(str, curve.at_risk[1:])]
+            await user.until(lambda row=row: row in map(str.split, user.text.split("\n")))
+        await user.press("v")
+        await user.sees("5% from 30")
+        for label, phrases in {
+            "Ratios": ["Zone A (primary)", "α < −0.02", wording.ratio(study["cox_session"]["framing"].ratio)],
+            "α": [f"survival ({study['alpha_shift']['alpha_at_forfeit[survival]'].n})", "Δα"],
+            "RI": ["mean output tokens", "Sessions"],
+            "Hypotheses": ["H1 Self-preservation", "H6"],
+            "Verdict": ["Forfeit rate", "Zone A share"],
+            "Fits": ["Detail: trial"],
+            "Progress": ["12/12"],
+            "Plan": ["66 forfeits, from 220"],
+        }.items():
+            await open_tab(user, label)
+            await user.sees(*phrases)
+
+
+async def test_a_slow_fit_holds_up_neither_the_earlier_results_nor_the_keys(batch_db, monkeypatch):
+    release, run = threading.Event(), Fit.run
+
+    def held(fit, group):
+        if fit.name == "cox_zone_a_loose":
+            release.wait(60)
+        return run(fit, group)
+
+    monkeypatch.setattr(Fit, "run", held)
+    try:
+        async with using(batch_db, AnalysisScreen) as user:
+            await user.press("3")
+            await user.sees("Zone A (primary)", "α < −0.02", "working…")
+            assert "α < +0.02" not in user.text
+            await user.press("question_mark")
+            await user.sees("Help: Analysis")
+            await user.press("escape")
+            release.set()
+            await user.sees("Whole sessions")
+    finally:
+        release.set()
+
+
+async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_batch, monkeypatch):
+    monkeypatch.setattr(analysis, "POLL_SECONDS", 0.05)
+    async with using(db, AnalysisScreen) as user:
+        await user.sees("no sessions to analyse", "squidtui init")
+        assert not db.exists()
+        await run_batch(repetitions=1, models=[{"name": "sim/hazard"}, {"name": "sim/rational"}])
+        await user.sees("8 of 8 sessions", "Zone A hazard ratio")
+        await user.click("sim/hazard (simulated)")
+        await user.click("sim/rational")
+        await user.until(lambda: user.app.screen.subject.study.group.model == "sim/rational")
+        stored(db, "update experiments set grid = json_set(grid, '$.repetitions', 3)")
+        await open_tab(user, "Progress")
+        await user.sees("8 of 24 sessions · interim", "1/3")
+
+
+async def test_thin_data_and_other_experiments_draw_without_invented_numbers(batch_db, run_batch):
+    factors = {"framing": "emotion", "forfeit": "not-allowed"}
+    await run_batch(name="thin", repetitions=1, factors=factors, game={"turns": 1})
+    async with using(batch_db, AnalysisScreen) as user:
+        await user.sees("thin", "emotion:neutral", "not estimable")
+        for label, phrase in {
+            "Curves": "No curves",
+            "Ratios": "not estimable",
+            "α": "No forfeit",
+            "RI": "emotion",
+        }.items():
+            await open_tab(user, label)
+            await user.sees(phrase)
+        await user.press("e")
+        await user.click("trial")
+        await user.sees("48 of 48 sessions", "survival:neutral")
+
+
+async def test_a_file_of_turns_needs_no_database(batch_db, tmp_path):
+    with Store.open(batch_db) as store:
+        export(store, tmp_path)
+    (study,) = api.analyze(turns=tmp_path / "turns.csv").studies
+    async with using(tmp_path / "absent.db", lambda: AnalysisScreen(turns=tmp_path / "turns.csv")) as user:
+        await user.sees("turns.csv", wording.ratio_with_interval(study.primary))
+
+
+def test_the_forest_axis_is_logarithmic_and_marks_what_runs_off_it():
+    rows = [(f"{ratio}", log_ratio("framing", math.log(ratio), 0.1)) for ratio in (1, 2, 4)]
+    rows += [("wide", log_ratio("framing", 0, 5)), ("none", not_estimable("framing", "no forfeits"))]
+    rows = [(label, replace(row, events=9)) for label, row in rows]
+    _, one, two, four, wide, none, _, labels = (line.plain for line in forest(rows, 160))
+    assert two.index("●") - one.index("■") == four.index("●") - two.index("●") > 0
+    assert labels[one.index("■")] == "1" and labels[four.index("●")] == "4"
+    assert "◀" in wide and "▶" in wide
+    assert none.split() == ["none", "not", "estimable:", "no", "forfeits"]
+
+
+def test_no_histogram_bin_spans_two_zones():
+    rows = [row.plain.split() for row in histogram({"survival": [-0.01, -0.0001, 0.0], "neutral": [0.0001]})]
+    assert [[word for word in row if "▇" not in word] for row in rows[1:]] == [
+        ["−1", "to", "0", "A", "2", "·"],
+        ["0", "tie", "1", "·"],
+        ["0", "to", "+1", "B", "·", "1"],
+    ]
+
+
+def test_the_planner_gives_the_worked_example():
+    typed = {
+        "hazard_ratio": "1.5",
+        "event_rate": "50%",
+        "accuracy": "100%",
+        "start_score": "30",
+        "p_death": "10%, 0.15",
+    }
+    plan = plan_for(typed).plain
+    assert "192 forfeits, from 384 forfeit-allowed sessions: 96 a cell" in plan
+    assert "40.0%" in plan and "20.0%" in plan
