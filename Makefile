@@ -1,8 +1,9 @@
 PYTHON ?= python3
+SOURCE ?= wheel
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-real lint lock
+.PHONY: install demo test test-real test-install lint docs lock
 
 install: $(INSTALLED)
 
@@ -22,6 +23,13 @@ test: install
 test-real: install
 	tests/real/prepare.sh .cache/real
 	$(BIN)/pytest --capture no -m real tests/real
+
+test-install: install
+	$(BIN)/python .ci/check_install.py $(SOURCE)
+
+docs: install
+	$(BIN)/python docs/make_commands.py
+	$(BIN)/python docs/make_screenshots.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -68,11 +68,11 @@ def _table(*headings: str) -> Table:
 
 
 def _models(forecasts: list[forecast.ModelForecast]) -> Table:
-    table = _table("Model", "Sessions", "Calls", "Input tokens", "Cost")
+    table = _table("Model", "Sessions", "Calls", "Tokens in", "Cost")
     for row in forecasts:
         cost = " to ".join(map(dollars, row.cost)) if row.cost else "no known price"
         counts = (f"{count:,}" for count in (row.sessions, row.calls, row.input_tokens))
-        table.add_row(row.spec.title, *counts, "none (simulated)" if row.spec.simulated else cost)
+        table.add_row(row.spec.title, *counts, "simulated" if row.spec.simulated else cost)
     return table
 
 

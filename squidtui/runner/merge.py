@@ -25,6 +25,8 @@ class Merged:
     clashing: list[str] = field(default_factory=list)
     """Sessions that each side played with other replies. The target's stand."""
     other_rows: Counter[str] = field(default_factory=Counter)
+    clashing_rows: Counter[str] = field(default_factory=Counter)
+    """By table, such as the answers of two people who were given one participant id."""
 
 
 def merge(source: Store, target: Store) -> Merged:
@@ -98,14 +100,18 @@ class _Merger:
 
     def missing_rows(self, table: Table, session_id: str | None = None) -> int:
         chosen = [table.c.session_id == session_id] if session_id else []
-        keys = table.primary_key.columns
-        present = {tuple(row) for row in self._connection.execute(select(*keys).where(*chosen))}
+        keys = table.primary_key.columns.keys()
+        ours = self._ours.records(select(table).where(*chosen))
+        present = {tuple(row[key] for key in keys): hash(repr(row)) for row in ours}
         clashing = set(self.result.clashing)
-        rows = (
-            row
-            for row in self._theirs.records(select(table).where(*chosen))
-            if tuple(row[key.name] for key in keys) not in present and row.get("session_id") not in clashing
-        )
+
+        def is_new(row: Record) -> bool:
+            held = present.get(tuple(row[key] for key in keys))
+            if held is not None and held != hash(repr(row)) and table is not TURNS:
+                self.result.clashing_rows[table.name] += 1
+            return held is None and row.get("session_id") not in clashing
+
+        rows = filter(is_new, self._theirs.records(select(table).where(*chosen)))
         copied = 0
         while some := list(islice(rows, _ROWS_A_STATEMENT)):
             self._connection.execute(insert(table), some)

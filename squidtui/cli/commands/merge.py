@@ -32,10 +32,12 @@ def command(sources: tuple[str, ...], db: str) -> None:
                 f"{source.name}: {result.added:,} sessions added, {result.extended:,} extended, "
                 f"{result.same:,} already there{others}"
             )
-            if result.clashing:
+            clashes = [f"{rows:,} rows of {table}" for table, rows in result.clashing_rows.items()]
+            clashes += [f"{len(result.clashing):,} sessions"] * bool(result.clashing)
+            if clashes:
                 click.echo(
-                    f"Warning: {len(result.clashing):,} sessions, such as {result.clashing[0]}, were played "
-                    f"differently on each side. Those of {source.name} were not copied, so keep it.",
+                    f"Warning: {' and '.join(clashes)} are on both sides with other content. "
+                    f"Those of {source.name} were not copied, so keep it.",
                     err=True,
                 )
     click.echo(f"Next: squidtui verify{db_flag(db)}")
