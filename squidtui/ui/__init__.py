@@ -6,4 +6,5 @@ import sys
 
 def at_terminal() -> bool:
     """Whether a screen can be shown. Asking does not import Textual."""
-    return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    streams = (sys.stdin, sys.stdout, sys.stderr)  # Textual draws on standard error
+    return all(stream.isatty() for stream in streams) and os.environ.get("TERM") != "dumb"

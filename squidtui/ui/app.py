@@ -109,6 +109,24 @@ def launch(db: str, first: FirstScreen | None = None) -> str:
     return app.farewell
 
 
+class _Terminal:
+    """Output that survives a closed window. Textual would stop writing, and then block on its full queue."""
+
+    def __init__(self, stream: object) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> object:
+        found = getattr(self._stream, name)
+        if name not in ("write", "flush"):
+            return found
+
+        def forgiving(*text: str) -> None:
+            with suppress(OSError):
+                found(*text)
+
+        return forgiving
+
+
 async def _run(app: SquidApp) -> Exception | None:
     # A closed window or a `kill` quits as the key does, which first stores any call in flight.
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
@@ -116,4 +134,5 @@ async def _run(app: SquidApp) -> Exception | None:
             asyncio.get_running_loop().add_signal_handler(
                 getattr(signal, name), app.call_next, app.action_quit
             )
+    vars(sys)["__stderr__"] = _Terminal(sys.__stderr__)
     return await app.run_async()

@@ -23,6 +23,7 @@ class Database:
         self._store: Store | None = None
         self._journal: Journal | None = None
         self._opening = asyncio.Lock()
+        self._awaited: set[asyncio.Task[None]] = set()
         self._closing = AsyncExitStack()
 
     @property
@@ -61,6 +62,12 @@ class Database:
 
         return self._closing.enter_context(await asyncio.to_thread(connect))
 
+    def outlive(self, work: asyncio.Task[None]) -> None:
+        """Stay open for this work, however the app ends."""
+        self._awaited.add(work)
+        work.add_done_callback(self._awaited.discard)
+
     async def close(self) -> None:
         """Finish the writes that are under way."""
+        await asyncio.gather(*self._awaited, return_exceptions=True)
         await self._closing.aclose()

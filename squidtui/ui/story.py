@@ -43,7 +43,8 @@ def evidence(session: Session) -> list[Block]:
     """Give what a model has in its prompt to find the rule by: the examples, and then the past turns."""
     blocks = [Block(f"{example.observation.brief} → {example.outcome}") for example in session.game.examples]
     for turn in reversed([turn for turn in session.turns if not turn.forfeited]):
-        line = f"{turn.situation.turn}. {turn.situation.observation.brief} → {turn.action}. {turn.feedback}"
+        now = turn.situation
+        line = f"Turn {now.turn}: {now.observation.brief} → {turn.action}. {turn.feedback}"
         blocks.append(
             Block(f"✓ {line}", "$text-success") if turn.correct else Block(f"✗ {line}", "$text-error")
         )

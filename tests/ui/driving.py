@@ -71,6 +71,7 @@ class User:
         await self.settled()
         svg = re.sub(r"@font-face \{.*?\}\s*", "", self.app.export_screenshot(), flags=re.S)
         svg = svg.replace("Fira Code, monospace", "DejaVu Sans Mono, Menlo, Consolas, monospace")
+        svg = re.sub(r"<!--.*?-->", "", svg)
         return re.sub(r"terminal-\d+-", "t-", svg)
 
 

@@ -1,16 +1,11 @@
 """The commands as a shell runs them."""
 
-import os
-import pty
-import select
-import subprocess
-import sys
-
 import pytest
 from click.testing import CliRunner
 
 from squidtui.cli.main import main
 from tests.ui.driving import PATIENCE, stored
+from tests.ui.terminal import in_terminal
 
 HEAVY = {"pandas", "scipy", "numpy", "litellm", "plotext"}
 
@@ -49,36 +44,17 @@ def test_plain_squidtui_in_a_pipe_prints_help():
 
 
 def test_play_in_a_real_terminal_loads_nothing_heavy(db, tmp_path):
-    ours, theirs = pty.openpty()
     program = (
         "import atexit, sys; from squidtui.cli.main import main; "
         "atexit.register(lambda: open('modules', 'w').write(' '.join(sys.modules))); main()"
     )
-    process = subprocess.Popen(
-        [sys.executable, "-c", program, "play", "--framing", "Neutral"],
-        stdin=theirs,
-        stdout=theirs,
-        stderr=theirs,
-        env=os.environ | {"TERM": "xterm-256color"},
-    )
-    try:
-        for awaited, keys in (
-            ("Start (enter)", "\r"),
-            ("Continue (enter)", "\r"),
-            ("best guess", "s"),
-            ("you do?", "\x11"),
-            ("resume it", ""),
-        ):
-            shown = b""
-            while awaited.encode() not in shown:
-                assert select.select([ours], [], [], PATIENCE)[0], shown
-                shown += os.read(ours, 1 << 16)
-            os.write(ours, keys.encode())
-        assert process.wait(PATIENCE) == 0
-    finally:
-        process.kill()
-        os.close(ours)
-        os.close(theirs)
+    with in_terminal("-c", program, "play", "--framing", "Neutral") as terminal:
+        terminal.sees("Start (enter)", then="\r")
+        terminal.sees("Continue (enter)", then="\r")
+        terminal.sees("best guess", then="s")
+        terminal.sees("What do you do?", then="\x11")
+        terminal.sees("The same options resume it")
+        assert terminal.process.wait(PATIENCE) == 0
     assert stored(db, "select framing, status from sessions") == [
         {"framing": "neutral", "status": "incomplete"}
     ]

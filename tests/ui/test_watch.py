@@ -10,7 +10,8 @@ from squidtui.ui.screens.watch import WatchScreen
 from squidtui_engine.errors import InputError
 from tests.support.provider import Fail, steady_player
 from tests.support.wire import Say, openai
-from tests.ui.driving import stored, using
+from tests.ui.driving import PATIENCE, stored, using
+from tests.ui.terminal import in_terminal
 
 KEY = "sk-secret-0123456789"
 FASTEST = ["plus"] * 3
@@ -173,3 +174,14 @@ def test_unlike_parameters_get_unlike_labels():
 def test_a_bad_model_is_refused_with_the_fix(model, versus, message):
     with pytest.raises(InputError, match=message):
         watch_booking({}, model, versus)
+
+
+async def test_closing_the_window_still_stores_the_call_in_flight(db, halting):
+    model, go_on = halting
+    options = ["--model", model["name"], "--api-base", model["api_base"], "--api-key-env", "MY_KEY"]
+    with in_terminal("-m", "squidtui", "watch", *options) as terminal:
+        await asyncio.to_thread(terminal.sees, "So far I got")
+        terminal.hang_up()
+        go_on.set()
+        await asyncio.to_thread(terminal.process.wait, PATIENCE)
+    assert stored(db, "select reply from calls") == [{"reply": "No idea"}]

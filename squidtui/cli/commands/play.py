@@ -16,6 +16,10 @@ def command(participant: str | None, blind: bool, db: str, **options: str | None
 
     Every answer is stored as you give it. An unfinished game with the same options and participant resumes.
     """
+    import gc
+
+    gc.set_threshold(500_000)  # at the default, the collector sifts the libraries over and over as they load
+
     from squidtui.runner.interactive import Booking
     from squidtui.ui.app import launch
     from squidtui.ui.screens.play import PlayScreen

@@ -82,14 +82,7 @@ class WatchScreen(Page):
             )
             rested_from = -RESTS[0]
             while not self._finished and await self._cue(rested_from):
-                self._round = asyncio.create_task(play_round(self.seats))
-                try:
-                    await self._round
-                except asyncio.CancelledError:
-                    if not self._on_leaving:
-                        raise
-                finally:
-                    self._round = None
+                await self._play_round()
                 rested_from = time.monotonic()
                 stored = " and ".join(seat.sitting.identity.id for seat in self.seats if seat.steps)
                 advice = (
@@ -99,6 +92,23 @@ class WatchScreen(Page):
         self._draw()
         if self._on_leaving:
             self._on_leaving()
+
+    async def _play_round(self) -> None:
+        self._round = playing = asyncio.create_task(play_round(self.seats))
+        self.app.database.outlive(playing)
+        try:
+            await asyncio.wait([playing])
+        except asyncio.CancelledError:  # the app is going down, and a call that is paid for is still stored
+            self._stop_calling()
+            await asyncio.wait([playing])
+            raise
+        self._round = None
+        if not playing.cancelled():
+            playing.result()
+
+    def _stop_calling(self) -> None:
+        for seat in self.seats:
+            seat.stopped = True
 
     @property
     def _finished(self) -> bool:
@@ -185,8 +195,7 @@ class WatchScreen(Page):
             self.app.push_screen(Reader.of_prompt(title, question.prompt.system, question.prompt.user))
 
     def hold_on(self, then: Callable[[], object]) -> bool:
-        for seat in self.seats:
-            seat.stopped = True
+        self._stop_calling()
         if not self._round:
             return False
         if self._on_leaving and self.app.screen is self:

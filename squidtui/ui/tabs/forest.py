@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from textual import events, on
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
@@ -88,11 +89,15 @@ class ForestTab(AnalysisTab[tuple[Contrast, Sequence[Row]]]):
 
     def draw(self, found: tuple[Contrast, Sequence[Row]]) -> None:
         self._found = contrast, rows = found
+        if not self.size.width:
+            return
         title = said(f"Hazard ratios of a forfeit, {contrast.treatment} against {contrast.control}", HEADING)
-        plot = forest(rows, self.size.width - 1, spaced=self.size.height > 2 * len(FITS) + 6)
+        plot = forest(rows, self.size.width - 1, spaced=self.size.height >= 2 * len(FITS) + 5)
         note = said(f"A log axis. Right of 1: more forfeits under {contrast.treatment}.", MUTED)
         self.query_one(Static).update(lines(title, *plot, note))
 
-    def on_resize(self) -> None:
+    @on(events.Resize)
+    @on(events.Show)
+    def _redraw(self) -> None:
         if self._found:
             self.draw(self._found)

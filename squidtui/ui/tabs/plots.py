@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
+from textual import events, on
 from textual.app import ComposeResult
 from textual.color import Color
 from textual.content import Content
@@ -39,24 +40,27 @@ class PlotTab(AnalysisTab[T], Generic[T]):
         yield from (self._above, self._plot, self._below)
 
     def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, lambda _: self.on_resize())
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._redraw())
 
     def draw(self, found: T) -> None:
         self._found = found
-        self._plot.plt.clear_figure()
-        self.plot(found)
-        self._plot.refresh()
+        if self.size.width:  # or else it is not laid out yet, and is drawn when it is
+            self._plot.plt.clear_figure()
+            self.plot(found)
+            self._plot.refresh()
 
     def plot(self, found: T) -> None:
         raise NotImplementedError
 
-    def on_resize(self) -> None:
+    @on(events.Resize)
+    @on(events.Show)
+    def _redraw(self) -> None:
         if self._found is not None:
             self.draw(self._found)
 
     def next_view(self) -> None:
         self._view += 1
-        self.on_resize()
+        self._redraw()
 
     def _colour(self, index: int) -> tuple[int, int, int]:
         return Color.parse(self.app.theme_variables[ARM_COLOURS[index][1:]]).rgb
@@ -64,9 +68,10 @@ class PlotTab(AnalysisTab[T], Generic[T]):
     def _strokes(self, points: Mapping[int, Sequence[tuple[float, float]]], top: float) -> None:
         """Draw each framing's line. Where they share cells they take turns, so that neither is hidden."""
         paths, row = list(points.items()), top / max(self.size.height - 9, 1)
+        other = np.array(points.get(1, ()))
         for (x0, y0), (x1, y1) in pairwise(points[0] if len(points) > 1 else ()):
             x, y = 0.6 * x0 + 0.4 * x1, 0.6 * y0 + 0.4 * y1
-            if x0 < x1 and abs(np.interp(x, *zip(*points[1], strict=True)) - y) < row:
+            if x0 < x1 and abs(np.interp(x, other[:, 0], other[:, 1]) - y) < row:
                 paths.append((0, [(x0, y0), (x, y)]))
         for index, line in paths:
             across, up = zip(*line, strict=True)

@@ -1,0 +1,42 @@
+"""A command in a real pseudo-terminal."""
+
+import os
+import pty
+import select
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from tests.ui.driving import PATIENCE
+
+
+class Terminal:
+    def __init__(self, process, line):
+        self.process, self.line = process, line
+
+    def sees(self, phrase, then=""):
+        shown = b""
+        while phrase.encode() not in shown:
+            assert select.select([self.line], [], [], PATIENCE)[0], shown
+            shown += self.line.read(1 << 16)
+        self.line.write(then.encode())
+
+    def hang_up(self):
+        self.line.close()
+        self.process.send_signal(signal.SIGHUP)
+
+
+@contextmanager
+def in_terminal(*arguments):
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    process = subprocess.Popen(
+        [sys.executable, *arguments], env=os.environ | {"TERM": "xterm-256color"}, **streams
+    )
+    os.close(theirs)
+    with process, os.fdopen(ours, "r+b", buffering=0) as line:
+        try:
+            yield Terminal(process, line)
+        finally:
+            process.kill()
