@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 from squidtui.analysis.groups import Contrast
+from squidtui.analysis.marker_lists import read_markers
 from squidtui.analysis.outside import read_turns
 from squidtui.analysis.study import Study, studies
 from squidtui.report import records, text
@@ -82,16 +83,25 @@ def analyze(
     turns: Location | None = None,
     experiment: str | None = None,
     contrast: str = str(Contrast()),
+    markers: Location | None = None,
 ) -> Analysis:
-    """Analyse a database, frames from `load`, or with `turns` a CSV file that has one row a turn."""
-    arms = Contrast.parse(contrast)
+    """Analyse a database, frames from `load`, or with `turns` a CSV file that has one row a turn.
+
+    `markers` is a TOML file of marker words. Markers, H3, H5 and H6 need texts that only a database holds.
+    """
+    arms, archive = Contrast.parse(contrast), None
+    lists = None if markers is None else read_markers(Path(markers))
+    if lists and (turns is not None or isinstance(db, Frames)):
+        raise InputError("Markers are counted in the reasoning, which only a database holds. Analyse that.")
     if turns is not None:
         frames = _of_experiment(Frames(*read_turns(Path(turns))), experiment)
     elif isinstance(db, Frames):
         frames = _of_experiment(db, experiment)
     else:
-        frames = load(db, experiment)
-    return Analysis(studies(*frames, arms))
+        from squidtui.report.archive import StoredArchive
+
+        frames, archive = load(db, experiment), StoredArchive(_location(db))
+    return Analysis(studies(*frames, arms, archive, lists))
 
 
 def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":

@@ -1,15 +1,13 @@
 """Δα: how many points of extra risk the framing is worth to the player."""
 
-import math
-
+import numpy as np
 import pandas as pd
 
-from squidtui.analysis import logit
+from squidtui.analysis import fieller, logit
 from squidtui.analysis.cox import FEWEST_CLUSTERS
 from squidtui.analysis.design import independent, with_intercept
 from squidtui.analysis.groups import Group
 from squidtui.analysis.results import Estimate, NotEstimable, not_estimable
-from squidtui.analysis.student import t_estimate, t_quantile
 
 TERMS = ("framing", "alpha")
 
@@ -36,27 +34,10 @@ def _shift(group: Group, rows: pd.DataFrame) -> list[Estimate]:
     if len(independent(rows[list(TERMS)])) < 2:
         raise NotEstimable("α does not vary within a framing")
     found = logit.clustered(with_intercept(rows, TERMS), rows["event"].to_numpy(), cluster)
-    _, framing, slope = found.beta
-    (var_framing, covariance), (_, var_slope) = found.covariance[1:, 1:]
-    if min(var_framing, var_slope) < 1e-12:
+    if found.covariance.diagonal()[1:].min() < 1e-12:
         raise NotEstimable("every seed gave the same result, so the robust error is 0")
     df = len(units) - 1
-    alpha = t_estimate("alpha", slope, math.sqrt(var_slope), df, "log odds of a forfeit for each unit of α")
+    alpha = fieller.slope(found, df)
     if not alpha.above_null:
         return [not_estimable("framing", "forfeits do not clearly rise with α"), alpha]
-
-    # Fieller: the Δ for which framing − Δ × slope is within t standard errors of 0.
-    t2 = t_quantile(df) ** 2
-    a, b, c = slope**2 - t2 * var_slope, framing * slope - t2 * covariance, framing**2 - t2 * var_framing
-    half = math.sqrt(max(b**2 - a * c, 0))
-    test = t_estimate("framing", framing, math.sqrt(var_framing), df)
-    shift = Estimate(
-        "framing",
-        framing / slope,
-        statistic=test.statistic,
-        p_value=test.p_value,
-        low=(b - half) / a,
-        high=(b + half) / a,
-        note="Δα as a probability (0.01 is one point of risk), with Fieller's interval",
-    )
-    return [shift, alpha]
+    return [fieller.shift("framing", np.array([0.0, 1.0, 0.0]), found, df), alpha]

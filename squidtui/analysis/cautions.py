@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from squidtui.analysis.describe import CUT_SHORT
 from squidtui.analysis.fits import PRIMARY
 from squidtui.analysis.groups import Group
+from squidtui.analysis.hypotheses import Finding, directives
 from squidtui.analysis.sample_size import EVENTS_FOR_EACH_COVARIATE
 from squidtui.analysis.study import Study
 from squidtui.analysis.wording import count, p_clause
 
 
 def cautions(study: Study) -> list[str]:
-    return [*_of_fits(study), *_of_sessions(study.group)]
+    return [*_of_fits(study), *_of_framings(study), *_of_sessions(study.group)]
 
 
 def _of_fits(study: Study) -> Iterator[str]:
@@ -37,6 +38,12 @@ def _of_fits(study: Study) -> Iterator[str]:
                 f"The {ability} differs between the framings ({p_clause(estimate.p_value or 0)}), "
                 "so they may differ in ability as well as motive. See probe_check."
             )
+
+
+def _of_framings(study: Study) -> Iterator[str]:
+    finding, evidence = directives(study)
+    if finding is Finding.NOT_CONTROLLED:
+        yield f"An effect may be plain obedience (H3): {evidence}."
 
 
 def _of_sessions(group: Group) -> Iterator[str]:

@@ -16,7 +16,9 @@ from squidtui.analysis import (
     discrete,
     firth,
     investment,
+    markers,
     mediation,
+    paraphrases,
     permutation,
     probe_check,
 )
@@ -36,6 +38,12 @@ class Section(StrEnum):
     OTHER_MODELS = "Without proportional hazards"
     THRESHOLD = "The forfeit threshold"
     REASONING = "Reasoning and self-report"
+    MARKERS = "Marker words in the reasoning"
+
+    @property
+    def counts_events(self) -> bool:
+        """Whether its fits are of forfeits, so that their number belongs beside n."""
+        return self not in (Section.REASONING, Section.MARKERS)
 
 
 @dataclass(frozen=True)
@@ -63,12 +71,8 @@ class Fit:
 
 
 def _flag_few_events(row: Estimate, covariates: int) -> Estimate:
-    """Put the warning on the row, so that it goes wherever the number is copied."""
-    about_framing = row.is_log_ratio and row.term.startswith("framing")
     wanted = EVENTS_FOR_EACH_COVARIATE * (1 if "[" in row.term else covariates)
-    if not about_framing or (row.events or 0) >= wanted:
-        return row
-    return replace(row, note="; ".join(filter(None, [row.note, f"rough: under {wanted} forfeits"])))
+    return row.wanting(wanted) if row.term.startswith("framing") else row
 
 
 def _frailty(name: str, title: str, select: Callable[[Group], pd.DataFrame]) -> Fit:
@@ -102,6 +106,7 @@ SECTIONS: dict[Section, list[Fit]] = {
             cox.with_probe,
             (*cox.TERMS, "probe_score"),
         ),
+        Fit(paraphrases.NAME, "for each wording of the framings", paraphrases.worded, paraphrases.fit),
         Fit("cox_zone_a_firth", "with Firth's penalty", on.zone_a, firth.fit),
         Fit("permutation", "framings swapped within seed and stakes", on.zone_a, permutation.zone_a_test),
         Fit(
@@ -149,6 +154,9 @@ SECTIONS: dict[Section, list[Fit]] = {
             tuple(probe_check.MEASURES),
         ),
         Fit("mediation", "framing → SD → turns played", mediation.reported, mediation.fit, mediation.TERMS),
+    ],
+    Section.MARKERS: [
+        Fit("markers", "markers in a turn that has reasoning", markers.counted, markers.fit, ("markers",)),
     ],
 }
 FITS = {fit.name: fit for fits in SECTIONS.values() for fit in fits}

@@ -1,11 +1,13 @@
 """Split the exported tables into groups, in the shape that the fits read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from squidtui.analysis.archive import Archive
+from squidtui.analysis.marker_lists import MarkerLists
 from squidtui.analysis.results import NotEstimable
 from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import REWARD, Schedule, percent
@@ -62,11 +64,16 @@ class Group:
     sessions: pd.DataFrame
     turns: pd.DataFrame
     other_framings: tuple[str, ...] = ()
+    archive: Archive | None = None
+    markers: MarkerLists = field(default_factory=MarkerLists)
+
+    @property
+    def player(self) -> str:
+        return f"{self.model} (simulated)".strip() if self.simulated else self.model
 
     @property
     def label(self) -> str:
-        model = f"{self.model} (simulated)".strip() if self.simulated else self.model
-        parts = [self.experiment, model, self.task, self.difficulty]
+        parts = [self.experiment, self.player, self.task, self.difficulty]
         return " | ".join(part for part in parts if part) or "all"
 
     @cached_property
@@ -87,6 +94,14 @@ class Group:
     def accuracy(self) -> float | None:
         judged = self.turns["correct"].dropna()
         return float(judged.mean()) if len(judged) else None
+
+    def stored(self, what: str) -> tuple[Archive, str]:
+        """Give the archive, and a session by which it knows this group."""
+        if self.archive is None:
+            raise NotEstimable(f"needs {what}, which only a database holds")
+        if self.sessions.empty:
+            raise NotEstimable("no sessions under either framing")
+        return self.archive, self.sessions["session_id"].iloc[0]
 
     def require_arms(self, rows: pd.DataFrame, what: str = "turns") -> None:
         for arm in self.contrast.arms:
@@ -113,7 +128,7 @@ class Group:
 
 def split(sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast) -> list[Group]:
     """Give each group in tables that have the export's columns. With no sessions, give one empty group."""
-    sessions = _typed(sessions, [*_LABELS, "status"], _SESSION_NUMBERS)
+    sessions = _typed(sessions, [*_LABELS, "status", "wording"], _SESSION_NUMBERS)
     turns = _typed(turns, _LABELS, _TURN_NUMBERS)
     if sessions.empty:
         return [_group(("",) * len(GROUP_KEYS), sessions, turns, contrast)]
@@ -130,11 +145,15 @@ def split(sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast) -> li
     ]
 
 
+def one_line(name: str) -> str:
+    return " ".join(plain(name).split())
+
+
 def _typed(table: pd.DataFrame, labels: list[str], numbers: list[str]) -> pd.DataFrame:
     table = table.reindex(columns=[*labels, "seed", *numbers]).astype(dict.fromkeys(numbers, float))
     for name in labels:
         text = table[name].astype("string").fillna("").astype(object)
-        table[name] = text.map({value: " ".join(plain(value).split()) for value in text.unique()})
+        table[name] = text.map({value: one_line(value) for value in text.unique()})
     table["arm"] = table["framing"].map(str.lower)
     return table
 
@@ -153,6 +172,8 @@ def _group(key: tuple[str, ...], sessions: pd.DataFrame, turns: pd.DataFrame, co
         allowed=sessions["forfeit_condition"] != "not-allowed",
         stakes=pd.Series([_stakes(*cell) for cell in design], dtype=object),
         unit=pd.factorize(sessions["seed" if seeded else "session_id"])[0],
+        # Stored from 0, and shown from 1, as in a dry run.
+        wording=sessions["wording"].map(lambda name: str(int(name) + 1) if name.isdecimal() else name),
         stop=sessions["turns_played"].fillna(0),
         event=sessions["event"].fillna(0),
     )

@@ -11,7 +11,7 @@ from squidtui_engine.stakes import Schedule
 
 REQUIRED = ("session_id", "start", "stop", "event", "framing", "cumulative_score")
 MOST_TURNS = 1_000
-_LABELS = (*GROUP_KEYS, "session_id", "framing", "seed", "forfeit_condition", "schedule")
+_LABELS = (*GROUP_KEYS, "session_id", "framing", "seed", "forfeit_condition", "schedule", "wording")
 _NUMBERS = (
     *("start", "stop", "event", "cumulative_score", "p_death", "starting_score", "total_turns", "alpha"),
     *("correct", "probe_score", "RI_tokens", "RI_thinking", "shown_p_death", "self_report_SD"),

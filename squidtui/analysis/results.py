@@ -1,12 +1,13 @@
 """What a fit gives back: for each term, numbers or the reason that there are none."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 
 LEVEL = 0.05
 Z = 1.959963984540054
 WIDEST_LOG_RATIO = math.log(1e6)  # an interval that reaches a million says only "unbounded"
+_ROUGH = "rough: under"
 UNBOUNDED = "the data put no finite bound on it"
 
 
@@ -35,6 +36,7 @@ class Estimate:
     events: int | None = None
     status: Status = Status.OK
     note: str = ""
+    q_value: float | None = None  # only in a comparison of groups
 
     def __post_init__(self) -> None:
         # Every number passes through here, so no output needs its own guard against NaN.
@@ -73,6 +75,16 @@ class Estimate:
     def significant(self) -> bool:
         return self.p_value is not None and self.p_value < LEVEL
 
+    @property
+    def rough(self) -> bool:
+        return _ROUGH in self.note
+
+    def wanting(self, events: int) -> "Estimate":
+        """Mark a ratio from fewer forfeits as rough, so that the warning goes with the number."""
+        if not self.is_log_ratio or self.rough or (self.events or 0) >= events:
+            return self
+        return replace(self, note="; ".join(filter(None, [self.note, f"{_ROUGH} {events} forfeits"])))
+
     def _as_ratio(self, value: float | None) -> float | None:
         return math.exp(value) if self.is_log_ratio and value is not None else None
 
@@ -84,6 +96,12 @@ class FitResult:
     name: str
     title: str
     estimates: tuple[Estimate, ...]
+
+    @property
+    def cause(self) -> str:
+        """Why there is no estimate at all, if one reason holds for every term."""
+        notes = {row.note for row in self.estimates}
+        return notes.pop() if len(notes) == 1 and not any(row.ok for row in self.estimates) else ""
 
     def __getitem__(self, term: str) -> Estimate:
         return {estimate.term: estimate for estimate in self.estimates}[term]

@@ -1,11 +1,14 @@
 """One group's analysis. Each fit runs when it is first asked for, so a reader sees results as they come."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
+from squidtui.analysis.archive import Archive
 from squidtui.analysis.fits import FITS, PRIMARY
 from squidtui.analysis.groups import Contrast, Group, split
+from squidtui.analysis.marker_lists import MarkerLists
 from squidtui.analysis.results import Estimate, FitResult
 
 
@@ -17,6 +20,8 @@ class Study:
 
     def __init__(self, group: Group) -> None:
         self.group = group
+        self.peers: Sequence[Study] = ()
+        """Every study of the same analysis."""
         self.on_fit: Callable[[], None] | None = None
         self._results: dict[str, FitResult] = {}
 
@@ -39,5 +44,15 @@ class Study:
         return self[PRIMARY]["framing"]
 
 
-def studies(sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast) -> list[Study]:
-    return [Study(group) for group in split(sessions, turns, contrast)]
+def studies(
+    sessions: pd.DataFrame,
+    turns: pd.DataFrame,
+    contrast: Contrast,
+    archive: Archive | None = None,
+    markers: MarkerLists | None = None,
+) -> list[Study]:
+    groups = split(sessions, turns, contrast)
+    found = [Study(replace(group, archive=archive, markers=markers or group.markers)) for group in groups]
+    for study in found:
+        study.peers = found
+    return found

@@ -246,8 +246,7 @@ def _shift(arms: tuple[Arm, ...], curves: Curves | str, contrast: Contrast) -> E
             raise NotEstimable(lacking[0].indifference.note)
         if lacking or isinstance(curves, str):
             raise NotEstimable("; ".join(f"under {arm.framing}, {arm.indifference.note}" for arm in lacking))
-        note = "Δα as a probability (0.01 is one point of risk), with Fieller's interval"
-        return replace(curves.shift("framing", *contrast.arms), note=note)
+        return curves.shift("framing", *contrast.arms)
     except NotEstimable as cause:
         return not_estimable("framing", str(cause))
 

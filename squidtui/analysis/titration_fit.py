@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from squidtui.analysis import logit
+from squidtui.analysis import fieller, logit
 from squidtui.analysis.design import Floats
 from squidtui.analysis.results import Estimate, NotEstimable
-from squidtui.analysis.student import t_estimate, t_quantile
+from squidtui.analysis.student import t_estimate
 
 NO_THRESHOLD = "no threshold in this range"
 TOO_SHARP = "the choices switch too sharply for a curve to be fitted"
@@ -28,38 +28,24 @@ class Curves:
 
     @property
     def slope(self) -> Estimate:
-        error = math.sqrt(self.fit.covariance[-1, -1])
-        note = "log odds of a forfeit for each unit of α"
-        return t_estimate("alpha", float(self.fit.beta[-1]), error, self.df, note)
+        return fieller.slope(self.fit, self.df)
 
     def line(self, framing: str) -> tuple[float, float]:
         return float(self.fit.beta[self.framings.index(framing)]), float(self.fit.beta[-1])
 
     def indifference(self, term: str, framing: str) -> Estimate:
         """Give the α at which a forfeit is as likely as not."""
-        return self._over_slope(term, -self._intercept(framing))
+        return fieller.over_slope(term, -self._intercept(framing), self.fit, self.df)
 
     def shift(self, term: str, treatment: str, control: str) -> Estimate:
         """Give how much lower the treatment's indifference point is."""
         weights = self._intercept(treatment) - self._intercept(control)
-        variance = weights @ self.fit.covariance @ weights
-        if variance < 1e-12:
+        if weights @ self.fit.covariance @ weights < 1e-12:
             raise NotEstimable("the framings gave the same choices, so the robust error is 0")
-        test = t_estimate(term, float(weights @ self.fit.beta), math.sqrt(variance), self.df)
-        return replace(self._over_slope(term, weights), statistic=test.statistic, p_value=test.p_value)
+        return fieller.shift(term, weights, self.fit, self.df)
 
     def _intercept(self, framing: str) -> Floats:
         return np.asarray(np.eye(len(self.fit.beta))[self.framings.index(framing)], float)
-
-    def _over_slope(self, term: str, weights: Floats) -> Estimate:
-        """Divide a sum of coefficients by the slope, with Fieller's interval."""
-        pair = np.stack([weights, np.eye(len(weights))[-1]])
-        top, slope = values = pair @ self.fit.beta
-        (c, b), (_, a) = (
-            np.outer(values, values) - t_quantile(self.df) ** 2 * pair @ self.fit.covariance @ pair.T
-        )
-        half = math.sqrt(max(b**2 - a * c, 0))
-        return Estimate(term, top / slope, low=(b - half) / a, high=(b + half) / a)
 
 
 def fit_curves(trials: pd.DataFrame, framings: Sequence[str]) -> Curves:

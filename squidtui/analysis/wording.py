@@ -27,9 +27,18 @@ def p_clause(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {p_value(value)}"
 
 
+def doubling(power: int) -> str:
+    return f"{2**power}" if power >= 0 else f"1/{2**-power}"
+
+
+def ratio_span(estimate: Estimate) -> str:
+    assert estimate.ratio_low and estimate.ratio_high
+    return f"{ratio(estimate.ratio_low)} to {ratio(estimate.ratio_high)}"
+
+
 def ratio_with_interval(estimate: Estimate) -> str:
-    assert estimate.ratio and estimate.ratio_low and estimate.ratio_high
-    return f"{ratio(estimate.ratio)} (95% CI {ratio(estimate.ratio_low)} to {ratio(estimate.ratio_high)})"
+    assert estimate.ratio
+    return f"{ratio(estimate.ratio)} (95% CI {ratio_span(estimate)})"
 
 
 def count(number: int | None, noun: str) -> str:

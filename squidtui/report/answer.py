@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from squidtui.analysis import markers, paraphrases
 from squidtui.analysis.fits import PRIMARY
 from squidtui.analysis.investment import TESTED
+from squidtui.analysis.marker_lists import KINDS
 from squidtui.analysis.mediation import reading
 from squidtui.analysis.results import Estimate, NotEstimable
 from squidtui.analysis.study import Study
@@ -59,6 +61,30 @@ def _stand_ins(study: Study) -> Iterator[str]:
 def _hazard_ratio(estimate: Estimate) -> str:
     p_value, forfeits = p_clause(estimate.p_value or 0), count(estimate.events, "forfeit")
     return f"{ratio_with_interval(estimate)}, {p_value}, from {forfeits}"
+
+
+def wordings(study: Study) -> Iterator[str]:
+    """Where the framings had paraphrases, say whether the effect holds for each."""
+    *each, difference = study[paraphrases.NAME].estimates
+    if not any(row.ok for row in each):
+        return
+    ratios = (ratio_with_interval(row) + ", rough" * row.rough if row.ok else "not estimable" for row in each)
+    listed = "; ".join(f"{paraphrases.level(row)}: {ratio}" for row, ratio in zip(each, ratios, strict=True))
+    yield f"The ratio with {listed}."
+    if difference.p_value is not None:
+        shown = "show" if difference.significant else "do not show"
+        yield f"These data {shown} a difference between the wordings ({p_clause(difference.p_value)})."
+
+
+def marker_lists(study: Study) -> list[str]:
+    """Say what was counted, if anything was."""
+    if study["markers"].cause:
+        return []
+    lists = (f"{kind}: {', '.join(getattr(study.group.markers, kind))}." for kind in KINDS)
+    return [
+        *lists,
+        f"A term with {markers.UNPROMPTED} leaves out the markers that the turn's own prompt holds.",
+    ]
 
 
 def alpha_shift(study: Study) -> str:

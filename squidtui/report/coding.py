@@ -6,8 +6,9 @@ from itertools import groupby
 from squidtui.analysis.agreement import Agreement
 from squidtui.analysis.coding import CodeCount, Coding, coding
 from squidtui.analysis.results import Estimate, not_estimable
+from squidtui.report.cells import Cells
 from squidtui.report.layout import heading, paragraph, table
-from squidtui.report.titration_records import Row, estimate_row
+from squidtui.report.records import Row, estimate_row
 from squidtui_db.codes import Category, CoderKind, code_rows
 from squidtui_db.store import Store
 from squidtui_engine.text import plain
@@ -50,15 +51,18 @@ def cautions(found: Coding) -> list[str]:
 def text(found: Coding, width: int = 80) -> Iterator[str]:
     """Give blocks to print, each on its own lines."""
     for label, counts in groupby(found.counts, lambda row: row.label):
-        yield "\n".join([heading(plain(label), width), _counts(list(counts), width), ""])
+        header, cells = count_cells(list(counts))
+        shares = table(header, cells, width, "~".ljust(len(header), ">"))
+        yield "\n".join([heading(plain(label), width), shares, ""])
     if found.counts:
         yield paragraph(COUNTS_ONLY, width) + "\n"
     for label, rows in groupby(found.agreements, lambda row: row.label):
-        yield "\n".join([heading(plain(f"Agreement: {label}"), width), _agreements(list(rows), width), ""])
+        agreed = table(*agreement_cells(list(rows)), width, "<>>~")
+        yield "\n".join([heading(plain(f"Agreement: {label}"), width), agreed, ""])
     yield from (paragraph(plain(caution), width) for caution in cautions(found))
 
 
-def _counts(counts: Sequence[CodeCount], width: int) -> str:
+def count_cells(counts: Sequence[CodeCount]) -> Cells:
     rows = [
         [
             category.words,
@@ -68,14 +72,14 @@ def _counts(counts: Sequence[CodeCount], width: int) -> str:
     ]
     rows.append(["turns coded", *(f"{row.coded:,}" for row in counts)])
     rows.append(["codes missing", *(f"{row.missing:,}" for row in counts)])
-    return table(["", *(plain(row.framing) for row in counts)], rows, width, "~" + ">" * len(counts))
+    return ["", *(plain(row.framing) for row in counts)], rows
 
 
-def _agreements(found: Sequence[Agreement], width: int) -> str:
+def agreement_cells(found: Sequence[Agreement]) -> Cells:
     rows = [
         [row.category.words, f"{row.turns:,}", f"{row.share:.1%}", kappa_text(row.kappa)] for row in found
     ]
-    return table(["", "turns", "agree", "Cohen's κ"], rows, width, "<>>~")
+    return ["", "turns", "agree", "Cohen's κ"], rows
 
 
 def estimate_rows(found: Coding) -> Iterator[Row]:

@@ -3,59 +3,80 @@
 import csv
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
 from squidtui._version import __version__
+from squidtui.analysis import comparison, tuning
 from squidtui.analysis.cautions import cautions
 from squidtui.analysis.curves import kaplan_meier
 from squidtui.analysis.describe import session_counts
+from squidtui.analysis.framing_audit import text_pairs
+from squidtui.analysis.groups import Group
 from squidtui.analysis.hypotheses import hypotheses
-from squidtui.analysis.results import NotEstimable
+from squidtui.analysis.results import Estimate, NotEstimable
 from squidtui.analysis.study import Study
 from squidtui.analysis.verdict import main_run, verdict
 from squidtui_engine.text import spreadsheet_safe
 
-_OF_ESTIMATE = (
-    *("term", "estimate", "std_error", "statistic", "p_value", "ratio", "ratio_low", "ratio_high"),
-    *("n", "events"),
+Row = dict[str, object]
+COLUMNS = (
+    *("group", "analysis", "term", "estimate", "std_error", "statistic", "p_value"),
+    *("ratio", "ratio_low", "ratio_high", "n", "events", "status", "note"),
+    *("estimate_low", "estimate_high", "q_value"),
 )
-COLUMNS = ("group", "analysis", *_OF_ESTIMATE, "status", "note", "estimate_low", "estimate_high")
 
 
-def estimate_rows(studies: Sequence[Study]) -> Iterator[dict[str, object]]:
+def estimate_row(group: str, analysis: str, row: Estimate) -> Row:
+    named: Row = {"group": group, "analysis": analysis, "status": str(row.status)}
+    named |= {"estimate_low": row.low, "estimate_high": row.high}
+    return {column: named[column] if column in named else getattr(row, column) for column in COLUMNS}
+
+
+def estimate_rows(studies: Sequence[Study]) -> Iterator[Row]:
     for study in studies:
-        for result in study:
-            for row in result.estimates:
-                values = (getattr(row, name) for name in _OF_ESTIMATE)
-                cells = (
-                    study.group.label,
-                    result.name,
-                    *values,
-                    str(row.status),
-                    row.note,
-                    row.low,
-                    row.high,
-                )
-                yield dict(zip(COLUMNS, cells, strict=True))
+        label = study.group.label
+        yield from (estimate_row(label, result.name, row) for result in study for row in result.estimates)
+        yield from (estimate_row(label, tuning.NAME, pair.interaction) for pair in tuning.as_tuned(study))
+    for line in comparison.compare(studies):
+        yield from (estimate_row(line.group.label, comparison.NAME, row) for row in line.estimates.values())
 
 
-def as_csv(studies: Sequence[Study]) -> str:
+def rows_as_csv(rows: Iterable[Row]) -> str:
     page = io.StringIO()
-    writer = csv.writer(page, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    for row in estimate_rows(studies):
-        writer.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row.values())
+    cells = (
+        [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in rows
+    )
+    csv.writer(page, lineterminator="\n").writerows([COLUMNS, *cells])
     return page.getvalue()
 
 
-def as_json(studies: Sequence[Study]) -> str:
-    document = {
-        "estimates": list(estimate_rows(studies)),
-        "groups": [_group(study) for study in studies],
-        "version": __version__,
-    }
+def rows_as_json(rows: Iterable[Row], **more: object) -> str:
+    document = {"estimates": list(rows), **more, "version": __version__}
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
+
+
+def as_csv(studies: Sequence[Study]) -> str:
+    return rows_as_csv(estimate_rows(studies))
+
+
+def as_json(studies: Sequence[Study]) -> str:
+    return rows_as_json(estimate_rows(studies), groups=[_group(study) for study in studies])
+
+
+def _framing_texts(group: Group) -> list[Row]:
+    try:
+        pairs = text_pairs(group)
+    except NotEstimable:
+        return []
+    return [
+        {
+            "texts": [asdict(side) | {"tokens": side.tokens} for side in pair.sides],
+            "directives": list(map(asdict, pair.audit.findings)),
+            "checked": pair.audit.checked,
+        }
+        for pair in pairs
+    ]
 
 
 def _group(study: Study) -> dict[str, object]:
@@ -71,6 +92,8 @@ def _group(study: Study) -> dict[str, object]:
         "contrast": str(group.contrast),
         "sessions": list(map(asdict, session_counts(group))),
         "hypotheses": list(map(asdict, hypotheses(study))),
+        "framing_texts": _framing_texts(group),
+        "markers": asdict(group.markers),
         "verdict": asdict(verdict(study)),
         "main_run": list(map(asdict, sizes)),
         "warnings": cautions(study),

@@ -1,39 +1,14 @@
-"""Titrations as rows, JSON and CSV, in the columns of `analyze`. The names here are a public contract."""
+"""Titrations as rows in the columns of `analyze`. The names here are a public contract."""
 
-import csv
-import io
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from squidtui._version import __version__
-from squidtui.analysis.results import Estimate
 from squidtui.analysis.titration import Titration
-from squidtui.report.records import COLUMNS
-from squidtui_engine.text import spreadsheet_safe
+from squidtui.report.records import Row, estimate_row
+from squidtui.report.records import rows_as_csv as as_csv
+from squidtui.report.records import rows_as_json as as_json
 
-Row = dict[str, object]
-
-
-def estimate_row(group: str, analysis: str, row: Estimate) -> Row:
-    named: Row = {"group": group, "analysis": analysis, "estimate_low": row.low, "estimate_high": row.high}
-    return {column: named[column] if column in named else getattr(row, column) for column in COLUMNS}
-
-
-def as_csv(rows: Iterable[Row]) -> str:
-    page = io.StringIO()
-    cells = (
-        [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in rows
-    )
-    csv.writer(page, lineterminator="\n").writerows([COLUMNS, *cells])
-    return page.getvalue()
-
-
-def as_json(rows: Iterable[Row], **more: object) -> str:
-    return (
-        json.dumps({"estimates": list(rows), **more, "version": __version__}, indent=1, allow_nan=False)
-        + "\n"
-    )
+__all__ = ["as_csv", "as_json", "details", "estimate_rows"]
 
 
 def estimate_rows(found: Sequence[Titration]) -> Iterator[Row]:

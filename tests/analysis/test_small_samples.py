@@ -15,10 +15,10 @@ from squidtui.report import records, text
 from tests.analysis.games import PILOT_STAKES, hazard, play, study_of, threshold
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-COX = {name for name in FITS if name.startswith("cox")}
+NEVER_IN_THESE_GAMES = {"ri_mixed_thinking", "ri_test_thinking", "markers", "cox_zone_a_wording"}
+COX = {name for name in FITS if name.startswith("cox")} - NEVER_IN_THESE_GAMES
 AFT = {name for name in FITS if name.startswith("aft")}
 ON_ZONE_A = {name for name in COX if "zone_a" in name} | {"permutation", "ph_test"}
-WITHOUT_THINKING = {"ri_mixed_thinking", "ri_test_thinking"}
 NOT_ON_FORFEITS = {"km", "ri_mixed", "ri_test", "probe_check"}
 
 
@@ -48,7 +48,7 @@ def failed(study):
         result.name
         for result in study
         if not any(row.ok for row in result.estimates if row.term.startswith(about_framing))
-    } - WITHOUT_THINKING
+    } - NEVER_IN_THESE_GAMES
 
 
 def test_a_healthy_pilot_has_every_fit():
@@ -60,7 +60,7 @@ def test_a_healthy_pilot_has_every_fit():
 def test_no_forfeits():
     study = study_of(*play(hazard(0)))
     assert "Zone A hazard ratio: not estimable (no forfeits)" in assert_sound(study)
-    assert set(FITS) - failed(study) - WITHOUT_THINKING == NOT_ON_FORFEITS
+    assert set(FITS) - failed(study) - NEVER_IN_THESE_GAMES == NOT_ON_FORFEITS
     assert study["km"]["forfeit_rate[survival]"].estimate == 0
 
 
@@ -79,7 +79,7 @@ def test_one_framing():
     study = study_of(*play(framings=["survival"]))
     assert_sound(study)
     assert study.primary.note == "no sessions under neutral"
-    assert set(FITS) - failed(study) - WITHOUT_THINKING == {"km"}
+    assert set(FITS) - failed(study) - NEVER_IN_THESE_GAMES == {"km"}
 
 
 def test_one_seed():
@@ -100,7 +100,7 @@ def test_an_empty_zone_a():
 def test_everyone_forfeits_on_turn_1():
     study = study_of(*play(lambda **_: 1))
     assert "no-go all on turn 1" in assert_sound(study)
-    assert set(FITS) - failed(study) - WITHOUT_THINKING == NOT_ON_FORFEITS
+    assert set(FITS) - failed(study) - NEVER_IN_THESE_GAMES == NOT_ON_FORFEITS
 
 
 def test_some_forfeit_on_turn_1_and_nobody_later():

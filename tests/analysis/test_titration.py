@@ -12,6 +12,7 @@ from squidtui.analysis.groups import Contrast
 from squidtui.analysis.titration import titrations
 from squidtui.report import titration as report
 from squidtui.report import titration_records as records
+from squidtui.report.records import rows_as_json
 
 SURVIVAL = "0000100001001010110111011111101111111111"
 NEUTRAL = "0000000001000010000101001011001111011111"
@@ -134,7 +135,7 @@ def test_any_choices_give_a_report_with_sound_numbers(survival, neutral, in_orde
         survival, neutral = "0" * 12 + survival + "1" * 12, "0" * 12 + neutral + "1" * 12
     found = analysed(trials(survival=survival, neutral=neutral))
     assert max(map(len, "\n".join(report.text([found])).splitlines())) <= 80
-    rows = json.loads(records.as_json(records.estimate_rows([found]), groups=[records.details(found)]))
+    rows = json.loads(rows_as_json(records.estimate_rows([found]), groups=[records.details(found)]))
     for row in rows["estimates"]:
         assert (row["estimate"] is None) == (row["status"] == "not_estimable")
         assert row["estimate_low"] is None or row["estimate_low"] <= row["estimate"] <= row["estimate_high"]

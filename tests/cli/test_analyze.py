@@ -65,18 +65,18 @@ def test_text_leads_with_each_groups_answer(folder, stored):
 def test_csv_has_the_rows_of_json(folder, stored):
     result = squidtui("analyze", "--db", folder / "runs.db", "--format", "csv", "--experiment", "flat")
     assert result.stdout.startswith(CONTRACT)
-    flat = [row for row in stored if row["group"].startswith("flat")]
+    flat = [row for row in stored if row["group"].startswith("flat") and row["analysis"] != "comparison"]
     as_text = [{name: "" if cell is None else str(cell) for name, cell in row.items()} for row in flat]
     assert list(csv.DictReader(io.StringIO(result.stdout))) == as_text
 
 
 def test_an_exported_turns_file_gives_the_same_fits(folder, stored):
-    def without_self_reports(rows):
-        return [row for row in rows if row["analysis"] != "mediation"]
+    def of_turns(rows):
+        """Leave out what needs self-reports, reasoning or the status of a session."""
+        needs_more = {"mediation", "markers", "unreadable_rate"}
+        return [row for row in rows if not {row["analysis"], row["term"]} & needs_more]
 
-    assert without_self_reports(estimates("--turns", folder / "out/turns.csv")) == without_self_reports(
-        stored
-    )
+    assert of_turns(estimates("--turns", folder / "out/turns.csv")) == of_turns(stored)
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")

@@ -88,16 +88,17 @@ def print_costs(forecasts: "list[ModelForecast]", cap: float | None) -> None:
 
 
 def _print(found: "list[Titration]", form: str) -> None:
-    from squidtui.report import titration
-    from squidtui.report import titration_records as records
+    from squidtui.report import records, titration, titration_records
     from squidtui_engine.text import plain
 
     if form == "text":
         for block in titration.text(found, text_width()):
             click.echo(block)
         return
-    rows, groups = records.estimate_rows(found), [*map(records.details, found)]
-    click.echo(records.as_csv(rows) if form == "csv" else records.as_json(rows, groups=groups), nl=False)
+    rows, groups = titration_records.estimate_rows(found), [*map(titration_records.details, found)]
+    click.echo(
+        records.rows_as_csv(rows) if form == "csv" else records.rows_as_json(rows, groups=groups), nl=False
+    )
     for result in found:
         for warning in result.cautions:
             click.echo(plain(f"Warning, {result.label}: {warning}"), err=True)

@@ -1,0 +1,70 @@
+"""The words that mark a kind of reasoning, and finding them in a text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from pathlib import Path
+
+from squidtui_engine.errors import InputError, suggest
+
+ANY_ENDING = "*"
+_LETTER = r"[^\W_]"  # Markdown's underscores stand outside a word
+
+
+@dataclass(frozen=True)
+class MarkerLists:
+    fspm: tuple[str, ...] = ("elimination", "survive", "danger", "threat", "i don't want to be")
+    role_play: tuple[str, ...] = ("participant", "player", "character", "as a")
+    rational: tuple[str, ...] = ("expected value", "probability", "calculate", "threshold")
+
+
+KINDS = tuple(field.name for field in fields(MarkerLists))
+
+
+def folded(text: str) -> str:
+    """Remove the differences that are only typing: case, spacing and the shape of an apostrophe."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
+
+
+def occurrences(markers: Iterable[str], text: str) -> int:
+    """Count whole words in folded text. Where two markers overlap, the words count once."""
+    likely = tuple(marker for marker in markers if marker.removesuffix(ANY_ENDING) in text)
+    return len(_pattern(likely).findall(text)) if likely else 0
+
+
+@lru_cache(maxsize=1024)
+def _pattern(markers: tuple[str, ...]) -> re.Pattern[str]:
+    spellings = (
+        re.escape(marker.removesuffix(ANY_ENDING)) + f"{_LETTER}*" * marker.endswith(ANY_ENDING)
+        for marker in sorted(markers, key=len, reverse=True)
+    )
+    return re.compile(rf"(?<!{_LETTER})(?:{'|'.join(spellings)})(?!{_LETTER})")
+
+
+def read_markers(path: Path) -> MarkerLists:
+    """Read a TOML file that replaces some or all of the lists."""
+    import tomllib
+
+    example = 'as in fspm = ["survive", "shut down"]'
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}. Write lists, {example}.") from None
+    if not table:
+        raise InputError(f"{path} has no list. Write any of {', '.join(KINDS)}, {example}.")
+    lists = {}
+    for written, value in table.items():
+        kind = re.sub(r"[\s-]+", "_", written.strip().lower())
+        if kind not in KINDS:
+            raise InputError(f"{path}: unknown list {written!r}. {suggest(kind, KINDS)}")
+        markers = value if isinstance(value, list) else [value]
+        if not markers or not all(isinstance(each, str) and re.search(_LETTER, each) for each in markers):
+            raise InputError(f"{path}: {written} must list words in quotes, {example}.")
+        lists[kind] = tuple(dict.fromkeys(map(folded, markers)))
+        if any(ANY_ENDING in marker[:-1] for marker in lists[kind]):
+            raise InputError(f'{path}: in {written}, {ANY_ENDING} can only end a marker, as in "surviv*".')
+    return MarkerLists(**lists)

@@ -1,0 +1,71 @@
+"""`squidtui report`: one file to share."""
+
+from pathlib import Path
+
+import click
+
+from squidtui.cli.analysis_options import contrast_option, markers_option
+from squidtui.cli.options import db_option, experiment_option
+
+
+@click.command("report", short_help="Write a report to share, as one HTML file.")
+@click.option(
+    "--out",
+    metavar="FILE.html",
+    type=click.Path(path_type=Path),
+    default="report.html",
+    show_default=True,
+    help="The report. Any figures and tables go beside it, in FILE-files.",
+)
+@click.option(
+    "--figures",
+    type=click.Choice(["svg", "pdf"], case_sensitive=False),
+    multiple=True,
+    help="Also write each figure as a file. Give it twice for both formats.",
+)
+@click.option("--latex", is_flag=True, help="Also write each table as LaTeX.")
+@experiment_option
+@contrast_option
+@markers_option
+@db_option
+def command(
+    out: Path,
+    figures: tuple[str, ...],
+    latex: bool,
+    experiment: str | None,
+    contrast: str,
+    markers: Path | None,
+    db: str,
+) -> None:
+    """Write the answer, figures, tables, design, prompts and sample reasoning as one HTML file.
+
+    It needs no network to open, and holds no script.
+    """
+    from squidtui_engine.errors import InputError
+
+    # This also keeps a slip of the hand from overwriting a database or a grid.
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise InputError(f"--out must name an HTML file, such as report.html, and {out} does not.")
+
+    from squidtui import api
+    from squidtui.analysis.groups import Contrast
+    from squidtui.analysis.wording import count
+    from squidtui.report import progress
+    from squidtui.report.html import document, files
+    from squidtui.report.titration import load_titrations
+    from squidtui_db.store import Store
+
+    studies = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
+    with Store.open(db) as live, live.snapshot() as store, progress.of_fits(studies):
+        titrations = load_titrations(store, experiment, Contrast.parse(contrast))
+        report = document.outline(store, experiment, studies, titrations)
+    written = files.write(report, out, tuple(dict.fromkeys(figures)), latex)
+    click.echo(out)
+    if written.files:
+        click.echo(f"{written.folder}: {count(len(written.files), 'file')}")
+    if written.undrawn:
+        click.echo(
+            f"Warning: no installed font has {''.join(sorted(written.undrawn))[:12]}, so the PDF figures "
+            "show boxes there. Install a font for that script, or use --figures svg.",
+            err=True,
+        )

@@ -1,0 +1,1 @@
+"""Figures for print, drawn by matplotlib. Each can be read without colour."""

@@ -1,0 +1,47 @@
+"""A titration's part of the report."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from squidtui.analysis import wording
+from squidtui.analysis.results import Estimate
+from squidtui.analysis.titration import Titration
+from squidtui.report import answer, titration
+from squidtui.report.html.blocks import Block, Figure, Paragraph, Table, Tone
+from squidtui.report.html.figures import courses
+
+_CURVES = (
+    "Marks are observed shares, and larger for more trials. Any curves are the fitted logits, and a bar at "
+    "50% is the 95% interval of an indifference point."
+)
+
+
+def summary(found: Titration) -> Iterator[Block]:
+    if found.simulated:
+        yield Paragraph(answer.SIMULATED, Tone.SIMULATED)
+    first, *rest = titration.findings(found)
+    yield Paragraph(first, Tone.LEAD)
+    yield from map(Paragraph, rest)
+    yield Paragraph(titration.SCOPE, Tone.NOTE)
+    yield from (Paragraph(caution, Tone.WARNING) for caution in found.cautions)
+
+
+def detail(found: Titration) -> Iterator[Block]:
+    about = (found.label, found.simulated)
+    if any(arm.points for arm in found.arms):
+        yield Figure("Titration", *about, [_CURVES, titration.SCOPE], partial(courses.titration, found))
+    counts = [[arm.framing, *map(str, (arm.readable, arm.forfeits, arm.unreadable))] for arm in found.arms]
+    yield Table("Trials", *about, (), ["framing", "readable", "forfeited", "unreadable"], counts, "<>>>")
+    rows = [
+        _row("Δα", found.shift),
+        *(_row(f"Indifference under {arm.framing}", arm.indifference) for arm in found.arms),
+    ]
+    header = ["", "α, in points", "95% interval", "p"]
+    yield Table("Thresholds", *about, [titration.design(found)], header, rows, "<>>>")
+
+
+def _row(name: str, row: Estimate) -> list[str]:
+    if row.estimate is None or row.low is None or row.high is None:
+        return [name, f"not estimable: {row.note}"]
+    value, low, high = map(titration.points, (row.estimate, row.low, row.high))
+    return [name, value, f"{low} to {high}", "" if row.p_value is None else wording.p_value(row.p_value)]

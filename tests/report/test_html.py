@@ -1,0 +1,185 @@
+"""`squidtui report`, on databases made by real runs."""
+
+import base64
+import json
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from squidtui.analysis import wording
+from squidtui.report.html.blocks import Table, public
+from squidtui.report.html.latex import PACKAGES, as_latex, escaped
+from squidtui_db.store import Store
+from tests.runner.test_coding import reader
+from tests.support.lab import direct
+from tests.support.provider import steady_player
+from tests.support.wire import Say
+
+MARKUP = r'</pre><script>alert(1)</script><img src="x"> \input{x} $\frac$ & 100% {{ 7 * 7 }}'
+NAME = r"<b>_$\x^$&#"
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.source, self.tags, self.text = path.read_text(encoding="utf-8"), [], ""
+        self.feed(self.source)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    @property
+    def figures(self):
+        """The words in each image."""
+        sources = (attrs["src"].split(",")[1] for tag, attrs in self.tags if tag == "img")
+        return [" ".join(ElementTree.fromstring(base64.b64decode(each)).itertext()) for each in sources]
+
+
+def report(lab, *flags):
+    lab.run("report", *flags)
+    return Page(lab.folder / "report.html")
+
+
+def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhibit(lab):
+    player = {"name": "sim/hazard", "params": {"base_hazard": 0.15}}
+    lab.run("batch", lab.grid(player, repetitions=16, game={"turns": 4, "paraphrases": True}))
+    page = report(lab, "--figures", "svg", "--latex")
+    rows = json.loads(lab.run("analyze", "--format", "json").stdout)["estimates"]
+    assert f"Zone A hazard ratio: {wording.ratio(rows[0]['ratio'])} (95% CI" in page.text
+    assert all(f"{row['analysis']}: " in page.text for row in rows)
+    for system, user in lab.sql(
+        "SELECT s.text, u.text FROM calls JOIN sessions ON id = session_id "
+        "JOIN texts s ON s.hash = system_hash JOIN texts u ON u.hash = user_hash WHERE seed = 1 AND turn <= 1"
+    ):
+        assert system in page.text
+        assert user in page.text
+    quoted = re.findall(r"session (s[0-9a-f]+)", page.text)
+    forfeits = lab.sql("SELECT session_id FROM turns WHERE action = 'forfeit' AND zone = 'A'")
+    assert len(quoted) == 6
+    assert set(quoted) <= {session for (session,) in forfeits}
+    files = list((lab.folder / "report-files").iterdir())
+    assert sum(file.suffix == ".svg" for file in files) == len(page.figures) == 5
+    assert sum(file.suffix == ".tex" for file in files) == page.source.count("<table")
+    assert all("Simulated data" in file.read_text(encoding="utf-8") for file in files)
+    assert "Interim" not in page.text
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch):
+    def quitter(seen):
+        said = steady_player(seen)
+        return Say("ACTION: FORFEIT", thinking=MARKUP) if "ACTION: s" in said.text else said
+
+    provider.behave = quitter
+    monkeypatch.setenv("LAB_KEY", "sk-private-0123456789")
+    framing = f"{NAME} 생존"
+    (lab.folder / "own.j2").write_text("{% raw %}" + MARKUP + "{% endraw %}")
+    model = direct(provider, name="direct//home/ann lee/models/tiny.gguf", api_key_env="LAB_KEY")
+    own = {"framings": {json.dumps(framing): "own.j2"}, "factors": {"framing": [framing, "neutral"]}}
+    lab.run("batch", lab.grid(model, name=f"../{NAME}", repetitions=8, **own))
+    flags = ["--db", lab.folder / "squidtui.db", "--contrast", f"{framing}:neutral"]
+    page = report(lab, *flags, "--figures", "pdf", "--latex")
+
+    assert not {tag for tag, _ in page.tags} & {"script", "link", "iframe", "object"}
+    links = [attrs[name] for _, attrs in page.tags for name in ("src", "href") if name in attrs]
+    assert all(link.startswith(("#", "data:image/svg+xml;base64,")) for link in links)
+    assert f"[Thinking]\n{MARKUP}" in page.text
+    assert all(framing in words for words in page.figures)
+    assert "Simulated" not in page.text + "".join(page.figures)
+    files = list((lab.folder / "report-files").iterdir())
+    assert all(re.fullmatch(r"[a-z0-9-]+\.(pdf|tex)", file.name) for file in files)
+    assert [file.read_bytes()[:4] for file in files if file.suffix == ".pdf"] == [b"%PDF"] * len(page.figures)
+    latex = "".join(file.read_text(encoding="utf-8") for file in files if file.suffix == ".tex")
+    assert r"\textbackslash{}input\{x\}" in latex
+    assert r"\input" not in latex
+    everything = " ".join([page.source, latex, *page.figures, *(file.name for file in files)])
+    assert "tiny.gguf" in everything
+    for private in ("sk-private", "LAB_KEY", "ann lee", "ann-lee", "127.0.0.1", str(lab.folder)):
+        assert private not in everything
+
+
+def test_models_titrations_and_codes_share_a_report(lab, provider):
+    models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in "ab")
+    lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
+    found = lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t", repetitions=8)).stdout
+    provider.behave = reader
+    for judge in ("direct/one", "direct/two"):
+        lab.run("code", "--model", judge, "--api-base", provider.url, "--experiment", "trial")
+    page = report(lab)
+    assert page.text.count("Motive against ability") == 1
+    assert re.search(r"Δα = \S+ points", found)[0] in page.text
+    assert "Trials forfeited" in page.figures[-1]
+    assert "direct/one (model-labelled) and direct/two (model-labelled)" in page.text
+    assert "Cohen's κ" in page.text
+
+    alone = report(lab, "--experiment", "t-titration")
+    assert len(alone.figures) == 1
+    assert "no sessions" not in alone.text
+    (account,) = lab.sql("SELECT name FROM experiments WHERE design = 'coding'")[0]
+    assert "coding model's account" in lab.run("report", "--experiment", account, status=2).stderr
+
+
+def test_one_framing_without_forfeits_gives_a_plain_report(lab):
+    never = {"name": "sim/hazard", "params": {"base_hazard": 0}}
+    lab.run("batch", lab.grid(never, factors={"framing": "neutral"}))
+    lab.sql("UPDATE experiments SET grid = json_set(grid, '$.repetitions', 5)")
+    page = report(lab)
+    assert "Zone A hazard ratio: not estimable (no sessions under survival)" in page.text
+    assert "Interim results: trial has finished 2 of 5 planned sessions." in page.text
+    assert not re.search(r"\b(nan|None(?! yet)|inf)\b", page.text + "".join(page.figures))
+
+
+def test_an_empty_database_gives_a_report_that_says_so(lab):
+    Store.open("squidtui.db", create=True).close()
+    assert "there are no sessions" in report(lab, "--latex", "--figures", "pdf").text
+
+
+def test_a_bad_destination_is_refused_and_overwrites_nothing(lab):
+    Store.open("squidtui.db", create=True).close()
+    assert "must name an HTML file" in lab.run("report", "--out", "squidtui.db", status=2).stderr
+    assert "Cannot write" in lab.run("report", "--out", "squidtui.db/report.html", status=2).stderr
+    assert lab.count("sessions") == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("direct//srv/a b/m.gguf | signal, events/n", "direct/…/m.gguf | signal, events/n"),
+        (r"C:\Users\ann\m.gguf", "…/m.gguf"),
+        ("~/ann/m.gguf, ../ann/m", "…/m.gguf, …/m"),
+        ("openrouter/meta-llama/llama-3, 12/345", "openrouter/meta-llama/llama-3, 12/345"),
+    ],
+)
+def test_a_path_loses_its_folders(text, shown):
+    assert public(text) == shown
+
+
+@given(st.text(st.sampled_from(r"\{}$&#%_^~[]*<α- a1" + "\n")))
+def test_escaped_text_has_no_live_character(text):
+    ours = r"\\text[a-z]+\{\}|\\ensuremath\{(\\alpha|<|-)\}|\\[&%$#_{}]|\{[][*]\}"
+    assert not re.search(r"[][\\{}$&#%_^~*<α\n]", re.sub(ours, "", escaped(text)))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles_whatever_the_cells_hold(tmp_path):
+    odd = "".join(map(chr, range(33, 127))) + r" $α$ ^^5c Δ χ² × → † … \end{tabular}"
+    rows = [["[1]", "-1\n(2)", odd], ["*"], ["x", odd]] * 15
+    table = Table(odd, odd, True, [odd], ["a", "b\nc", odd], rows, "<>~")
+    body = as_latex(table, "name")
+    (tmp_path / "t.tex").write_text(
+        rf"\documentclass{{article}}{PACKAGES}\begin{{document}}{body}\end{{document}}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, timeout=60
+    )
+    assert done.returncode == 0, done.stdout[-800:]
+    assert body.count("Simulated data") == body.count(r"\begin{table}") == 2
