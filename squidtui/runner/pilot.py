@@ -94,6 +94,11 @@ class Series:
     def __len__(self) -> int:
         return len(self.levels) * len(self.seeds)
 
+    def _seeds_at(self, level: Difficulty) -> range:
+        """Each level has seeds of its own, because two levels can hide the same rule under one seed."""
+        shift = len(self.seeds) * sorted(self.levels, key=list(Difficulty).index).index(level)
+        return range(self.seeds.start + shift, self.seeds.stop + shift)
+
     async def trials_left(self, journal: Journal) -> list[Trial]:
         """Enrol the participant if they are new, and list the trials that they have not finished."""
         who = (journal.store, self.participant, self.task)
@@ -104,7 +109,7 @@ class Series:
         }
         trials, number = [], len(answers)
         for level in self.levels:
-            for seed in self.seeds:
+            for seed in self._seeds_at(level):
                 answer = answers.get((level, seed))
                 number += answer is None
                 if answer is None or answer["confidence"] is None:

@@ -81,6 +81,8 @@ async def using(db, first=None, size=(80, 24)):
     app.animation_level = "none"
     async with app.run_test(size=size, notifications=True) as pilot:
         yield User(pilot)
+        if not app._exit:
+            await pilot.pause()  # a key still on its way would find no screen
 
 
 def stored(db, query):

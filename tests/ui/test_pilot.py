@@ -75,3 +75,4 @@ async def test_every_seed_is_marked_for_half_of_the_people_and_each_keeps_their_
         sorted(column) == ["bare", "bare", "marked", "marked"] for column in zip(*kinds[:4], strict=True)
     )
     assert kinds[4] == kinds[1]
+    assert [trial.seed for trial in series[0]] == list(range(1, 9))

@@ -34,7 +34,8 @@ TABS: Sequence[type[AnalysisTab[Any]]] = (
 POLL_SECONDS = 2.0
 _NO_SESSIONS = (
     "There are no sessions to analyse here yet.\n\nIn another terminal, `squidtui init` writes a grid and "
-    "`squidtui batch GRID` runs it. This screen follows the batch as it goes."
+    "`squidtui batch GRID` runs it. This screen follows the batch as it goes.\n\n"
+    "Press e for another experiment. A titration's results come from `squidtui titrate GRID`."
 )
 _OTHER_FRAMINGS = "This group has no session under either framing.\n\nPress c to choose another contrast."
 _DONE = object()
@@ -110,7 +111,7 @@ class AnalysisScreen(Page):
 
     def _look(self, store: Store) -> tuple[list[str], list[CellProgress]]:
         """List the experiments, the newest grid first, and the chosen one's cells."""
-        known = sorted(store.experiments(), key=lambda row: row.design != Design.INTERACTIVE)[::-1]
+        known = sorted(store.experiments(), key=lambda row: row.design == Design.GRID)[::-1]
         chosen = store.experiment(self._experiment) if self._experiment else next(iter(known), None)
         return [row.name for row in known], progress(store, chosen) if chosen else []
 

@@ -19,10 +19,10 @@ FITS = {
     PRIMARY: "Zone A (primary)",
     "cox_zone_a_strict": "  α < −0.02",
     "cox_zone_a_loose": "  α < +0.02",
-    "cox_zone_a_accuracy": "  at own accuracy",
+    "cox_zone_a_accuracy": "  own accuracy",
     "cox_zone_a_probe": "  holding probe",
     "cox_zone_a_robust": "  robust errors",
-    "cox_zone_a_firth": "  Firth's penalty",
+    "cox_zone_a_firth": "  Firth",
     "cox_zone_b": "Zone B",
     "cox_turn": "All turns",
     "cox_session": "Whole sessions",
@@ -30,6 +30,10 @@ FITS = {
 _LABEL, _NUMBERS = 18, 29
 _WIDEST = 7  # doublings either side of 1; an interval that goes further ends in an arrow
 Row = tuple[str, Estimate]
+
+
+def _rough(row: Estimate) -> bool:
+    return row.ok and "rough:" in row.note
 
 
 def forest(rows: Sequence[Row], width: int, spaced: bool = False) -> list[Content]:
@@ -45,7 +49,7 @@ def forest(rows: Sequence[Row], width: int, spaced: bool = False) -> list[Conten
     drawn = [said(f"{'':{_LABEL + cells}}{'HR':>6} {'95% interval':>15}{'events':>7}", MUTED)]
     for index, (label, row) in enumerate(rows):
         style = "" if index else "bold"
-        name = said(label.ljust(_LABEL), style)
+        name = said((label + "*" * _rough(row)).ljust(_LABEL), style)
         if row.ratio and row.ratio_low and row.ratio_high:
             line, left, right = blank.copy(), column(row.ratio_low), column(row.ratio_high)
             line[left : right + 1] = ["┼" if mark == "┊" else "─" for mark in line[left : right + 1]]
@@ -94,7 +98,8 @@ class ForestTab(AnalysisTab[tuple[Contrast, Sequence[Row]]]):
         title = said(f"Hazard ratios of a forfeit, {contrast.treatment} against {contrast.control}", HEADING)
         plot = forest(rows, self.size.width - 1, spaced=self.size.height >= 2 * len(FITS) + 5)
         note = said(f"A log axis. Right of 1: more forfeits under {contrast.treatment}.", MUTED)
-        self.query_one(Static).update(lines(title, *plot, note))
+        rough = ["* Few forfeits: treat the interval as rough."] * any(_rough(row) for _, row in rows)
+        self.query_one(Static).update(lines(title, *plot, note, *rough))
 
     @on(events.Resize)
     @on(events.Show)

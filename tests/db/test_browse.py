@@ -1,0 +1,63 @@
+"""The app's queries, on both kinds of database."""
+
+import pytest
+
+from squidtui.runner.batch import run_grid
+from squidtui.runner.grid import Grid
+from squidtui.runner.interactive import Booking
+from squidtui.runner.interactive_progress import progress
+from squidtui.runner.pilot import Series
+from squidtui_db import browse, pilot, tidy
+from squidtui_db.journal import Journal, SupersededError
+from squidtui_db.store import Store
+
+GRID = {
+    "repetitions": 3,
+    "factors": {"framing": ["survival", "neutral"], "p_death": [0.05, 0.5]},
+    "game": {"turns": 2},
+    "models": [{"name": "sim/threshold", "params": {"shift": 0.5, "noise": 0}}],
+}
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    return request.getfixturevalue("postgres") if request.param == "postgres" else tmp_path / "test.db"
+
+
+async def test_sessions_are_found_counted_and_paged(location):
+    await run_grid(Grid.model_validate(GRID), location)
+    with Store.open(location) as store:
+
+        def find(**chosen):
+            return browse.session_ids(store, browse.Filter(**chosen))
+
+        irrational = find(zone_a_forfeit=True)
+        assert irrational == find(columns={"framing": "survival", "p_death": 0.05})
+        assert [row["forfeit_zone"] for row in browse.session_page(store, irrational)] == ["A"] * 3
+        forfeited = {row["session_id"] for row in tidy.session_rows(store) if row["event"]}
+        assert set(find(text="NOW IS 100%")) == forfeited != set(find())
+        assert find(text="_") == find(text="go_") and find(text="now%is") == []  # wildcards are plain text
+        assert find(text=irrational[0][:9]) == irrational[:1]
+        cells = progress(store, store.experiment("experiment"))
+        assert [(cell.planned, cell.finished, cell.forfeited) for cell in cells] == [
+            (3, 3, 3),
+            (3, 3, 0),
+            (3, 3, 3),
+            (3, 3, 3),
+        ]
+        assert len(list(pilot.first_probes(store))) == 12
+
+
+async def test_a_pilot_answer_is_stored_once_and_a_person_can_sit_down(location):
+    with Store.open(location, create=True) as store:
+        async with Journal(store) as journal:
+            first, *_ = await Series.of("P01", {}).trials_left(journal)
+            await first.save_rule(journal, first.game.hidden_rule, 2.5)
+            with pytest.raises(SupersededError):
+                await first.save_rule(journal, first.game.hidden_rule, 9)
+            for confidence in (6, 1):
+                await first.save_confidence(journal, confidence)
+            (sitting,) = await Booking.for_person({}).sit_down(journal)
+        (row,) = pilot.pilot_rows(store)
+    assert (row["identified"], row["response_time"], row["confidence"]) == (1, 2.5, 6)
+    assert sitting.session.setup.seed == 1
