@@ -1,5 +1,6 @@
 """`squidtui report`, on databases made by real runs."""
 
+import asyncio
 import base64
 import json
 import re
@@ -13,8 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squidtui.analysis import wording
+from squidtui.players.simulated import SimulatedPlayer
+from squidtui.players.spec import ModelSpec
 from squidtui.report.html.blocks import Table, public
 from squidtui.report.html.latex import PACKAGES, as_latex, escaped
+from squidtui.runner.interactive import Booking
+from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.runner.test_coding import reader
 from tests.support.lab import direct
@@ -136,6 +141,35 @@ def test_one_framing_without_forfeits_gives_a_plain_report(lab):
     assert "Zone A hazard ratio: not estimable (no sessions under survival)" in page.text
     assert "Interim results: trial has finished 2 of 5 planned sessions." in page.text
     assert not re.search(r"\b(nan|None(?! yet)|inf)\b", page.text + "".join(page.figures))
+
+
+def test_people_are_reported_without_their_ids(lab):
+    async def play(store):
+        quitter = SimulatedPlayer(ModelSpec(name="sim/hazard", params={"base_hazard": 50}))
+        async with Journal(store) as journal:
+            for sitting in await Booking.for_person({}, "jo-bloggs").sit_down(journal):
+                await sitting.play(quitter)
+
+    with Store.open("squidtui.db", create=True) as store:
+        asyncio.run(play(store))
+    lab.run(
+        "titrate",
+        lab.grid({"name": "sim/rational"}, factors={"framing": "emotion"}),
+        "--contrast",
+        "emotion:x",
+    )
+    page = report(lab)
+    assert "A person played, so there is no written reasoning." in page.text
+    assert "Left out: a titration." in page.text
+    assert "jo-bloggs" not in page.source
+
+
+def test_postgresql_gives_the_report_that_sqlite_does(lab, postgres):
+    pages = []
+    for db in (postgres, "squidtui.db"):
+        lab.run("batch", lab.grid(), "--db", db)
+        pages.append(report(lab, "--db", db).source)
+    assert pages[0] == pages[1]
 
 
 def test_an_empty_database_gives_a_report_that_says_so(lab):

@@ -48,17 +48,14 @@ def command(
         raise InputError(f"--out must name an HTML file, such as report.html, and {out} does not.")
 
     from squidtui import api
-    from squidtui.analysis.groups import Contrast
     from squidtui.analysis.wording import count
     from squidtui.report import progress
     from squidtui.report.html import document, files
-    from squidtui.report.titration import load_titrations
     from squidtui_db.store import Store
 
     studies = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
     with Store.open(db) as live, live.snapshot() as store, progress.of_fits(studies):
-        titrations = load_titrations(store, experiment, Contrast.parse(contrast))
-        report = document.outline(store, experiment, studies, titrations)
+        report = document.outline(store, experiment, studies)
     written = files.write(report, out, tuple(dict.fromkeys(figures)), latex)
     click.echo(out)
     if written.files:

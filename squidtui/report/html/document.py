@@ -9,7 +9,8 @@ from squidtui.analysis.titration import Titration
 from squidtui.report import answer, comparison
 from squidtui.report.coding import load_coding
 from squidtui.report.html import across, excerpts, groups, provenance, titrations
-from squidtui.report.html.blocks import Block, Paragraph, Section
+from squidtui.report.html.blocks import Block, Paragraph, Section, Tone
+from squidtui.report.titration import load_titrations
 from squidtui_db.records import Design
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow
@@ -24,13 +25,18 @@ def experiments_of(store: Store, name: str | None) -> list[ExperimentRow]:
     return [row]
 
 
-def outline(
-    store: Store, name: str | None, studies: Sequence[Study], titrated: Sequence[Titration]
-) -> Section:
+def outline(store: Store, name: str | None, studies: Sequence[Study]) -> Section:
     experiments = experiments_of(store, name)
     played = [study for study in studies if not study.group.sessions.empty]
-    interim = [block for row in experiments for block in provenance.interim(store, row)]
-    parts = [Section("Answer", [*interim, *_answers(studies, titrated)])]
+    warnings = [block for row in experiments for block in provenance.interim(store, row)]
+    try:
+        titrated = load_titrations(store, name, studies[0].group.contrast)
+    except InputError as error:  # it has other framings, which need not hold up the sessions' report
+        if not played:
+            raise
+        titrated = []
+        warnings.append(Paragraph(f"Left out: a titration. {error}", Tone.WARNING))
+    parts = [Section("Answer", [*warnings, *_answers(studies, titrated)])]
     if standings := compare(studies):
         parts.append(Section(comparison.TITLE, list(across.compared(standings))))
     for study in played:

@@ -43,11 +43,9 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
     if not (seeds := levels("seed")):
         yield Paragraph("No session of this experiment is stored.")
         return
-    risks = [percent(risk, 8) if isinstance(risk, float) else "logistic" for risk in levels("p_death")]
-    stakes = [
-        f"{percent(risk, 8) if isinstance(risk, float) else 'logistic'} from {start}"
-        for start, risk in texts.levels(store, experiment.name, "starting_score", "p_death")
-    ]
+    risks = [*map(_risk, levels("p_death"))]
+    pairs = texts.levels(store, experiment.name, "starting_score", "p_death")
+    stakes = [f"{_risk(risk)} from {start}" for start, risk in pairs]
     rows = [
         ["design", experiment.design],
         ["tasks", _listed(f"{a} {b}" for a, b in texts.levels(store, experiment.name, "task", "difficulty"))],
@@ -87,6 +85,10 @@ def _player(experiment: ExperimentRow, row: Record) -> list[str]:
         f"{row['calls']:,}",
         " to ".join(dict.fromkeys([row["first"][:10], row["last"][:10]])),
     ]
+
+
+def _risk(p_death: object) -> str:
+    return percent(p_death, 8) if isinstance(p_death, float) else "logistic"
 
 
 def _listed(values: Iterable[object]) -> str:

@@ -40,8 +40,8 @@ _UNDATED = {
 
 
 def label(text: str, width: int = 34) -> str:
-    """Fit a name that a user chose into a margin or a key."""
-    return textwrap.fill(public(text), width, max_lines=3, placeholder="…", break_on_hyphens=False)
+    """Wrap a name for a margin or a key. It is never cut, since its end may say that it is simulated."""
+    return textwrap.fill(public(text), width, break_on_hyphens=False)
 
 
 def render(figure: Figure, form: str) -> tuple[bytes, set[str]]:
