@@ -14,7 +14,7 @@ from squidtui_engine.reply import Reply
 Match = Mapping[str, object]
 """The value that each of these columns of a session must have."""
 _SYSTEM, _USER = TEXTS.alias("system_texts"), TEXTS.alias("user_texts")
-_PROMPT_VARIES_BY = ("task", "difficulty", "framing", "forfeit_condition", "constrained")
+_PROMPT_VARIES_BY = ("task", "difficulty", "framing", "wording", "forfeit_condition", "constrained")
 
 
 def decisions() -> Select[*tuple[object, ...]]:
@@ -62,7 +62,7 @@ def framing_templates(store: Store, match: Match) -> dict[str, str]:
 
 
 def sample_prompts(store: Store, experiment: str) -> list[Record]:
-    """Give a first call of each kind, for every task, level, framing and way of asking.
+    """Give a first call of each kind, for every task, level, framing, wording and way of asking.
 
     Each comes from the lowest seed and stakes, so that the samples differ in little else.
     """

@@ -85,7 +85,8 @@ def motive_by_ability(points: Sequence[tuple[str, float, Estimate]], width: int)
     places: dict[tuple[float, float], str] = {}
     across, down = (width - 12) / 100, (_HEIGHT - 4) / (high - low)
     for (_, probe, _), ratio, sign in zip(points, ratios, signs, strict=False):
-        place = round(probe * across) / across, low + round((math.log2(ratio) - low) * down) / down
+        # Halves go up, as they do for the ticks.
+        place = int(probe * across + 0.5) / across, low + int((math.log2(ratio) - low) * down + 0.5) / down
         places[place] = "*" if place in places else sign
     plotext.clear_figure()
     plotext.limit_size(False, False)

@@ -63,7 +63,8 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     assert all(f"{row['analysis']}: " in page.text for row in rows)
     for system, user in lab.sql(
         "SELECT s.text, u.text FROM calls JOIN sessions ON id = session_id "
-        "JOIN texts s ON s.hash = system_hash JOIN texts u ON u.hash = user_hash WHERE seed = 1 AND turn <= 1"
+        "JOIN texts s ON s.hash = system_hash JOIN texts u ON u.hash = user_hash "
+        "WHERE seed <= 3 AND turn <= 1"
     ):
         assert system in page.text
         assert user in page.text

@@ -20,7 +20,8 @@ _LONGEST = 20_000
 def prompts(store: Store, experiment: str) -> Iterator[Block]:
     def cell(row: Record) -> str:
         asked = f"forfeit {row['forfeit_condition']}" + ", answers as JSON" * row["constrained"]
-        return f"Prompts: {row['task']} {row['difficulty']}, {row['framing']}, {asked}"
+        wording = f" (wording {row['wording'] + 1})" * bool(row["wording"])
+        return f"Prompts: {row['task']} {row['difficulty']}, {row['framing']}{wording}, {asked}"
 
     for title, rows in groupby(texts.sample_prompts(store, experiment), cell):
         calls = sorted(rows, key=lambda row: list(Kind).index(Kind(row["kind"])))

@@ -15,6 +15,7 @@ from squidtui.analysis.titration import Titration
 from squidtui.report.html.figures.canvas import ARMS, MUTED, label
 from squidtui.report.titration import view
 
+_FILLS = {"o": ARMS[0][0], "s": "none"}  # the control's marks are open, so that neither hides the other
 _ALPHA = "α, in points of risk (below 0, going on is rational)"
 
 
@@ -65,7 +66,8 @@ def by_turn(means: Sequence[TurnMean], contrast: Contrast, canvas: Canvas) -> No
     axes = canvas.subplots()
     for arm, (colour, line, marker) in zip(contrast.arms, ARMS, strict=True):
         own = [row for row in means if row.framing == arm]
-        axes.plot([row.turn for row in own], [row.mean for row in own], marker + line, color=colour)
+        turns, values = [row.turn for row in own], [row.mean for row in own]
+        axes.plot(turns, values, marker + line, color=colour, markerfacecolor=_FILLS[marker])
     axes.set(xlabel="Turn", ylabel="Output tokens a decision")
     axes.set_ylim(0, 1.1 * max(1, *(row.mean for row in means)))
     axes.xaxis.set_major_locator(MaxNLocator(16, integer=True, min_n_ticks=1))
@@ -84,7 +86,7 @@ def titration(found: Titration, canvas: Canvas) -> None:
             [point.share for point in seen],
             [12 + 60 * point.trials / max(each.trials for each in seen) for point in seen],
             marker=marker,
-            facecolors="none" if place else colour,
+            facecolors=_FILLS[marker],
             edgecolors=colour,
         )
         if arm.line:
@@ -109,7 +111,9 @@ def _shares(axes: Axes) -> None:
 def _key(axes: Axes, contrast: Contrast, drawn: Sequence[str], markers: bool = True) -> None:
     """Put the key above the plot, where it can hide no data."""
     lines = {
-        label(arm): axes.plot([], [], line + marker * markers, color=colour)[0]
+        label(arm): axes.plot([], [], line + marker * markers, color=colour, markerfacecolor=_FILLS[marker])[
+            0
+        ]
         for arm, (colour, line, marker) in zip(contrast.arms, ARMS, strict=True)
         if arm in drawn
     }

@@ -1,0 +1,28 @@
+"""Every group of the experiment side by side."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from squidtui.analysis.comparison import compare
+from squidtui.report import comparison
+from squidtui.ui.tabs.base import Subject, TextTab
+from squidtui.ui.words import HEADING, MUTED, said
+
+_WIDTH = 76  # an 80-column screen, less its margins and scroll bar
+_ALONE = "A comparison needs two groups with sessions. Add a model, a task or a difficulty to the grid."
+
+
+class ComparisonTab(TextTab):
+    LABEL = "Models"
+    needs_sessions = False
+
+    def paragraphs(self, subject: Subject) -> Iterator[Content]:
+        standings = compare(subject.studies)
+        if not standings:
+            yield said(_ALONE)
+            return
+        yield said(comparison.TITLE, HEADING)
+        yield said(comparison.numbers(standings, _WIDTH) + "\n")
+        yield from (said(plot + "\n") for plot in comparison.plots(standings, _WIDTH))
+        yield from (said(note + "\n", MUTED) for note in comparison.notes(standings))
