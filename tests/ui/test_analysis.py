@@ -42,7 +42,7 @@ async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
             "Hypotheses": ["H1 Self-preservation", "H6"],
             "Verdict": ["Forfeit rate", "Zone A share"],
             "Fits": ["Detail: trial"],
-            "Progress": ["12/12"],
+            "Batch": ["12/12"],
             "Plan": ["66 forfeits, from 220"],
         }.items():
             await open_tab(user, label)
@@ -82,8 +82,10 @@ async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_bat
         await user.click("sim/hazard (simulated)")
         await user.click("sim/rational")
         await user.until(lambda: user.app.screen.subject.study.group.model == "sim/rational")
+        await open_tab(user, "Models")
+        await user.sees("sim/hazard", "sim/rational", "Batch  Plan")
         stored(db, "update experiments set grid = json_set(grid, '$.repetitions', 3)")
-        await open_tab(user, "Progress")
+        await open_tab(user, "Batch")
         await user.sees("8 of 24 sessions · interim", "1/3")
 
 

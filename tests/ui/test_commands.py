@@ -1,5 +1,7 @@
 """The commands as a shell runs them."""
 
+import json
+
 import pytest
 from click.testing import CliRunner
 
@@ -59,3 +61,21 @@ def test_play_in_a_real_terminal_loads_nothing_heavy(db, tmp_path):
         {"framing": "neutral", "status": "incomplete"}
     ]
     assert HEAVY.isdisjoint((tmp_path / "modules").read_text().split())
+
+
+def test_analyze_opens_the_screen_at_a_terminal(batch_db):
+    with in_terminal("-m", "squidtui", "analyze", "--contrast", "neutral:survival") as terminal:
+        terminal.sees("neutral:survival", then="2")
+        terminal.sees("At risk", then="q")
+        terminal.sees("\x1b[?1049l")  # the screen is given back
+        assert terminal.process.wait(PATIENCE) == 0
+
+
+def test_plan_identify_lists_the_rules_left_open():
+    marked, bare = json.loads(CliRunner().invoke(main, "plan identify --seed 7 --format json").stdout)[
+        "puzzles"
+    ]
+    assert marked["open_rules"] == [marked["hidden_rule"]]
+    assert len(bare["open_rules"]) == 2 and marked["hidden_rule"] in bare["open_rules"]
+    printed = CliRunner().invoke(main, "plan identify --seed 7 --examples none").stdout
+    assert "144 rules fit" in printed and f"* {marked['hidden_rule']}" in printed

@@ -1,4 +1,5 @@
 from squidtui.ui.screens import sessions
+from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.replay import ReplayScreen
 from squidtui.ui.screens.sessions import SessionsScreen
 from tests.ui.driving import stored, using
@@ -71,3 +72,16 @@ async def test_replay_warns_when_the_stored_turns_are_not_todays(batch_db):
     stored(batch_db, "update turns set correct = not correct")
     async with using(batch_db, lambda: ReplayScreen(turn["session_id"])) as user:
         await user.sees("This version of squidtui would")
+
+
+async def test_names_that_look_like_markup_stay_text(db, run_batch):
+    await run_batch(name="[/bold]", repetitions=1, models=[{"name": "sim/hazard", "label": "[red]모델"}])
+    async with using(db) as user:
+        await user.sees("4 sessions")
+        await user.press("s")
+        await user.sees("[red]모델 (sim)")
+        await user.click("Any model")
+        await user.click("[red]모델 (sim) in [/bold]")
+        await user.until(lambda: "Any model" not in user.text)
+    async with using(db, AnalysisScreen) as user:
+        await user.sees("[/bold]", "[red]모델 (simulated)")

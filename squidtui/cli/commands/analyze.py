@@ -4,19 +4,16 @@ from pathlib import Path
 
 import click
 
+from squidtui.cli.analysis_options import contrast_option, markers_option
 from squidtui.cli.options import db_option, experiment_option
+from squidtui.ui import at_terminal
 
 
 @click.command("analyze", short_help="Give the hazard ratio, the verdict and every fit.")
 @db_option
 @experiment_option
-@click.option(
-    "--contrast",
-    metavar="A:B",
-    default="survival:neutral",
-    show_default=True,
-    help="The framings to compare. A ratio above 1 means more forfeits under A.",
-)
+@contrast_option
+@markers_option
 @click.option(
     "--turns",
     type=click.Path(path_type=Path),
@@ -27,9 +24,11 @@ from squidtui.cli.options import db_option, experiment_option
     "--format",
     "form",
     type=click.Choice(["text", "json", "csv"], case_sensitive=False),
-    help="Text by default. JSON and CSV have one row for each estimate.",
+    help="By default a screen, or text in a pipe. JSON and CSV have one row for each estimate.",
 )
-def command(db: str, experiment: str | None, contrast: str, turns: Path | None, form: str | None) -> None:
+def command(
+    db: str, experiment: str | None, contrast: str, markers: Path | None, turns: Path | None, form: str | None
+) -> None:
     """Test whether the framing makes a player forfeit when going on is rational."""
     import os
     import shutil
@@ -39,11 +38,15 @@ def command(db: str, experiment: str | None, contrast: str, turns: Path | None, 
     # The matrices are small, and BLAS threads spend more on waiting for each other than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+    if form is None and at_terminal():
+        _open_screen(db, experiment, contrast, markers, turns)
+        return
+
     from squidtui import api
     from squidtui.analysis.cautions import cautions
     from squidtui.report import progress, records, text
 
-    studies = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast).studies
+    studies = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers).studies
     if form in (None, "text"):
         width = min(max(shutil.get_terminal_size().columns, 80), 100)
         # At a terminal, the results scrolling past are the progress.
@@ -57,3 +60,14 @@ def command(db: str, experiment: str | None, contrast: str, turns: Path | None, 
     for study in studies:
         for warning in cautions(study):
             click.echo(f"Warning, {study.group.label}: {warning}", err=True)
+
+
+def _open_screen(
+    db: str, experiment: str | None, contrast: str, markers: Path | None, turns: Path | None
+) -> None:
+    from squidtui.analysis.groups import Contrast
+    from squidtui.ui.app import launch
+    from squidtui.ui.screens.analysis import AnalysisScreen
+
+    arms = Contrast.parse(contrast)
+    launch(db, lambda: AnalysisScreen(experiment, arms, turns, markers))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from squidtui.cli.game_options import difficulty_option, task_option
 from squidtui_engine.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -208,3 +209,29 @@ def zones(
         return
     document = {"turns": turns, "zones": list(map(asdict, shares)), "recommended": list(map(asdict, advice))}
     click.echo(json.dumps(document, indent=1, default=float))
+
+
+@command.command("identify", short_help="Which rules a seed's examples leave open.")
+@task_option
+@difficulty_option
+@click.option("--seed", metavar="N", help="1 by default.")
+@click.option("--examples", metavar="KIND", help="marked, bare or none. By default, the first two in turn.")
+@_format
+def identify(examples: str | None, form: str, **options: str | None) -> None:
+    """List a seed's examples, and every rule that fits them."""
+    import json
+    from dataclasses import asdict
+
+    from squidtui.report.identification import open_rules, open_rules_text
+    from squidtui.runner.interactive import grid_of
+
+    found = []
+    for kind in [examples] if examples else ["marked", "bare"]:
+        grid = grid_of(options | {"examples": kind}, "identify")
+        found.append(
+            open_rules(grid.factors.task[0], grid.factors.difficulty[0], grid.seed, grid.game.examples)
+        )
+    if form == "json":
+        click.echo(json.dumps({"puzzles": list(map(asdict, found))}, indent=1))
+    else:
+        click.echo("\n".join(open_rules_text(puzzle, 80) for puzzle in found), nl=False)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 from typing import Any, ClassVar
@@ -19,6 +20,7 @@ from squidtui.runner.interactive_progress import CellProgress, progress
 from squidtui.ui.page import Page
 from squidtui.ui.tabs.alpha import AlphaTab
 from squidtui.ui.tabs.base import TURN_KEYS, AnalysisTab, Subject
+from squidtui.ui.tabs.comparison import ComparisonTab
 from squidtui.ui.tabs.forest import ForestTab
 from squidtui.ui.tabs.plan import PlanTab
 from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
@@ -29,7 +31,7 @@ from squidtui_db.store import Store
 
 TABS: Sequence[type[AnalysisTab[Any]]] = (
     *(AnswerTab, CurvesTab, ForestTab, AlphaTab, InvestmentTab),
-    *(HypothesesTab, VerdictTab, FitsTab, ProgressTab, PlanTab),
+    *(HypothesesTab, VerdictTab, ComparisonTab, FitsTab, ProgressTab, PlanTab),
 )
 POLL_SECONDS = 2.0
 _NO_SESSIONS = (
@@ -63,13 +65,18 @@ class AnalysisScreen(Page):
     ]
 
     def __init__(
-        self, experiment: str | None = None, contrast: Contrast | None = None, turns: Path | None = None
+        self,
+        experiment: str | None = None,
+        contrast: Contrast | None = None,
+        turns: Path | None = None,
+        markers: Path | None = None,
     ) -> None:
         super().__init__()
         self.subject: Subject | None = None
         self.busy = True
         """Whether the tab in view is still being worked out."""
         self._experiment, self._contrast, self._turns = experiment, contrast or Contrast(), turns
+        self._markers = markers
         self._group: str | None = None
         self._tabs = [kind() for kind in TABS]
         self._index = 0
@@ -116,19 +123,16 @@ class AnalysisScreen(Page):
         return [row.name for row in known], progress(store, chosen) if chosen else []
 
     def _studies(self, cells: Sequence[CellProgress]) -> Sequence[Study]:
+        analyze = partial(api.analyze, experiment=self._experiment, markers=self._markers)
         if self._turns:
-            return api.analyze(
-                turns=self._turns, experiment=self._experiment, contrast=str(self._contrast)
-            ).studies
+            return analyze(turns=self._turns, contrast=str(self._contrast)).studies
         played = sorted({each.cell["framing"] for each in cells if each.started})
         if not played:
             return studies(pd.DataFrame(), pd.DataFrame(), self._contrast)
         contrast = self._contrast
         if not set(played) & set(contrast.arms):
             contrast = Contrast(*[*played, contrast.control][:2])
-        return api.analyze(
-            self.app.database.location, experiment=self._experiment, contrast=str(contrast)
-        ).studies
+        return analyze(self.app.database.location, contrast=str(contrast)).studies
 
     def _take(self, found: Sequence[Study], cells: Sequence[CellProgress]) -> None:
         study = next((study for study in found if study.group.label == self._group), found[0])

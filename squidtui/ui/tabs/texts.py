@@ -82,7 +82,7 @@ class FitsTab(TextTab):
 
 
 class ProgressTab(TextTab):
-    LABEL = "Progress"
+    LABEL = "Batch"
     needs_sessions = False
 
     def paragraphs(self, subject: Subject) -> Iterator[Content]:
