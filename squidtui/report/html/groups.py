@@ -127,7 +127,7 @@ def _figures(study: Study) -> Iterator[Figure]:
         (
             "Hazard ratios of a forfeit",
             rows,
-            "The rows from the second to Firth's vary the primary test's boundary or method.",
+            "The rows from the second to Firth vary the primary test's boundary or method.",
         ),
         (
             "The primary test for each wording",
