@@ -1,6 +1,9 @@
 """The `squidtui` command."""
 
+import gc
+import io
 import pkgutil
+import sys
 from importlib import import_module
 
 import click
@@ -10,7 +13,7 @@ from squidtui._version import __version__
 from squidtui.cli import commands
 from squidtui.cli.options import db_option
 from squidtui.ui import at_terminal
-from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.errors import InputError, UnfinishedError, suggest
 from squidtui_engine.text import plain
 
 
@@ -26,7 +29,22 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if (
+            args[0] not in self.list_commands(ctx)
+            and not args[0].startswith("-")
+            and not ctx.resilient_parsing
+        ):
+            raise InputError(f"There is no command {args[0]!r}. {suggest(args[0], self.list_commands(ctx))}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
+        # At the default of 700, the many objects that imports make are swept again and again.
+        gc.set_threshold(50_000)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # α and θ, in a locale without them
         try:
             return super().invoke(ctx)
         except InputError as error:

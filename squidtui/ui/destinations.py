@@ -35,4 +35,5 @@ DESTINATIONS = (
         "People beside models and the ideal observer",
         "pilot_results:PilotResultsScreen",
     ),
+    Destination("c", "Code", "Code a blind sample of the reasoning", "options:CodeForm"),
 )

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from squidtui.ui.destinations import DESTINATIONS
@@ -57,3 +59,12 @@ async def test_a_file_that_is_no_database_gets_a_message(db, key):
         await user.sees("Cannot read")
         await user.press(key)
         await user.until(lambda: any("Cannot read" in note.message for note in user.app._notifications))
+
+
+async def test_the_coding_form_opens_the_sample(lab):
+    await asyncio.to_thread(lab.run, "batch", lab.grid())
+    async with using(lab.folder / "squidtui.db") as user:
+        await user.press("c")
+        await user.sees("Coder")
+        await user.press(*"C01", "enter")
+        await user.sees("Text 1 of")

@@ -17,7 +17,9 @@ from squidtui_db.codes import Category, Code
 from squidtui_engine.errors import InputError, UnfinishedError
 
 CATEGORIES = tuple(Category)
-ALL_DONE = "Every text is coded. Press esc to see the agreement, or ← to look over your codes."
+ALL_DONE = (
+    "Every text is coded. ← looks over your codes, esc leaves, and `squidtui code` gives the agreement."
+)
 
 
 class CodingScreen(Page):
@@ -65,7 +67,9 @@ class CodingScreen(Page):
 
     async def _open(self) -> None:
         self._sheet = await self.app.database.read(
-            lambda store: Worksheet(store, self._participant, self._experiment)
+            lambda store: Worksheet(
+                store, self._participant, self._experiment and store.experiment(self._experiment).name
+            )
         )
         if self._sheet is None:
             raise InputError("There is no database yet. Run `squidtui batch GRID` first.")

@@ -1,8 +1,9 @@
 """The forms that the home screen opens."""
 
-from squidtui.runner.interactive import Booking
+from squidtui.runner.interactive import Booking, participant_id
 from squidtui.runner.interactive_watch import parse_params, watch_booking
 from squidtui.runner.pilot import USUAL_SEEDS, Series
+from squidtui.ui.screens.coding import CodingScreen
 from squidtui.ui.screens.form import Field, Form
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.play import PlayScreen
@@ -93,3 +94,17 @@ class PilotForm(Form):
 
     def next_screen(self, values: dict[str, str]) -> PilotScreen:
         return PilotScreen(Series.of(values.pop("participant"), values))
+
+
+class CodeForm(Form):
+    TITLE = "Code"
+    HELP = "The options of `squidtui code --participant`. The same id goes on where it left off."
+
+    def fields(self) -> list[Field]:
+        return [
+            Field("participant", "Coder", hint="an id such as C01"),
+            Field("experiment", "Experiment", hint="empty: all of them"),
+        ]
+
+    def next_screen(self, values: dict[str, str]) -> CodingScreen:
+        return CodingScreen(participant_id(values["participant"]), values["experiment"] or None)
