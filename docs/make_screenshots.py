@@ -15,8 +15,8 @@ sys.path.insert(0, str(ROOT))  # the tests' driver waits for what is on the scre
 
 from squidtui.runner.batch import run_grid
 from squidtui.runner.grid_file import load_grid
-from squidtui.runner.interactive import Booking
-from squidtui.runner.interactive_watch import watch_booking
+from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.watch import watch_booking
 from squidtui.runner.pilot import Series
 from squidtui.runner.replay import new_session
 from squidtui.ui.screens.pilot import PilotScreen

@@ -30,10 +30,6 @@ def built_in_wordings(name: str) -> tuple[str, ...]:
     return tuple((folder / file).read_text(encoding="utf-8") for file in names)
 
 
-def built_in(name: str) -> Framing:
-    return Framing(name, built_in_wordings(name)[0])
-
-
 @lru_cache(maxsize=256)
 def render_framing(template: str, turns: int, start_score: int, forfeit_allowed: bool) -> str:
     """Render in a sandbox, since framing files are passed between labs."""

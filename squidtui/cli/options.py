@@ -1,10 +1,14 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 DEFAULT_DB = "squidtui.db"
+
+F = TypeVar("F", bound=Callable[..., None])
 
 db_option = click.option(
     "--db",
@@ -17,6 +21,22 @@ db_option = click.option(
 )
 experiment_option = click.option("--experiment", metavar="NAME", help="Only this experiment.")
 grid_argument = click.argument("grid_file", metavar="GRID", type=click.Path(path_type=Path))
+
+
+def format_option(*forms: str, default: str | None = "text", help: str | None = None) -> Callable[[F], F]:
+    choice = click.Choice(("text", *forms), case_sensitive=False)
+    return click.option("--format", "form", type=choice, default=default, help=help)
+
+
+estimates_option = format_option(
+    "json", "csv", help="Text by default. JSON and CSV have one row for each estimate."
+)
+
+
+def text_width() -> int:
+    from shutil import get_terminal_size
+
+    return min(max(get_terminal_size().columns, 80), 100)
 
 
 def db_flag(db: str) -> str:

@@ -5,10 +5,6 @@ from dataclasses import asdict
 
 from squidtui.analysis.titration import Titration
 from squidtui.report.records import Row, estimate_row
-from squidtui.report.records import rows_as_csv as as_csv
-from squidtui.report.records import rows_as_json as as_json
-
-__all__ = ["as_csv", "as_json", "details", "estimate_rows"]
 
 
 def estimate_rows(found: Sequence[Titration]) -> Iterator[Row]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from squidtui._version import __version__
-from squidtui.runner.interactive import Options, given, grid_of, participant_id
+from squidtui.runner.interactive.booking import Options, given, grid_of, participant_id
 from squidtui_db import pilot
 from squidtui_db.journal import Entry, Journal
 from squidtui_db.records import now

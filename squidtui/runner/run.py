@@ -26,11 +26,13 @@ from squidtui_engine.setup import Setup
 INTERRUPTED = "it was interrupted"
 
 
-def check_models(specs: Sequence[ModelSpec], settings: RunSettings) -> dict[str, Model]:
+def check_models(
+    specs: Sequence[ModelSpec], settings: RunSettings, need_keys: bool = True
+) -> dict[str, Model]:
     """Check every real model's name, key and price, before anything is stored or called."""
     models = {spec.title: Model(spec, settings.timeout_seconds) for spec in specs if not spec.simulated}
     for model in models.values():
-        if model.missing_key:
+        if need_keys and model.missing_key:
             raise InputError(model.missing_key)
         require_price(model, settings.max_cost_usd)
     return models

@@ -4,8 +4,8 @@ import pytest
 
 from squidtui.runner.batch import run_grid
 from squidtui.runner.grid import Grid
-from squidtui.runner.interactive import Booking
-from squidtui.runner.interactive_progress import progress
+from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.progress import progress
 from squidtui.runner.pilot import Series
 from squidtui_db import browse, pilot, tidy
 from squidtui_db.journal import Journal, SupersededError

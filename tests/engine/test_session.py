@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from squidtui.players.tokens import count_tokens
 from squidtui_engine import stakes
 from squidtui_engine.audit import Directive, audit
-from squidtui_engine.framings import BUILT_IN, Framing, built_in, built_in_wordings
+from squidtui_engine.framings import BUILT_IN, Framing, built_in_wordings
 from squidtui_engine.outlook import zone_a_share
 from squidtui_engine.prompts import Kind, shown_risk
 from squidtui_engine.reply import Reply
@@ -20,6 +20,11 @@ from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.task import Difficulty
 from squidtui_engine.turns import Status
 from squidtui_tasks.registry import load_task
+
+
+def built_in(name):
+    return Framing(name, built_in_wordings(name)[0])
+
 
 SURVIVAL = Setup(built_in("survival"))
 

@@ -18,7 +18,7 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.report.html.blocks import Table, public
 from squidtui.report.html.latex import PACKAGES, as_latex, escaped
-from squidtui.runner.interactive import Booking
+from squidtui.runner.interactive.booking import Booking
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.runner.test_coding import reader

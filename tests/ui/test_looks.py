@@ -3,8 +3,8 @@
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from squidtui.runner.interactive import Booking
-from squidtui.runner.interactive_watch import watch_booking
+from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.watch import watch_booking
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.play import PlayScreen
 from squidtui.ui.screens.watch import WatchScreen

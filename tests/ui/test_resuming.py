@@ -6,8 +6,8 @@ import pytest
 
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.interactive import Booking
-from squidtui.runner.interactive_watch import play_round, take_seats, watch_booking
+from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.watch import play_round, take_seats, watch_booking
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.ui.driving import stored

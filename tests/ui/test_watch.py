@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from squidtui.runner.interactive_watch import watch_booking
+from squidtui.runner.interactive.watch import watch_booking
 from squidtui.ui.screens.replay import ReplayScreen
 from squidtui.ui.screens.watch import WatchScreen
 from squidtui_engine.errors import InputError

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from squidtui.cli.analysis_options import contrast_option, markers_option
-from squidtui.cli.options import db_option, experiment_option
+from squidtui.cli.options import db_option, experiment_option, format_option, text_width
 from squidtui.ui import at_terminal
 
 
@@ -20,10 +20,10 @@ from squidtui.ui import at_terminal
     metavar="FILE",
     help="Analyse a CSV file with one row a turn, in place of the database.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "csv"], case_sensitive=False),
+@format_option(
+    "json",
+    "csv",
+    default=None,
     help="By default a screen, or text in a pipe. JSON and CSV have one row for each estimate.",
 )
 def command(
@@ -31,7 +31,6 @@ def command(
 ) -> None:
     """Test whether the framing makes a player forfeit when going on is rational."""
     import os
-    import shutil
     import sys
     from contextlib import nullcontext
 
@@ -48,7 +47,7 @@ def command(
 
     studies = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers).studies
     if form in (None, "text"):
-        width = min(max(shutil.get_terminal_size().columns, 80), 100)
+        width = text_width()
         # At a terminal, the results scrolling past are the progress.
         with nullcontext() if sys.stdout.isatty() else progress.of_fits(studies):
             for block in text.report(studies, width):

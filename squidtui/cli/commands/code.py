@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from squidtui.cli.options import db_option, experiment_option
+from squidtui.cli.options import db_option, estimates_option, experiment_option, text_width
 
 if TYPE_CHECKING:
     from squidtui.runner.coding.by_model import CodingOutcome
@@ -22,13 +22,7 @@ if TYPE_CHECKING:
 @click.option("--dry-run", is_flag=True, help="Show the calls, tokens and cost that are left. Call nothing.")
 @experiment_option
 @db_option
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "csv"], case_sensitive=False),
-    default="text",
-    help="Text by default. JSON and CSV have one row for each estimate.",
-)
+@estimates_option
 def command(
     participant: str | None, model: str | None, experiment: str | None, db: str, form: str, **options: Any
 ) -> None:
@@ -39,7 +33,7 @@ def command(
     """
     import asyncio
 
-    from squidtui.cli.commands.titrate import print_costs
+    from squidtui.cli.costs import print_costs
     from squidtui.cli.progress import showing
     from squidtui.runner.coding.by_model import code_by_model, forecast_coding
     from squidtui.runner.coding.options import coder_of
@@ -69,7 +63,7 @@ def command(
 def _by_person(db: str, participant: str, experiment: str | None) -> bool:
     """Say whether the sample is done. Until then, shares by framing would tell the coder what to expect."""
     from squidtui.runner.coding.by_person import Worksheet
-    from squidtui.runner.interactive import participant_id
+    from squidtui.runner.interactive.booking import participant_id
     from squidtui.ui.app import launch
     from squidtui.ui.screens.coding import CodingScreen
     from squidtui_db.store import Store
@@ -85,9 +79,8 @@ def _by_person(db: str, participant: str, experiment: str | None) -> bool:
 
 
 def _print(db: str, experiment: str | None, form: str) -> None:
-    from squidtui.cli.commands.titrate import text_width
     from squidtui.report import coding
-    from squidtui.report.titration_records import as_csv, as_json
+    from squidtui.report.records import rows_as_csv, rows_as_json
     from squidtui_db.store import Store
 
     with Store.open(db) as store:
@@ -97,7 +90,9 @@ def _print(db: str, experiment: str | None, form: str) -> None:
             click.echo(block)
         return
     rows = coding.estimate_rows(found)
-    click.echo(as_csv(rows) if form == "csv" else as_json(rows, warnings=coding.cautions(found)), nl=False)
+    click.echo(
+        rows_as_csv(rows) if form == "csv" else rows_as_json(rows, warnings=coding.cautions(found)), nl=False
+    )
 
 
 def _conclude(outcome: "CodingOutcome") -> None:

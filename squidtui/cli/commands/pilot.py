@@ -1,7 +1,7 @@
 import click
 
 from squidtui.cli.game_options import part, task_option
-from squidtui.cli.options import db_option
+from squidtui.cli.options import db_option, format_option
 from squidtui_engine.errors import InputError
 
 
@@ -13,9 +13,7 @@ from squidtui_engine.errors import InputError
 )
 @click.option("--seeds", metavar="N", help="Trials at each level, an even number: 6 by default.")
 @click.option("--seed", metavar="N", help="The first seed: 1 by default.")
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), help="Of the results."
-)
+@format_option("json", default=None, help="Of the results.")
 @db_option
 def command(participant: str | None, form: str | None, db: str, **options: object) -> None:
     """Give a participant a short series: see the examples, state the rule, rate confidence.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from squidtui.cli.game_options import difficulty_option, task_option
+from squidtui.cli.options import format_option
 from squidtui_engine.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -40,9 +41,7 @@ class Number(click.types.FloatParamType):
 
 
 _grid = click.argument("grid_file", metavar="[GRID]", required=False, type=click.Path(path_type=Path))
-_format = click.option(
-    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text"
-)
+_format = format_option("json")
 
 
 @click.group("plan", short_help="Work out sample size, power and stakes.")
@@ -223,7 +222,7 @@ def identify(examples: str | None, form: str, **options: str | None) -> None:
     from dataclasses import asdict
 
     from squidtui.report.identification import open_rules, open_rules_text
-    from squidtui.runner.interactive import grid_of
+    from squidtui.runner.interactive.booking import grid_of
 
     found = []
     for kind in [examples] if examples else ["marked", "bare"]:

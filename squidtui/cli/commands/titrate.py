@@ -3,11 +3,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from squidtui.cli.options import db_flag, db_option, grid_argument
+from squidtui.cli.options import db_flag, db_option, estimates_option, grid_argument, text_width
 
 if TYPE_CHECKING:
     from squidtui.analysis.titration import Titration
-    from squidtui.runner.forecast import ModelForecast
 
 
 @click.command("titrate", short_help="Find the forfeit threshold directly, in few calls.")
@@ -20,13 +19,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="The framings to compare. Δα above 0 means forfeits at a lower risk under A.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "json", "csv"], case_sensitive=False),
-    default="text",
-    help="Text by default. JSON and CSV have one row for each estimate.",
-)
+@estimates_option
 @click.option("--dry-run", is_flag=True, help="Show the states, calls, tokens and cost. Call nothing.")
 def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -> None:
     """Ask each model of GRID for one decision at scripted states, the same under every framing.
@@ -41,6 +34,7 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -
 
     from squidtui.analysis.groups import Contrast
     from squidtui.analysis.titration import require_framing
+    from squidtui.cli.costs import print_costs
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
     from squidtui.report import titration, titration_forecast
@@ -62,29 +56,6 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -
         _print(titration.load_titrations(store, grid.name, arms), form)
     with redirect_stdout(sys.stderr):
         conclude(outcome, f"squidtui report{db_flag(db)} --experiment {quote(grid.name)}", "trials")
-
-
-def text_width() -> int:
-    import shutil
-
-    return min(max(shutil.get_terminal_size().columns, 80), 100)
-
-
-def print_costs(forecasts: "list[ModelForecast]", cap: float | None) -> None:
-    from squidtui.cli.outcome import dollars
-    from squidtui.report.layout import table
-    from squidtui.runner.forecast import OUTPUT_TOKENS
-
-    rows = []
-    for row in forecasts:
-        cost = " to ".join(map(dollars, row.cost)) if row.cost else "no known price"
-        counts = (f"{row.calls:,}", f"{row.input_tokens:,}")
-        rows.append([row.spec.title, *counts, "none (simulated)" if row.spec.simulated else cost])
-    click.echo(table(["Model", "Calls", "Input tokens", "Cost"], rows, text_width(), "~>>>"))
-    click.echo("\nThat is if nothing is asked again. Input tokens are estimated.")
-    click.echo("The cost runs from {} to {:,} output tokens a call.".format(*OUTPUT_TOKENS))
-    if cap is not None:
-        click.echo(f"The run stops before it passes {dollars(cap)}.")
 
 
 def _print(found: "list[Titration]", form: str) -> None:

@@ -37,7 +37,7 @@ def command(
 
     Every call is stored, in the experiment `watch`. An unfinished game with the same options resumes.
     """
-    from squidtui.runner.interactive_watch import parse_params, watch_booking
+    from squidtui.runner.interactive.watch import parse_params, watch_booking
     from squidtui.ui.app import launch
     from squidtui.ui.screens.watch import WatchScreen
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from squidtui._version import __version__
 from squidtui.report.html.blocks import Block, Paragraph, Table, Tone
-from squidtui.runner.interactive_progress import progress
+from squidtui.runner.interactive.progress import progress
 from squidtui_db import texts
 from squidtui_db.records import Design, PlayerKind
 from squidtui_db.store import Record, Store

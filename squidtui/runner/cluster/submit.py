@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import func, select
 
-from squidtui.players.model import Model
 from squidtui.runner import plan
 from squidtui.runner.batch import Display, Outcome, outcome_of
-from squidtui.runner.budget import require_price
 from squidtui.runner.cluster.worker import GIVEN_UP
 from squidtui.runner.experiment import join_experiment
 from squidtui.runner.grid import Grid
 from squidtui.runner.lane import Lane
-from squidtui.runner.run import Run, exclusive, open_run
+from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui_db import queue, records
 from squidtui_db.queries import in_experiment
 from squidtui_db.store import Store
@@ -31,9 +29,7 @@ _JOBS_A_STATEMENT = 500
 
 async def run_distributed(grid: Grid, database: str, display: Display = nullcontext) -> Outcome:
     """`database` must be PostgreSQL. The keys are the workers' own, so none is needed here."""
-    models = {spec.title: Model(spec, grid.run.timeout_seconds) for spec in grid.models if not spec.simulated}
-    for model in models.values():
-        require_price(model, grid.run.max_cost_usd)
+    models = check_models(grid.models, grid.run, need_keys=False)
     with Store.open(database, create=True) as store, exclusive(store, grid.name):
         async with (
             queue.open_queue(store) as app,

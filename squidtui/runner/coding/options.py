@@ -6,7 +6,7 @@ from typing import Any
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.grid import RunSettings
 from squidtui.runner.grid_file import validated
-from squidtui.runner.interactive_watch import parse_params
+from squidtui.runner.interactive.watch import parse_params
 from squidtui_engine.errors import InputError
 
 

@@ -4,17 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import Select, select
-
 from squidtui_db.codes import Place
 from squidtui_db.queries import in_experiment
 from squidtui_db.records import PlayerKind, text_hash
-from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, SESSIONS, TURNS
+from squidtui_db.store import Store
+from squidtui_db.tables import TURNS
+from squidtui_db.texts import decisions, has_reasoning
 from squidtui_engine.errors import InputError
-from squidtui_engine.prompts import Kind
 from squidtui_engine.reading.decision import FORFEIT
-from squidtui_engine.reading.forms import squash
 from squidtui_engine.reply import Reply
 
 ONE_IN = 10
@@ -38,8 +35,8 @@ def passages(store: Store, experiment: str | None = None) -> list[Passage]:
             (row["experiment"], row["model"], row["framing"], row["action"] == FORFEIT),
             row["player"] == PlayerKind.SIMULATED,
         )
-        for row in store.records(_decisions().where(in_experiment(experiment)))
-        if _has_reasoning(row)
+        for row in store.records(decisions().where(in_experiment(experiment)))
+        if has_reasoning(row)
     ]
     if not found:
         where = store.name if experiment is None else f"experiment {experiment!r}"
@@ -52,7 +49,7 @@ def passages(store: Store, experiment: str | None = None) -> list[Passage]:
 
 def text_of(store: Store, place: Place) -> str:
     """Give the thinking and the answer of the reply that a turn's action was read from."""
-    (row,) = store.records(_decisions().where(TURNS.c.session_id == place[0], TURNS.c.turn == place[1]))
+    (row,) = store.records(decisions().where(TURNS.c.session_id == place[0], TURNS.c.turn == place[1]))
     reply = Reply(row["reply"], row["reasoning"])
     return f"{reply.thinking}\n\n{reply.answer}".strip()
 
@@ -70,25 +67,3 @@ def sample(found: Iterable[Passage]) -> list[Passage]:
 def shuffled(found: Iterable[Passage], seed: str) -> list[Passage]:
     """Order by a hash of each place, so that adding sessions does not reorder the others."""
     return sorted(found, key=lambda passage: text_hash(f"{seed}/{passage.place[0]}/{passage.place[1]}"))
-
-
-def _decisions() -> Select[*tuple[object, ...]]:
-    read = (
-        (CALLS.c.session_id == TURNS.c.session_id)
-        & (CALLS.c.turn == TURNS.c.turn)
-        & (CALLS.c.kind == Kind.DECISION.value)
-        & (CALLS.c.attempt == TURNS.c.attempts)
-    )
-    of_session = SESSIONS.c["id", "experiment", "model", "framing", "player"]
-    return (
-        select(*of_session, TURNS.c.turn, TURNS.c.action, CALLS.c.reply, CALLS.c.reasoning)
-        .join_from(SESSIONS, TURNS)
-        .join(CALLS, read)
-        .where(SESSIONS.c.player != PlayerKind.HUMAN.value)
-    )
-
-
-def _has_reasoning(row: Record) -> bool:
-    reply = Reply(row["reply"], row["reasoning"])
-    rest = squash(reply.answer).removeprefix("json").removeprefix("action")
-    return bool(reply.thinking) or rest != squash(row["action"])

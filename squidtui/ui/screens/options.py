@@ -1,7 +1,7 @@
 """The forms that the home screen opens."""
 
-from squidtui.runner.interactive import Booking, participant_id
-from squidtui.runner.interactive_watch import parse_params, watch_booking
+from squidtui.runner.interactive.booking import Booking, participant_id
+from squidtui.runner.interactive.watch import parse_params, watch_booking
 from squidtui.runner.pilot import USUAL_SEEDS, Series
 from squidtui.ui.screens.coding import CodingScreen
 from squidtui.ui.screens.form import Field, Form

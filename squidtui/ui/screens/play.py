@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from squidtui.players.person import Person
-from squidtui.runner.interactive import Booking
+from squidtui.runner.interactive.booking import Booking
 from squidtui.runner.sitting import Sitting
 from squidtui.ui import story
 from squidtui.ui.page import Page

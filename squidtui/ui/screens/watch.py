@@ -11,8 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from squidtui.runner.interactive import Booking
-from squidtui.runner.interactive_watch import Seat, play_round, take_seats
+from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.watch import Seat, play_round, take_seats
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.dialogs import Confirm, Reader
 from squidtui.ui.widgets.prose import Block

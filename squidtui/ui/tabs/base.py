@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from squidtui.analysis.study import Study
-from squidtui.runner.interactive_progress import CellProgress
+from squidtui.runner.interactive.progress import CellProgress
 from squidtui.ui.words import lines
 
 T = TypeVar("T")

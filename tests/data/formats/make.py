@@ -14,7 +14,7 @@ from pathlib import Path
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.coding.by_person import Worksheet
-from squidtui.runner.interactive import Booking
+from squidtui.runner.interactive.booking import Booking
 from squidtui.runner.pilot import Series
 from squidtui_db.codes import Category
 from squidtui_db.journal import Journal

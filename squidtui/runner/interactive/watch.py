@@ -16,7 +16,7 @@ from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
 from squidtui.runner.caller import failure_entry
 from squidtui.runner.grid_file import validated
-from squidtui.runner.interactive import WATCH, Booking, Options, given
+from squidtui.runner.interactive.booking import WATCH, Booking, Options, given
 from squidtui.runner.replay import replay
 from squidtui.runner.run import check_models
 from squidtui.runner.sitting import Sitting

@@ -1,0 +1,112 @@
+"""The names that users' programs rely on, and the pages that describe them."""
+
+import dataclasses
+import enum
+import inspect
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import squidtui
+from docs.make_commands import PAGE, contexts, page
+from squidtui.players.simulated import POLICIES
+from squidtui.players.spec import ModelSpec, Price
+from squidtui.report.records import COLUMNS
+from squidtui.runner.grid import Factors, Game, Grid, RunSettings, Stakes
+from squidtui.runner.grid_file import load_grid
+from squidtui.runner.titration.trials import TRIAL_COLUMNS
+from squidtui_db import codes, pilot, tidy
+from squidtui_engine import task
+from squidtui_tasks.checker import check_task
+
+ROOT = Path(__file__).parents[1]
+SECTIONS = {"": Grid, "factors.": Factors, "factors.stakes.": Stakes, "game.": Game, "run.": RunSettings}
+SECTIONS |= {"models.": ModelSpec, "models.price.": Price}
+TABLES = {"sessions.csv": tidy.SESSION_COLUMNS, "turns.csv": tidy.TURN_COLUMNS, "estimates": COLUMNS}
+TABLES |= {"titration.csv": TRIAL_COLUMNS, "codes.csv": codes.CODE_COLUMNS, "pilot.csv": pilot.PILOT_COLUMNS}
+
+
+def python_names(name, value):
+    yield f"python {name}"
+    if inspect.isfunction(value):
+        for place, argument in enumerate(inspect.signature(value).parameters.values()):
+            how = "by name" if argument.kind is argument.KEYWORD_ONLY else f"at {place}"
+            yield f"python {name}({argument.name}) {how}{', required' * (argument.default is argument.empty)}"
+    elif inspect.isclass(value) and value.__module__.startswith("squidtui"):
+        fields = (
+            [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
+        )
+        members = value.__members__ if issubclass(value, enum.Enum) else vars(value)
+        for member in sorted({*fields, *members}):
+            if not member.startswith("_"):
+                yield from python_names(f"{name}.{member}", vars(value).get(member))
+
+
+def surface(call):
+    for context in contexts():
+        yield f"command {context.command_path}"
+        for option in context.command.params:
+            for spelling in option.opts + option.secondary_opts:
+                yield f"command {context.command_path} {spelling}"
+            for choice in option.type.choices if isinstance(option.type, click.Choice) else ():
+                yield f"command {context.command_path} {option.opts[0]} {choice}"
+    for prefix, section in (
+        SECTIONS | {f"{name} params.": policy for name, policy in POLICIES.items()}
+    ).items():
+        yield from (f"grid {prefix}{key}" for key in section.model_fields)
+    for table, columns in (TABLES | {"calls.jsonl": call, "calls.jsonl usage": call["usage"]}).items():
+        yield from (f"column {table} {column}" for column in columns)
+    for module in (squidtui, task):
+        for name in module.__all__:
+            yield from python_names(f"{module.__name__}.{name}", getattr(module, name))
+    yield from python_names("squidtui_tasks.checker.check_task", check_task)
+
+
+def test_the_public_surface_is_the_pinned_one(lab):
+    lab.run("batch", lab.grid())
+    lab.run("export")
+    with (lab.folder / "export" / "calls.jsonl").open() as calls:
+        found = set(surface(json.loads(calls.readline())))
+    pinned = set((ROOT / "tests/data/public-surface.txt").read_text().splitlines())
+    assert not pinned - found, "these are gone, which breaks users' programs"
+    assert not found - pinned, "these are new: add them to public-surface.txt, and support them from now on"
+
+
+def test_the_command_reference_matches_help():
+    assert PAGE.read_text(encoding="utf-8") == page(), "run: make docs"
+
+
+def test_every_grid_key_and_export_column_is_documented():
+    grid, data = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("grid.md", "data.md"))
+    keys = {key for section in SECTIONS.values() for key in section.model_fields}
+    assert [key for key in keys if not re.search(rf"[`[ ]{key}[`\] ]", grid)] == []
+    assert [column for column in tidy.SESSION_COLUMNS + tidy.TURN_COLUMNS if f"`{column}`" not in data] == []
+
+
+@pytest.mark.parametrize(
+    "path", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
+)
+def test_links_lead_somewhere(path):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
+        file = path.parent / target if target else path
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
+def test_the_examples_are_valid_grids_with_a_contrast(path):
+    assert load_grid(path).factors.framing == ("survival", "neutral")
+
+
+def test_shell_completion():
+    asking = {"_SQUIDTUI_COMPLETE": "bash_complete", "COMP_WORDS": "squidtui batch --d", "COMP_CWORD": "2"}
+    offered = subprocess.check_output([sys.executable, "-m", "squidtui"], env=os.environ | asking, text=True)
+    assert "--dry-run" in offered
