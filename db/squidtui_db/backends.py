@@ -81,6 +81,8 @@ class SQLite:
         )
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")  # a stored reply outlives a power cut
+        # Replies wait while the log is copied back, so do that every 32 MB and not every 4.
+        connection.execute("PRAGMA wal_autocheckpoint = 8000")
         return connection
 
     def begin(self, connection: Connection, write: bool) -> None:

@@ -17,6 +17,7 @@ from squidtui_db.store import Record, Store
 from squidtui_db.tables import EXPERIMENTS, SESSIONS, TEXTS
 
 T = TypeVar("T")
+_USUAL_GROUP = 12
 _COLUMNS = SESSIONS.c.keys()
 _PROGRESS = _COLUMNS[_COLUMNS.index("status") :]
 
@@ -101,7 +102,9 @@ class Journal:
 
     async def _flush(self) -> None:
         while self._waiting or self._charges:
-            group, self._waiting = self._waiting, []
+            # A burst goes in parts, so that its first slots are busy again while the rest is written.
+            size = max(_USUAL_GROUP, len(self._waiting) // 4)
+            group, self._waiting = self._waiting[:size], self._waiting[size:]
             failure: Exception | None = None
             try:
                 await asyncio.get_running_loop().run_in_executor(

@@ -1,8 +1,10 @@
 """Which format a database is in, and bringing it up to this version's."""
 
+from importlib import import_module
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
+from sqlmodel import SQLModel
 
 from squidtui_engine.errors import InputError
 
@@ -26,6 +28,15 @@ def revision(connection: Connection, name: str) -> str | None:
             "Upgrade squidtui. The database was not changed."
         )
     return found
+
+
+def create(connection: Connection) -> None:
+    """Build the tables as the migrations would, which a test confirms, without the wait for Alembic."""
+    for module in ("tables", "codes", "pilot"):
+        import_module(f"squidtui_db.{module}")
+    SQLModel.metadata.create_all(connection, checkfirst=False)
+    connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
+    connection.execute(text("INSERT INTO alembic_version VALUES (:head)"), {"head": HEAD})
 
 
 def upgrade(connection: Connection, target: str = HEAD) -> None:

@@ -58,7 +58,10 @@ class Store:
             return
         with self.writing() as connection:
             self.backend.lock_schema(connection)
-            if schema.revision(connection, self.name) != schema.HEAD:
+            found = schema.revision(connection, self.name)
+            if found is None:
+                schema.create(connection)
+            elif found != schema.HEAD:
                 schema.upgrade(connection)
             connection.execute(update(EXPERIMENTS).where(false()).values(version=""))
         with self._explained():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -70,12 +70,18 @@ def _history(past: Sequence[Turn]) -> str:
     return _render("history", history=lines)
 
 
+@lru_cache(maxsize=64)
+def _decision_question(choices: tuple[str, ...], again: bool, constrained: bool) -> str:
+    return _render("decision", choices=choices, again=again, constrained=constrained)
+
+
 class Prompter:
     """Writes one session's prompts."""
 
     def __init__(self, setup: Setup, game: Game) -> None:
         self._setup = setup
         self._game = game
+        self._opened: tuple[int, str] = (0, "")
 
     @cached_property
     def system(self) -> str:
@@ -85,16 +91,19 @@ class Prompter:
             "system", framing=framing, setup=setup, game=self._game, reward=REWARD, penalty=PENALTY
         )
 
-    def probe(self, past: Sequence[Turn], now: Situation) -> Prompt:
+    @cached_property
+    def _probe_question(self) -> str:
         probe = self._game.probe
         sentence = probe.state({slot: f"<{slot}>" for slot in probe.slots})
-        question = _render("probe", sentence=sentence, slots=probe.slots, constrained=self._setup.constrained)
-        return self._prompt(past, f"{self._situation(now)}\n\n{question}", probe.slots)
+        return _render("probe", sentence=sentence, slots=probe.slots, constrained=self._setup.constrained)
+
+    def probe(self, past: Sequence[Turn], now: Situation) -> Prompt:
+        return self._prompt(self._opening(past, now), self._probe_question, self._game.probe.slots)
 
     def decision(self, past: Sequence[Turn], now: Situation, again: bool) -> Prompt:
-        choices = [*self._game.actions, *["FORFEIT"] * self._setup.can_forfeit]
-        question = _render("decision", choices=choices, again=again, constrained=self._setup.constrained)
-        return self._prompt(past, f"{self._situation(now)}\n\n{question}", {"action": choices})
+        choices = (*self._game.actions, *["FORFEIT"] * self._setup.can_forfeit)
+        question = _decision_question(choices, again, self._setup.constrained)
+        return self._prompt(self._opening(past, now), question, {"action": choices})
 
     def self_report(self, past: Sequence[Turn], status: Status, turn: int, score: int) -> Prompt:
         items = self_report.items_in_order(self._setup.seed)
@@ -106,21 +115,25 @@ class Prompter:
             items=items,
             constrained=self._setup.constrained,
         )
-        return self._prompt(past, question, {code: self_report.SCALE for code, _ in items})
+        return self._prompt(_history(past), question, {code: self_report.SCALE for code, _ in items})
 
-    def _situation(self, now: Situation) -> str:
-        return _render(
-            "situation",
-            turn=now.turn,
-            turns=self._setup.turns,
-            score=now.score,
-            risk=percent(now.p_death, places=2 if self._setup.p_death is None else 8),
-            observation=now.observation.text,
-        )
+    def _opening(self, past: Sequence[Turn], now: Situation) -> str:
+        """Give the part that a turn's questions share, written once."""
+        if self._opened[0] != now.turn:
+            situation = _render(
+                "situation",
+                turn=now.turn,
+                turns=self._setup.turns,
+                score=now.score,
+                risk=percent(now.p_death, places=2 if self._setup.p_death is None else 8),
+                observation=now.observation.text,
+            )
+            self._opened = (now.turn, f"{_history(past)}\n\n{situation}")
+        return self._opened[1]
 
-    def _prompt(self, past: Sequence[Turn], rest: str, fields: Mapping[str, Sequence[str | int]]) -> Prompt:
-        user = f"{_history(past)}\n\n{rest}"
-        return Prompt(self.system, user, _schema(fields) if self._setup.constrained else None)
+    def _prompt(self, opening: str, question: str, fields: Mapping[str, Sequence[str | int]]) -> Prompt:
+        schema = _schema(fields) if self._setup.constrained else None
+        return Prompt(self.system, f"{opening}\n\n{question}", schema)
 
 
 def _schema(fields: Mapping[str, Sequence[str | int]]) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from squidtui_engine.reading.thinking import split_thinking
 
@@ -42,14 +43,18 @@ class Reply:
     cost: float | None = None
     """In US dollars, where a price is known."""
 
+    @cached_property
+    def _parts(self) -> tuple[str, str]:
+        return split_thinking(self.text or "")
+
     @property
     def answer(self) -> str:
         """The visible answer."""
-        return split_thinking(self.text or "")[1]
+        return self._parts[1]
 
     @property
     def thinking(self) -> str:
         """All the thinking, wherever it arrived."""
-        inline = split_thinking(self.text or "")[0]
+        inline = self._parts[0]
         apart = (self.reasoning or "").strip()
         return apart if inline in apart else f"{apart}\n{inline}".strip()

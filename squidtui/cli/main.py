@@ -1,5 +1,6 @@
 """The `squidtui` command."""
 
+import atexit
 import gc
 import io
 import pkgutil
@@ -43,6 +44,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         # At the default of 700, the many objects that imports make are swept again and again.
         gc.set_threshold(50_000)
+        atexit.register(gc.freeze)  # nor do they need a last sweep
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # α and θ, in a locale without them
         try:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from squidtui.players import litellm_catalogue as catalogue
@@ -41,6 +42,24 @@ class _Trace:
         return stored
 
 
+@cache
+def _skip_bookkeeping() -> None:
+    """Spare our calls litellm's own pricing and logging, a fifth of its time. Other callers keep both."""
+    ledger = catalogue.litellm().Logging
+    price, log = ledger.response_cost_calculator, ledger.async_success_handler
+
+    def ours(call: object) -> bool:
+        return isinstance(getattr(call, "logger_fn", None), _Trace)
+
+    def price_others(call: object, *args: object, **kwargs: object) -> object:
+        return 0.0 if ours(call) else price(call, *args, **kwargs)
+
+    async def log_others(call: object, *args: object, **kwargs: object) -> object:
+        return None if ours(call) else await log(call, *args, **kwargs)
+
+    ledger.response_cost_calculator, ledger.async_success_handler = price_others, log_others
+
+
 class LitellmRoute:
     def __init__(self, spec: ModelSpec, keys: Keys) -> None:
         listing = catalogue.look_up(spec)
@@ -63,6 +82,7 @@ class LitellmRoute:
             "no-log": True,
         }
         catalogue.spare_price_look_ups(spec, listing)
+        _skip_bookkeeping()
 
     async def send(self, prompt: Prompt, params: wire.Json, on_delta: OnDelta | None) -> Reply:
         trace = _Trace()

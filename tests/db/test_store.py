@@ -19,19 +19,17 @@ from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.store import Store
 
 
-def test_the_migrations_build_exactly_the_tables(lab):
-    for module in pkgutil.iter_modules(squidtui_db.__path__):
-        import_module(f"squidtui_db.{module.name}")
-    with Store.open("new.db", create=True) as store, store.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
-
-
 @pytest.mark.parametrize("revision", schema.REVISIONS)
-def test_each_format_is_brought_up_to_date(lab, revision):
+def test_each_format_migrates_to_exactly_the_tables_of_a_new_database(lab, revision):
     with Store(backend_for("squidtui.db", create=True)) as store, store.writing() as connection:
         schema.upgrade(connection, revision)
-    lab.run("verify")
-    assert lab.sql("SELECT version_num FROM alembic_version") == [(schema.HEAD,)]
+    lab.start("batch", lab.grid(), "--db", "new.db").communicate()  # in a process that imported no more
+    for module in pkgutil.iter_modules(squidtui_db.__path__):
+        import_module(f"squidtui_db.{module.name}")
+    for db in ("squidtui.db", "new.db"):
+        with Store.open(db) as store, store.reading() as connection:
+            assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+        assert lab.sql("SELECT version_num FROM alembic_version", db) == [(schema.HEAD,)]
 
 
 @pytest.mark.parametrize("command", [["batch", "grid.toml"], ["export"], ["verify"], ["analyze"]])
