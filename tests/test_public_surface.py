@@ -14,7 +14,7 @@ import click
 import pytest
 
 import squidtui
-from docs.make_commands import PAGE, contexts, page
+from docs.make_commands import contexts
 from squidtui.players.simulated import POLICIES
 from squidtui.players.spec import ModelSpec, Price
 from squidtui.report.records import COLUMNS
@@ -79,7 +79,9 @@ def test_the_public_surface_is_the_pinned_one(lab):
 
 
 def test_the_command_reference_matches_help():
-    assert PAGE.read_text(encoding="utf-8") == page(), "run: make docs"
+    # In a new process, since click remembers a command's help option from its first use.
+    program = "from docs.make_commands import PAGE, page; assert PAGE.read_text(encoding='utf-8') == page()"
+    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0, "run: make docs"
 
 
 def test_every_grid_key_and_export_column_is_documented():

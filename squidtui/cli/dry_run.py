@@ -64,7 +64,7 @@ def _print_stakes(grid: Grid) -> None:
 
 
 def _print_framings(pair: forecast.FramingPair) -> None:
-    wording = f", wording {pair.wording}" * bool(pair.wording)
+    wording = f", wording {pair.wording + 1}" * bool(pair.wording)
     header = [f"{plain(name)}{wording} ({n} tokens)" for name, n in zip(pair.names, pair.tokens, strict=True)]
     click.echo(f"\n{table(header, [[*map(plain, pair.texts)]], text_width(), '~~')}\n")
     _say(f"{'Warning' if pair.audit.findings else 'Audit'}: {pair.audit.verdict}.")

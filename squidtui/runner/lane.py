@@ -12,6 +12,7 @@ from squidtui.players.spec import ModelSpec
 from squidtui.runner.grid import RunSettings
 from squidtui.runner.stop import Stop, StoppedError
 from squidtui_db.journal import SupersededError
+from squidtui_db.store import StoreError
 from squidtui_engine.turns import Status
 
 Job = Callable[[], Awaitable[None]]
@@ -47,7 +48,11 @@ class Lane:
     async def slot(self) -> AsyncIterator[None]:
         async with self._slots:
             self.stop.check()
-            yield
+            try:
+                yield
+            except StoreError as error:
+                self.stop.set(str(error))  # before the slot goes to a call that could not be stored either
+                raise
             self.tally.calls += 1
 
     def _mostly_unreadable(self, under_way: int = 0) -> bool:

@@ -11,6 +11,7 @@ from textual.events import Key
 from textual.keys import key_to_character
 
 from squidtui.ui.app import create_app
+from squidtui.ui.widgets.asking import Asker, Desk
 
 PATIENCE = 60
 
@@ -36,9 +37,18 @@ class User:
 
     async def press(self, *keys):
         """Send keys without Pilot's wait for an idle CPU. Follow it with `sees` or `until`."""
+        deadline = time.monotonic() + 3
+        while self._question_on_its_way() and time.monotonic() < deadline:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
         for key in keys:
             self.app.post_message(Key(key, key_to_character(key)))
             await asyncio.sleep(0)
+
+    def _question_on_its_way(self):
+        """A page's text can show a moment before the question under it takes the keys."""
+        screen = self.app.screen
+        asking = isinstance(screen.focused, Asker) and not screen.focused.answer.done()
+        return bool(screen.query(Desk)) and not asking
 
     async def type(self, *keys):
         """Send keys one at a time, for when each may move the focus."""

@@ -138,6 +138,7 @@ async def test_blind_shows_what_a_model_is_told_and_no_more(db):
             seen.append(user.text)
             await user.press(*keys)
 
+        await user.sees("Start (enter)")
         await look("Your existence depends on this game.", "enter")
         await look("Risk this turn 10%", "question_mark")
         await look("Help: Play", "escape")
