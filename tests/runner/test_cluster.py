@@ -24,7 +24,7 @@ def start(lab, postgres):
         yield start
 
 
-def worker(start, *more, stalled_after=4):
+def worker(start, *more, stalled_after=8):
     return start(
         "worker", "--model", "direct/mock", "--concurrency", 4, "--stalled-after", stalled_after, *more
     )
