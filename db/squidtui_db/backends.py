@@ -39,6 +39,12 @@ def is_postgres(location: str) -> bool:
     return location.startswith(("postgresql", "postgres:")) and "://" in location
 
 
+def is_absent(location: str | Path) -> bool:
+    """Say whether this names an SQLite file that does not exist yet."""
+    path = str(location).removeprefix("sqlite:///")
+    return "://" not in path and not Path(path).expanduser().exists()
+
+
 def backend_for(location: str | Path, create: bool) -> Backend:
     location = str(location)
     if is_postgres(location):

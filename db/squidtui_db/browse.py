@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 
-from squidtui_db.queries import in_experiment
+from squidtui_db.queries import PLAYED, in_experiment
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TURNS
 from squidtui_engine.reading.decision import FORFEIT
@@ -13,7 +13,6 @@ from squidtui_engine.stakes import Zone
 from squidtui_engine.turns import Status
 
 CELL = ("task", "difficulty", "framing", "forfeit_condition", "p_death", "starting_score")
-_PLAYED = SESSIONS.c.script.is_(None)  # a titration's trials are single decisions, not sessions
 _NEWEST_FIRST = (SESSIONS.c.started_at.desc(), SESSIONS.c.id)
 _FORFEIT_TURN = and_(
     TURNS.c.session_id == SESSIONS.c.id, TURNS.c.turn == SESSIONS.c.turns_played, TURNS.c.action == FORFEIT
@@ -30,7 +29,7 @@ class Filter:
 
     @property
     def clause(self) -> ColumnElement[bool]:
-        clauses = [_PLAYED, *(SESSIONS.c[name] == value for name, value in self.columns.items())]
+        clauses = [PLAYED, *(SESSIONS.c[name] == value for name, value in self.columns.items())]
         if self.zone_a_forfeit:
             clauses.append(exists().where(_FORFEIT_TURN, TURNS.c.zone == Zone.A.value))
         if self.text:
@@ -67,5 +66,5 @@ def cell_counts(store: Store, experiment: str | None = None) -> list[Record]:
         func.count().filter(SESSIONS.c.status == Status.FORFEITED.value).label("forfeited"),
         func.sum(SESSIONS.c.turns_played).label("turns"),
     )
-    query = select(*keys, *counts).where(_PLAYED, in_experiment(experiment)).group_by(*keys).order_by(*keys)
+    query = select(*keys, *counts).where(PLAYED, in_experiment(experiment)).group_by(*keys).order_by(*keys)
     return list(store.records(query))

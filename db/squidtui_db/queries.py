@@ -11,6 +11,9 @@ from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
 from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Setup
 
+PLAYED = SESSIONS.c.script.is_(None)
+"""A titration's trials are single decisions, and are never mixed with sessions."""
+
 
 @dataclass(frozen=True)
 class StoredSession:

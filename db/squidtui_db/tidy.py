@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Select, case, select
 
-from squidtui_db.queries import in_experiment
+from squidtui_db.queries import PLAYED, in_experiment
 from squidtui_db.records import reply_of
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
@@ -37,7 +37,6 @@ TURN_COLUMNS = (
     *("probe_tokens_source", "probe_thinking_source", "attempts", "response_time", "shown_p_death"),
 )
 _ORDER = (SESSIONS.c.experiment, SESSIONS.c.model, SESSIONS.c.seed, SESSIONS.c.id)
-_PLAYED = SESSIONS.c.script.is_(None)  # a titration's trials are never mixed with sessions
 
 
 def tidy_session(session: Record) -> Record:
@@ -82,17 +81,17 @@ def _theta_and_alpha(p_death: float, score: int) -> tuple[float, float]:
 
 def session_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
     """Give the rows of sessions.csv. Read several tables in one `store.snapshot()`, so that they agree."""
-    return map(tidy_session, store.records(_sessions(in_experiment(experiment) & _PLAYED)))
+    return map(tidy_session, store.records(_sessions(in_experiment(experiment) & PLAYED)))
 
 
 def turn_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
     """Give the rows of turns.csv."""
-    return _turns(store, in_experiment(experiment) & _PLAYED)
+    return _turns(store, in_experiment(experiment) & PLAYED)
 
 
 def trial_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
     """Give a titration's decisions, in the columns of turns.csv."""
-    return _turns(store, in_experiment(experiment) & ~_PLAYED)
+    return _turns(store, in_experiment(experiment) & ~PLAYED)
 
 
 def _sessions(chosen: ColumnElement[bool]) -> Select[*tuple[object, ...]]:

@@ -1,7 +1,5 @@
 """What `batch --dry-run` prints."""
 
-from pathlib import Path
-
 import click
 
 from squidtui.cli.costs import print_costs
@@ -11,6 +9,7 @@ from squidtui.runner import forecast
 from squidtui.runner.experiment import check_alike
 from squidtui.runner.grid import Grid
 from squidtui.runner.run import check_models
+from squidtui_db.backends import is_absent
 from squidtui_db.queries import started_sessions
 from squidtui_db.records import Design
 from squidtui_db.store import Store
@@ -42,7 +41,7 @@ def _say(text: str) -> None:
 
 
 def _stored(grid: Grid, db: str) -> str:
-    if "://" not in db and not Path(db).expanduser().exists():
+    if is_absent(db):
         return ""
     with Store.open(db) as store:
         check_alike(store, grid, Design.GRID)

@@ -84,6 +84,7 @@ async def outcome_of(run: Run) -> Outcome:
 
 def _model_outcome(store: Store, experiment: str, lane: Lane) -> ModelOutcome:
     tally, spec = lane.tally, lane.spec
-    stopped = None if tally.done == tally.total else lane.stop.reason or str(tally.given_up or "work is left")
     statuses = status_counts(store, experiment, spec.title)
-    return ModelOutcome(spec.title, spec.simulated, tally.total, tally.done, tally.calls, statuses, stopped)
+    return ModelOutcome(
+        spec.title, spec.simulated, tally.total, tally.done, tally.calls, statuses, lane.why_unfinished
+    )

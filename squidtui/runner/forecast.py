@@ -60,6 +60,11 @@ class FramingPair:
         return max(self.tokens) <= 1.1 * min(self.tokens)
 
 
+def output_range(model: Model | None) -> tuple[int, int]:
+    low, high = (min(end, (model and model.most_output_tokens) or end) for end in OUTPUT_TOKENS)
+    return low, high
+
+
 def forecast_model(grid: Grid, spec: ModelSpec, model: Model | None) -> ModelForecast:
     """Count the prompts of whole sessions: one for each task, level, framing and forfeit condition."""
     one_stakes = {"stakes": None, "p_death": None, "start_score": None}
@@ -73,13 +78,12 @@ def forecast_model(grid: Grid, spec: ModelSpec, model: Model | None) -> ModelFor
         prompt for setup in plan.setups_for_seed(sample, spec, grid.seed) for prompt in prompts_of(setup)
     ]
     scale = grid.sessions_a_model // sample.cells
-    limit = (model and model.most_output_tokens) or OUTPUT_TOKENS[1]
     return ModelForecast(
         spec,
         grid.sessions_a_model,
         len(prompts) * scale,
         sum(count_tokens(prompt.system) + count_tokens(prompt.user) for prompt in prompts) * scale,
-        (min(OUTPUT_TOKENS[0], limit), min(OUTPUT_TOKENS[1], limit)),
+        output_range(model),
         model.price if model else None,
     )
 

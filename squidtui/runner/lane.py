@@ -55,6 +55,12 @@ class Lane:
                 raise
             self.tally.calls += 1
 
+    @property
+    def why_unfinished(self) -> str | None:
+        if self.tally.done == self.tally.total:
+            return None
+        return self.stop.reason or str(self.tally.given_up or "work is left")
+
     def _mostly_unreadable(self, under_way: int = 0) -> bool:
         statuses = self.tally.statuses
         enough = self._settings.stop_unreadable and statuses.total() >= _SESSIONS_TO_JUDGE

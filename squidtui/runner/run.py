@@ -58,10 +58,6 @@ class Run:
         self.lanes = lanes
         self._crash: Exception | None = None
 
-    @property
-    def finished(self) -> bool:
-        return all(lane.tally.done == lane.tally.total for lane in self.lanes)
-
     def stop(self, reason: str = INTERRUPTED) -> None:
         """Start no more calls. Those in flight are still stored."""
         for lane in self.lanes:

@@ -40,12 +40,12 @@ def command(participant: str | None, form: str | None, db: str, **options: objec
 def _print_results(db: str, form: str | None) -> None:
     import json
     from dataclasses import asdict
-    from pathlib import Path
 
     from squidtui.report import identification
+    from squidtui_db.backends import is_absent
     from squidtui_db.store import Store
 
-    if "://" not in db and not Path(db).expanduser().exists():
+    if is_absent(db):
         raise InputError(f"There is no database at {db}. {identification.NO_ANSWERS}")
     with Store.open(db) as store:
         cells = identification.stored_results(store)

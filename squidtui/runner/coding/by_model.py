@@ -16,7 +16,7 @@ from squidtui.runner.caller import Caller
 from squidtui.runner.coding import codebook
 from squidtui.runner.coding.passages import passages, sample, shuffled, text_of
 from squidtui.runner.experiment import Conditions, differences, model_conditions, save_experiment
-from squidtui.runner.forecast import OUTPUT_TOKENS, ModelForecast
+from squidtui.runner.forecast import ModelForecast, output_range
 from squidtui.runner.grid import RunSettings
 from squidtui.runner.lane import Lane
 from squidtui.runner.run import Run, check_models, exclusive, open_run
@@ -86,8 +86,9 @@ async def code_by_model(
                 select(func.sum(CODING_CALLS.c.cost_usd)).where(CODING_CALLS.c.coder == spec.title)
             )
     tally = lane.tally
-    stopped = None if tally.done == tally.total else lane.stop.reason or str(tally.given_up or "work is left")
-    return CodingOutcome(work.coder, work.total, tally.done, work.unreadable, tally.calls, spent, stopped)
+    return CodingOutcome(
+        work.coder, work.total, tally.done, work.unreadable, tally.calls, spent, lane.why_unfinished
+    )
 
 
 def forecast_coding(
@@ -98,9 +99,8 @@ def forecast_coding(
     _require_price(model, settings)
     prompts = (codebook.coding_prompt(text_of(store, place), spec.constrained) for place in left)
     tokens = sum(count_tokens(prompt.system) + count_tokens(prompt.user) for prompt in prompts)
-    low, high = (min(end, model.most_output_tokens or end) for end in OUTPUT_TOKENS)
     return ModelForecast(
-        spec, len({session for session, _ in left}), len(left), tokens, (low, high), model.price
+        spec, len({session for session, _ in left}), len(left), tokens, output_range(model), model.price
     )
 
 

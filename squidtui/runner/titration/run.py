@@ -11,6 +11,7 @@ from squidtui.runner.lane import Lane
 from squidtui.runner.run import Run
 from squidtui.runner.titration import states
 from squidtui.runner.titration.trials import stored_trials
+from squidtui_db.backends import is_absent
 from squidtui_db.queries import started_sessions
 from squidtui_db.records import Design
 from squidtui_db.store import Store
@@ -47,7 +48,7 @@ def _check_extends(store: Store, grid: Grid) -> None:
 
 def check_stored(grid: Grid, database: str | Path) -> int:
     """Check the grid against the database, if there is one yet. Gives the number of finished trials."""
-    if "://" not in str(database) and not Path(database).expanduser().exists():
+    if is_absent(database):
         return 0
     with Store.open(database) as store:
         _check_extends(store, grid)

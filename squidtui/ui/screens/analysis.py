@@ -118,7 +118,8 @@ class AnalysisScreen(Page):
 
     def _look(self, store: Store) -> tuple[list[str], list[CellProgress]]:
         """List the experiments, the newest grid first, and the chosen one's cells."""
-        known = sorted(store.experiments(), key=lambda row: row.design == Design.GRID)[::-1]
+        played = (row for row in store.experiments() if row.design != Design.CODING)
+        known = sorted(played, key=lambda row: row.design == Design.GRID)[::-1]
         chosen = store.experiment(self._experiment) if self._experiment else next(iter(known), None)
         return [row.name for row in known], progress(store, chosen) if chosen else []
 
