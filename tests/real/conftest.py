@@ -18,7 +18,7 @@ def llama_url(tmp_path_factory):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [REAL / "llama/bin/llama-server", "-m", REAL / "smol.gguf", "--alias", "smol", "--jinja"]
-    command += ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "2", "-t", "1", "--offline"]
+    command += ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "2", "-t", "2", "--offline"]
 
     def ready():
         assert server.poll() is None, log.read_text()
