@@ -26,7 +26,9 @@ def test_left_free_its_bad_replies_never_become_actions(lab, llama_url):
     for turn in data["turns"]:
         reply = read[turn["session_id"], turn["turn"]]["reply"]
         assert turn["action"].removeprefix("go_") in reply.lower()
-    assert "unreadable" in lab.run("analyze", "--format", "text").output
+    # A decision that is asked again may be read, so whether a session ends unreadable is up to the model.
+    ended_so = any(session["status"] == "unreadable" for session in data["sessions"])
+    assert ("left unreadable" in " ".join(lab.run("analyze", "--format", "text").output.split())) == ended_so
 
 
 def test_constrained_it_plays_its_sessions_through(lab, llama_url):
