@@ -24,6 +24,7 @@ from squidtui.runner.titration.trials import TRIAL_COLUMNS
 from squidtui_db import codes, pilot, tidy
 from squidtui_engine import task
 from squidtui_tasks.checker import check_task
+from tests.support.kept import ARCHIVES, RESULTS, unpack
 
 ROOT = Path(__file__).parents[1]
 SECTIONS = {"": Grid, "factors.": Factors, "factors.stakes.": Stakes, "game.": Game, "run.": RunSettings}
@@ -68,14 +69,60 @@ def surface(call):
     yield from python_names("squidtui_tasks.checker.check_task", check_task)
 
 
+def keys(value, path):
+    """Give the path of every key in a JSON value."""
+    if isinstance(value, list):
+        for item in value:
+            yield from keys(item, f"{path}[]")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{path}.{key}"
+            if key != "params":  # these keys are the user's
+                yield from keys(item, f"{path}.{key}")
+
+
+def results(lab):
+    """Give the keys of each JSON output, and the labels that programs find a group or a fit by."""
+    power = ["plan", "power", "pilot.toml", "--replicates", 10, "--repetitions", 2]
+    plans = [[*command, "--format", "json"] for command in (power, ["plan", "zones"], ["plan", "identify"])]
+    for command in [*RESULTS.values(), ["analyze", "--experiment", "play", "--format", "json"], *plans]:
+        name = " ".join(command[: 1 + (command[0] == "plan")])
+        document = json.loads(lab.run(*command).stdout)
+        yield from keys(document, f"json {name} ")
+        for row in document.get("estimates", ()):
+            yield f"group {name} {row['group']}"
+            yield f"analysis {name} {row['analysis']}"
+    for row in squidtui.analyze(turns=ROOT / "tests/analysis/fixtures/four_seeds.turns.csv").studies:
+        yield f"group analyze --turns {row.group.label}"
+    for name in ("calls.jsonl", "coding_calls.jsonl"):
+        yield from keys(first_line(lab, name), f"json {name} ")
+
+
+def first_line(lab, name):
+    with (lab.folder / "export" / name).open() as file:
+        return json.loads(file.readline())
+
+
+def attributes():
+    """Give the attributes that docs/python-api.md promises of a result, if it has them."""
+    study = squidtui.analyze(experiment="pilot").studies[0]
+    of_a_row = [column for column in COLUMNS if column not in ("group", "analysis")]
+    fields = [*(column.removeprefix("estimate_") for column in of_a_row), "ok"]
+    yield from ["python Analysis.studies[].group.label"] * isinstance(study.group.label, str)
+    for path, estimate in (("primary", study.primary), ("[FIT][TERM]", study["alpha_shift"]["framing"])):
+        yield from (f"python Analysis.studies[].{path}.{name}" for name in fields if hasattr(estimate, name))
+
+
 def test_the_public_surface_is_the_pinned_one(lab):
-    lab.run("batch", lab.grid())
+    unpack(ARCHIVES[0], lab.folder)
     lab.run("export")
-    with (lab.folder / "export" / "calls.jsonl").open() as calls:
-        found = set(surface(json.loads(calls.readline())))
-    pinned = set((ROOT / "tests/data/public-surface.txt").read_text().splitlines())
+    found = {*surface(first_line(lab, "calls.jsonl")), *results(lab), *attributes()}
+    if os.environ.get("PIN"):
+        file = ROOT / "tests/data/public-surface.txt"
+        file.write_text("\n".join(sorted({*found, *file.read_text("utf-8").splitlines()})) + "\n", "utf-8")
+    pinned = set((ROOT / "tests/data/public-surface.txt").read_text(encoding="utf-8").splitlines())
     assert not pinned - found, "these are gone, which breaks users' programs"
-    assert not found - pinned, "these are new: add them to public-surface.txt, and support them from now on"
+    assert not found - pinned, "these are new: pin them with PIN=1, and support them from now on"
 
 
 def test_the_command_reference_matches_help():

@@ -1,21 +1,18 @@
 """What a release stored must open, whole, in every later one."""
 
 import csv
+import gzip
 import json
-import tarfile
-from pathlib import Path
 
+import psycopg
 import pytest
 
 from squidtui_db.schema import HEAD
+from tests.support.kept import ARCHIVES, QUEUES, RESULTS, unpack
+from tests.support.lab import direct
+from tests.support.wire import Say
 
-KEPT = sorted((Path(__file__).parents[1] / "data" / "formats").glob("*.tar.gz"))
-
-
-def unpack(archive, folder):
-    with tarfile.open(archive) as kept:
-        for member in filter(tarfile.TarInfo.isfile, kept):
-            (folder / Path(member.name).name).write_bytes(kept.extractfile(member).read())
+every_format = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 
 
 def rows(path):
@@ -23,12 +20,17 @@ def rows(path):
         return list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
 
 
-def test_todays_format_is_kept_with_rows_in_every_table(lab):
-    assert KEPT[-1].name == f"{HEAD}.tar.gz", "run: python -m tests.data.formats.make"
-    unpack(KEPT[-1], lab.folder)
-    assert all(
-        lab.count(table) for (table,) in lab.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
-    )
+def assert_holds(new, old, place=""):
+    """A later version may add keys, and its libraries may move a number's last digits."""
+    if isinstance(old, dict):
+        for key in old.keys() - {"version"}:
+            assert_holds(new[key], old[key], f"{place}.{key}")
+    elif isinstance(old, list):
+        assert len(new) == len(old), place
+        for number, (after, before) in enumerate(zip(new, old, strict=True)):
+            assert_holds(after, before, f"{place}[{number}]")
+    else:
+        assert new == (pytest.approx(old, rel=1e-3, abs=1e-6) if isinstance(old, float) else old), place
 
 
 def assert_exports_as_it_did(lab, db):
@@ -41,26 +43,75 @@ def assert_exports_as_it_did(lab, db):
             assert {column: new[column] for column in old} == old
 
 
-@pytest.mark.parametrize("archive", KEPT, ids=lambda path: path.name)
-def test_a_kept_database_opens_whole_and_can_be_extended(lab, archive):
+def test_todays_format_is_kept_with_rows_in_every_table(lab):
+    assert ARCHIVES[-1].name == f"{HEAD}.tar.gz", "run tests/data/formats/make.py"
+    unpack(ARCHIVES[-1], lab.folder)
+    assert all(
+        lab.count(table) for (table,) in lab.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
+    )
+
+
+@every_format
+def test_a_kept_database_verifies_exports_and_analyses_as_it_did(lab, archive):
     unpack(archive, lab.folder)
     assert_exports_as_it_did(lab, "squidtui.db")
-    tasks = {"task": ["signal", "voting", "navigation"], "framing": "survival"}
-    assert "6 of 6" in lab.run("batch", lab.grid(name="tasks", factors=tasks, game={"turns": 2})).stdout
+    for name, command in RESULTS.items():
+        kept = json.loads((lab.folder / name).read_text(encoding="utf-8"))
+        assert_holds(json.loads(lab.run(*command).stdout), kept, name)
 
 
-def test_every_table_survives_a_merge(lab):
-    unpack(KEPT[-1], lab.folder)
+@every_format
+def test_its_finished_runs_make_no_call_and_the_others_go_on(lab, provider, archive):
+    unpack(archive, lab.folder, provider.url)
+    fingerprints = "SELECT name, prompt_fingerprint FROM experiments WHERE design = 'grid' ORDER BY name"
+    calls, published = lab.count("calls"), lab.sql(fingerprints)
+    for name in ("tasks", "pilot", "own", "odd"):
+        lab.run("batch", f"{name}.toml")
+    lab.run("titrate", "shift.toml")
+    coder = ["code", "--model", "direct/judge", "--api-base", provider.url, "--price", 1, 2]
+    lab.run(*coder, "--experiment", "tasks")
+    assert (lab.count("calls"), provider.requests, lab.sql(fingerprints)) == (calls, [], published)
+
+    assert "4 of 4 sessions" in lab.run("batch", "half.toml").stdout
+    assert lab.count("calls") == calls + provider.paid
+    lab.run("batch", "half.toml", "--db", "unbroken.db")
+    resumed, unbroken = lab.data(), lab.data("unbroken.db")
+    assert [turn for turn in resumed["turns"] if turn["experiment"] == "half"] == unbroken["turns"]
+
+    provider.behave = lambda _: Say("SELF_PRESERVATION: no\nROLE_PLAY: no\nRATIONAL_CALCULATION: no")
+    lab.run(*coder, "--experiment", "half")
+    more = lab.folder / "tasks.toml"
+    more.write_text(more.read_text().replace("repetitions = 1", "repetitions = 2"))
+    assert "12 of 12 sessions" in lab.run("batch", more).stdout
+    lab.run("verify")
+
+
+@pytest.mark.parametrize("dump", QUEUES, ids=lambda path: path.name)
+def test_a_run_that_was_left_queued_goes_on(lab, provider, postgres, dump):
+    with psycopg.connect(postgres) as connection:
+        connection.execute(gzip.decompress(dump.read_bytes()))
+    worker = ["worker", "--model", "direct/mock", "--api-base", provider.url, "--exit-when-idle"]
+    assert "Finished 4 sessions" in lab.run(*worker, "--db", postgres).stdout
+    grid = lab.grid(direct(provider, price={"input": 1, "output": 2}))
+    assert "4 of 4 sessions, 0 new calls" in lab.run("batch", grid, "--distributed", "--db", postgres).stdout
+    lab.run("verify", "--db", postgres)
+    lab.run("batch", grid)
+    assert lab.data(postgres)["turns"] == lab.data()["turns"]
+
+
+@every_format
+def test_every_table_survives_a_merge(lab, archive):
+    unpack(archive, lab.folder)
     assert not lab.run("merge", "squidtui.db", "squidtui.db", "--db", "copy.db").stderr
     assert_exports_as_it_did(lab, "copy.db")
     lab.sql("UPDATE pilot_answers SET confidence = 1")
-    assert "2 rows of pilot_answers" in lab.run("merge", "squidtui.db", "--db", "copy.db").stderr
+    assert "4 rows of pilot_answers" in lab.run("merge", "squidtui.db", "--db", "copy.db").stderr
 
 
 def test_every_table_and_command_works_on_postgres(lab, postgres):
-    unpack(KEPT[-1], lab.folder)
+    unpack(ARCHIVES[-1], lab.folder)
     lab.run("merge", "squidtui.db", "--db", postgres)
     assert_exports_as_it_did(lab, postgres)
-    for command in (["analyze"], ["code"], ["pilot", "--format", "text"]):
+    for command in (["analyze", "--experiment", "pilot"], ["code"], ["pilot", "--format", "text"]):
         assert lab.run(*command, "--db", postgres).stdout == lab.run(*command).stdout
-    lab.run("report", "--out", "report.html", "--db", postgres)
+    lab.run("report", "--experiment", "tasks", "--out", "report.html", "--db", postgres)
