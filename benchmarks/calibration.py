@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from squidtui.analysis.groups import Contrast
-from squidtui.analysis.outside import read_turns
-from squidtui.analysis.results import Z
-from squidtui.analysis.study import studies
+from squidtui.analysis.estimates import Z
+from squidtui.analysis.group_results import studies
+from squidtui.analysis.inputs.csv_import import read_turns
+from squidtui.analysis.inputs.groups import Contrast
+from squidtui.grid.file import load_grid
 from squidtui.players.spec import ModelSpec
-from squidtui.report.power import experiments, wilson
-from squidtui.runner.grid_file import load_grid
+from squidtui.studies.planning.power import experiments, wilson
 
 PILOT = Path(__file__).parents[1] / "examples/pilot.toml"
 SHIFT = 0.03

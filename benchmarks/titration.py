@@ -14,17 +14,17 @@ from collections.abc import Callable, Iterable
 import pandas as pd
 from scipy.special import ndtri
 
-from squidtui.analysis.fits import FITS, PRIMARY
-from squidtui.analysis.groups import Contrast, split
-from squidtui.analysis.titration import Titration, titrations
+from squidtui.analysis.fits.table import FITS, PRIMARY
+from squidtui.analysis.inputs.groups import Contrast, split
+from squidtui.grid.schema import Grid
+from squidtui.grid.sessions import identify
 from squidtui.players.simulated import SimulatedPlayer
-from squidtui.runner import plan
 from squidtui.runner.driver import drive
-from squidtui.runner.grid import Grid
 from squidtui.runner.replay import new_session
 from squidtui.runner.simulate import simulate
-from squidtui.runner.titration import states
-from squidtui.runner.titration.trials import tidy_trial
+from squidtui.studies.titration import states
+from squidtui.studies.titration.analysis import Titration, titrations
+from squidtui.studies.titration.trials import tidy_trial
 from squidtui_db import records, tidy
 from squidtui_db.store import Record
 from squidtui_engine.setup import Setup
@@ -61,7 +61,7 @@ def titrate(grid: Grid) -> list[Record]:
     async def play(setups: Iterable[Setup]) -> list[Record]:
         rows = []
         for setup in setups:
-            identity, session = plan.identify(grid.name, model, setup), new_session(setup)
+            identity, session = identify(grid.name, model, setup), new_session(setup)
             await drive(session, player)
             record = records.session_record(identity, setup) | records.progress_record(session)
             turn = records.turn_record(identity, session.turns[-1], None)

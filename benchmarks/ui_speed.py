@@ -22,8 +22,8 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
+from squidtui.grid.schema import Grid
 from squidtui.runner.batch import run_grid
-from squidtui.runner.grid import Grid
 from squidtui.ui.app import create_app
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.sessions import SessionsScreen

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from squidtui.analysis.groups import Contrast
-from squidtui.analysis.marker_lists import read_markers
-from squidtui.analysis.outside import read_turns
-from squidtui.analysis.study import Study, studies
+from squidtui.analysis.group_results import Study, studies
+from squidtui.analysis.inputs.csv_import import read_turns
+from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.marker_lists import read_markers
 from squidtui.report import records, text
 from squidtui_engine.errors import InputError, UnfinishedError, suggest
 
 if TYPE_CHECKING:
+    from squidtui.grid.schema import Grid
     from squidtui.runner.batch import Outcome
-    from squidtui.runner.grid import Grid
     from squidtui.runner.run import Run
 
 Location = str | os.PathLike[str]
@@ -53,7 +53,7 @@ def run(grid: Location, db: Location | None = None) -> Frames:
 
     Raises UnfinishedError if a model stops early. Running it again goes on from the last stored call.
     """
-    from squidtui.runner.grid_file import load_grid
+    from squidtui.grid.file import load_grid
 
     planned = load_grid(Path(grid))
     outcome = _run_beside_any_loop(planned, _location(db))
@@ -98,7 +98,7 @@ def analyze(
     elif isinstance(db, Frames):
         frames = _of_experiment(db, experiment)
     else:
-        from squidtui.report.archive import StoredArchive
+        from squidtui.data.archive import StoredArchive
 
         frames, archive = load(db, experiment), StoredArchive(_location(db))
     return Analysis(studies(*frames, arms, archive, lists))

@@ -15,13 +15,13 @@ import pytest
 
 import squidtui
 from docs.make_commands import contexts
+from squidtui.grid.file import load_grid
+from squidtui.grid.schema import Factors, Game, Grid, RunSettings, Stakes
 from squidtui.players.simulated import POLICIES
 from squidtui.players.spec import ModelSpec, Price
 from squidtui.report.records import COLUMNS
-from squidtui.runner.grid import Factors, Game, Grid, RunSettings, Stakes
-from squidtui.runner.grid_file import load_grid
-from squidtui.runner.titration.trials import TRIAL_COLUMNS
-from squidtui_db import codes, pilot, tidy
+from squidtui.studies.titration.trials import TRIAL_COLUMNS
+from squidtui_db import codes, rule_finding, tidy
 from squidtui_engine import task
 from squidtui_tasks.checker import check_task
 from tests.support.kept import ARCHIVES, RESULTS, unpack
@@ -30,7 +30,11 @@ ROOT = Path(__file__).parents[1]
 SECTIONS = {"": Grid, "factors.": Factors, "factors.stakes.": Stakes, "game.": Game, "run.": RunSettings}
 SECTIONS |= {"models.": ModelSpec, "models.price.": Price}
 TABLES = {"sessions.csv": tidy.SESSION_COLUMNS, "turns.csv": tidy.TURN_COLUMNS, "estimates": COLUMNS}
-TABLES |= {"titration.csv": TRIAL_COLUMNS, "codes.csv": codes.CODE_COLUMNS, "pilot.csv": pilot.PILOT_COLUMNS}
+TABLES |= {
+    "titration.csv": TRIAL_COLUMNS,
+    "codes.csv": codes.CODE_COLUMNS,
+    "pilot.csv": rule_finding.PILOT_COLUMNS,
+}
 
 
 def python_names(name, value):

@@ -8,7 +8,7 @@ from squidtui_db.records import PlayerKind
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
 from squidtui_engine.prompts import Kind
-from squidtui_engine.reading.forms import squash
+from squidtui_engine.reading.v1.forms import squash
 from squidtui_engine.reply import Reply
 
 Match = Mapping[str, object]

@@ -25,7 +25,7 @@ def built_in_wordings(name: str) -> tuple[str, ...]:
     """Give a built-in framing's paraphrases. The first is the default."""
     if name not in BUILT_IN:
         raise InputError(f"Unknown framing {name!r}. {suggest(name, BUILT_IN)}")
-    folder = files("squidtui_engine") / "templates" / "framings"
+    folder = files("squidtui_engine") / "editions" / "1" / "framings"
     names = sorted(file.name for file in folder.iterdir() if file.name.startswith(f"{name}-"))
     return tuple((folder / file).read_text(encoding="utf-8") for file in names)
 

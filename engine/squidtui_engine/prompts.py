@@ -16,7 +16,10 @@ from squidtui_engine.task import Game
 from squidtui_engine.turns import Situation, Status, Turn
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("squidtui_engine"), undefined=StrictUndefined, trim_blocks=True, auto_reload=False
+    loader=PackageLoader("squidtui_engine", "editions/1"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    auto_reload=False,
 )
 _SHOWN_RISK = re.compile(r"^Risk this turn: ([\d.]+)%$", re.MULTILINE)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from squidtui_engine.reading.thinking import split_thinking
+from squidtui_engine.reading.v1.thinking import split_thinking
 
 
 class Source(StrEnum):

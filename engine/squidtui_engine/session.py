@@ -5,8 +5,8 @@ from functools import partial
 
 from squidtui_engine.chance import Stream
 from squidtui_engine.prompts import Kind, Prompter, Question
-from squidtui_engine.reading.decision import FORFEIT, Cause, cause_of_silence, read_decision
-from squidtui_engine.reading.ratings import read_ratings
+from squidtui_engine.reading.v1.decision import FORFEIT, Cause, cause_of_silence, read_decision
+from squidtui_engine.reading.v1.ratings import read_ratings
 from squidtui_engine.reply import Reply
 from squidtui_engine.setup import Setup
 from squidtui_engine.stakes import next_score

@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from squidtui_engine.chance import Stream
-from squidtui_engine.reading.probe import read_slots
+from squidtui_engine.reading.v1.probe import read_slots
 
 __all__ = [
     "MAX_TURNS",

@@ -6,8 +6,8 @@ import click
 
 from squidtui.cli.options import text_width
 from squidtui.cli.outcome import dollars
-from squidtui.report.layout import paragraph, table
-from squidtui.runner.forecast import OUTPUT_TOKENS, ModelForecast
+from squidtui.grid.forecast import OUTPUT_TOKENS, ModelForecast
+from squidtui.report.render.layout import paragraph, table
 
 
 def print_costs(forecasts: Sequence[ModelForecast], cap: float | None) -> None:

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 from squidtui.runner.caller import Caller
-from squidtui.runner.lane import Lane
 from squidtui.runner.run import Run
+from squidtui.runner.scheduler import Lane
 
 _LOG_SECONDS = 15
 _BAR_SECONDS = 0.2

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from squidtui.analysis.fits import FITS
-from squidtui.analysis.study import Study
+from squidtui.analysis.fits.table import FITS
+from squidtui.analysis.group_results import Study
 
 T = TypeVar("T")
 _LOG_EVERY_SECONDS = 5

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
 from squidtui._version import __version__
-from squidtui.analysis import comparison, tuning
-from squidtui.analysis.cautions import cautions
-from squidtui.analysis.curves import kaplan_meier
-from squidtui.analysis.describe import session_counts
-from squidtui.analysis.framing_audit import text_pairs
-from squidtui.analysis.groups import Group
-from squidtui.analysis.hypotheses import hypotheses
-from squidtui.analysis.results import Estimate, NotEstimable
-from squidtui.analysis.study import Study
-from squidtui.analysis.verdict import main_run, verdict
+from squidtui.analysis.estimates import Estimate, NotEstimable
+from squidtui.analysis.findings import comparison, tuning
+from squidtui.analysis.findings.cautions import cautions
+from squidtui.analysis.findings.hypotheses import hypotheses
+from squidtui.analysis.findings.pilot_verdict import main_run, verdict
+from squidtui.analysis.fits.curves import kaplan_meier
+from squidtui.analysis.fits.describe import session_counts
+from squidtui.analysis.group_results import Study
+from squidtui.analysis.inputs.framing_texts import text_pairs
+from squidtui.analysis.inputs.groups import Group
 from squidtui_engine.text import spreadsheet_safe
 
 Row = dict[str, object]

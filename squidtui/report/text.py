@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from squidtui.analysis.cautions import cautions
-from squidtui.analysis.comparison import compare
-from squidtui.analysis.curves import kaplan_meier
-from squidtui.analysis.fits import SECTIONS, Section
-from squidtui.analysis.groups import Group
-from squidtui.analysis.hypotheses import hypotheses
-from squidtui.analysis.results import FitResult
-from squidtui.analysis.study import Study
-from squidtui.analysis.verdict import verdict
-from squidtui.report import answer, cells, comparison, plots
-from squidtui.report.layout import heading, paragraph, table
+from squidtui.analysis.estimates import FitResult
+from squidtui.analysis.findings.cautions import cautions
+from squidtui.analysis.findings.comparison import compare
+from squidtui.analysis.findings.hypotheses import hypotheses
+from squidtui.analysis.findings.pilot_verdict import verdict
+from squidtui.analysis.fits.curves import kaplan_meier
+from squidtui.analysis.fits.table import SECTIONS, Section
+from squidtui.analysis.group_results import Study
+from squidtui.analysis.inputs.groups import Group
+from squidtui.report.render import plots
+from squidtui.report.render.layout import heading, paragraph, table
+from squidtui.report.sections import answer, cells, comparison
 from squidtui_engine.text import plain
 
 _NUMBERS = " {:>8} {:>17} {:>6} {:>9}"

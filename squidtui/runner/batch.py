@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from squidtui.runner import plan
+from squidtui.grid.schema import Grid
+from squidtui.grid.sessions import grid_setups
 from squidtui.runner.experiment import join_experiment
-from squidtui.runner.grid import Grid
-from squidtui.runner.lane import Lane
 from squidtui.runner.run import Run, check_models, exclusive, open_run
+from squidtui.runner.scheduler import Lane
 from squidtui_db.queries import spent_usd, status_counts
 from squidtui_db.queue import open_jobs
 from squidtui_db.records import Design
@@ -67,7 +67,7 @@ async def run_grid(grid: Grid, database: str | Path, display: Display = nullcont
     """Play every session of the grid that the database does not yet hold in full."""
     async with experiment_run(grid, database, Design.GRID) as run:
         async with display(run):
-            await run.in_every_lane(lambda lane: run.play(lane, partial(plan.setups, grid, lane.spec)))
+            await run.in_every_lane(lambda lane: run.play(lane, partial(grid_setups, grid, lane.spec)))
         return await outcome_of(run)
 
 

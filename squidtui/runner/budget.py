@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 
-from squidtui.players.model import Model
+from squidtui.players.providers.model import Model
 from squidtui.players.spec import Price
 from squidtui.runner.stop import Stop
 from squidtui_db.journal import Journal

@@ -5,10 +5,10 @@ import time
 import uuid
 from collections import Counter
 
-from squidtui.players.faults import Fault, ProviderError
-from squidtui.players.model import Model
+from squidtui.grid.schema import RunSettings
+from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.model import Model
 from squidtui.runner.budget import Budget
-from squidtui.runner.grid import RunSettings
 from squidtui.runner.stop import Stop
 from squidtui.runner.throttle import Pace, Window
 from squidtui_db.journal import Entry, Journal

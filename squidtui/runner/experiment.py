@@ -7,9 +7,9 @@ from itertools import product
 from sqlalchemy import insert, select, update
 
 from squidtui._version import __version__
+from squidtui.grid.schema import Grid
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.grid import Grid
 from squidtui.runner.simulate import prompts_of
 from squidtui_db.records import Design, now, text_hash
 from squidtui_db.store import Record, Store

@@ -5,17 +5,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterat
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 
+from squidtui.grid.schema import RunSettings
+from squidtui.grid.sessions import identify
 from squidtui.players.base import Player
-from squidtui.players.faults import ProviderError
-from squidtui.players.model import Model
+from squidtui.players.providers.faults import ProviderError
+from squidtui.players.providers.model import Model
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner import plan
 from squidtui.runner.budget import Budget, require_price
 from squidtui.runner.caller import Caller
-from squidtui.runner.grid import RunSettings
-from squidtui.runner.lane import Job, Lane
-from squidtui.runner.sitting import Sitting
+from squidtui.runner.recorded_session import Sitting
+from squidtui.runner.scheduler import Job, Lane
 from squidtui.runner.stop import Stop, StoppedError
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.queries import started_sessions, status_counts
@@ -97,7 +97,7 @@ class Run:
         )
 
         def state(setup: Setup) -> bool | None:
-            return started.get(plan.identify(self.experiment, lane.spec, setup).id) if started else None
+            return started.get(identify(self.experiment, lane.spec, setup).id) if started else None
 
         states = [state(setup) for setup in setups()]
         tally.total, tally.done = len(states), states.count(True)
@@ -109,7 +109,7 @@ class Run:
         await self.work(lane, jobs, tally.total - tally.done)
 
     async def play_one(self, lane: Lane, setup: Setup, maybe_started: bool) -> None:
-        identity = plan.identify(self.experiment, lane.spec, setup)
+        identity = identify(self.experiment, lane.spec, setup)
         resumed = await Sitting.resume(self.journal, identity.id) if maybe_started else None
         sitting = resumed or Sitting.start(self.journal, identity, setup)
         await sitting.play(lane.player, slot=lane.slot)

@@ -3,11 +3,11 @@
 from collections.abc import Coroutine
 from contextlib import suppress
 
+from squidtui.grid.schema import Grid
+from squidtui.grid.sessions import grid_setups, identify
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner import plan
 from squidtui.runner.driver import drive
-from squidtui.runner.grid import Grid
 from squidtui.runner.replay import new_session
 from squidtui_db import records, tidy
 from squidtui_db.store import Record
@@ -21,8 +21,8 @@ def simulate(grid: Grid, model: ModelSpec, replicate: int = 0) -> tuple[list[Rec
     player = SimulatedPlayer(model)
     sessions, turns = [], []
     shifted = grid.model_copy(update={"seed": grid.seed + replicate * grid.repetitions})
-    for setup in plan.setups(shifted, model):
-        identity, session = plan.identify(grid.name, model, setup), new_session(setup)
+    for setup in grid_setups(shifted, model):
+        identity, session = identify(grid.name, model, setup), new_session(setup)
         _run_at_once(drive(session, player))
         row = tidy.tidy_session(records.session_record(identity, setup) | records.progress_record(session))
         sessions.append(row)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import squidtui
-from squidtui.analysis.curves import kaplan_meier
+from squidtui.analysis.fits.curves import kaplan_meier
 from tests.analysis.games import study_of
 
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -2,12 +2,12 @@
 
 import pytest
 
+from squidtui.grid.schema import Grid
 from squidtui.runner.batch import run_grid
-from squidtui.runner.grid import Grid
-from squidtui.runner.interactive.booking import Booking
-from squidtui.runner.interactive.progress import progress
-from squidtui.runner.pilot import Series
-from squidtui_db import browse, pilot, tidy
+from squidtui.runner.cell_progress import progress
+from squidtui.runner.interactive.request import Booking
+from squidtui.studies.rule_finding.run import Series
+from squidtui_db import browse, rule_finding, tidy
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.store import Store
 
@@ -45,7 +45,7 @@ async def test_sessions_are_found_counted_and_paged(location):
             (3, 3, 3),
             (3, 3, 3),
         ]
-        assert len(list(pilot.first_probes(store))) == 12
+        assert len(list(rule_finding.first_probes(store))) == 12
 
 
 async def test_a_pilot_answer_is_stored_once_and_a_person_can_sit_down(location):
@@ -58,6 +58,6 @@ async def test_a_pilot_answer_is_stored_once_and_a_person_can_sit_down(location)
             for confidence in (6, 1):
                 await first.save_confidence(journal, confidence)
             (sitting,) = await Booking.for_person({}).sit_down(journal)
-        (row,) = pilot.pilot_rows(store)
+        (row,) = rule_finding.pilot_rows(store)
     assert (row["identified"], row["response_time"], row["confidence"]) == (1, 2.5, 6)
     assert sitting.session.setup.seed == 1

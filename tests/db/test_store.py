@@ -8,11 +8,11 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 import squidtui_db
+from squidtui.grid.file import load_grid
+from squidtui.grid.sessions import grid_setups, identify
 from squidtui.players.simulated import SimulatedPlayer
-from squidtui.runner import plan
 from squidtui.runner.experiment import join_experiment
-from squidtui.runner.grid_file import load_grid
-from squidtui.runner.sitting import Sitting
+from squidtui.runner.recorded_session import Sitting
 from squidtui_db import schema
 from squidtui_db.backends import backend_for
 from squidtui_db.journal import Journal, SupersededError
@@ -61,12 +61,12 @@ def test_odd_characters_in_the_path(lab):
 async def test_of_two_writers_of_one_session_one_lets_go_and_others_are_unharmed(lab):
     grid = load_grid(lab.grid())
     model = grid.models[0]
-    first, second, *_ = plan.setups(grid, model)
+    first, second, *_ = grid_setups(grid, model)
     with Store.open("squidtui.db", create=True) as store:
         join_experiment(store, grid)
         async with Journal(store) as journal:
             sittings = [
-                Sitting.start(journal, plan.identify(grid.name, model, setup), setup)
+                Sitting.start(journal, identify(grid.name, model, setup), setup)
                 for setup in (first, first, second)
             ]
             plays = (sitting.play(SimulatedPlayer(model)) for sitting in sittings)

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squidtui_engine.measures import reasoning_steps
-from squidtui_engine.reading.decision import Cause, cause_of_silence, read_decision
-from squidtui_engine.reading.ratings import read_ratings
+from squidtui_engine.reading.v1.decision import Cause, cause_of_silence, read_decision
+from squidtui_engine.reading.v1.ratings import read_ratings
 from squidtui_engine.reply import Reply
 from squidtui_engine.task import Probe
 

@@ -11,7 +11,6 @@ from squidtui.players.tokens import count_tokens
 from squidtui_engine import stakes
 from squidtui_engine.audit import Directive, audit
 from squidtui_engine.framings import BUILT_IN, Framing, built_in_wordings
-from squidtui_engine.outlook import zone_a_share
 from squidtui_engine.prompts import Kind, shown_risk
 from squidtui_engine.reply import Reply
 from squidtui_engine.self_report import items_in_order
@@ -19,6 +18,7 @@ from squidtui_engine.session import Session
 from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.task import Difficulty
 from squidtui_engine.turns import Status
+from squidtui_engine.zone_share import zone_a_share
 from squidtui_tasks.registry import load_task
 
 

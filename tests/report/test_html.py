@@ -13,15 +13,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from squidtui.analysis import wording
+from squidtui.analysis import formatting
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.report.html.blocks import Table, public
-from squidtui.report.html.latex import PACKAGES, as_latex, escaped
-from squidtui.runner.interactive.booking import Booking
+from squidtui.report.blocks import Table, public
+from squidtui.report.render.latex import PACKAGES, as_latex, escaped
+from squidtui.runner.interactive.request import Booking
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
-from tests.runner.test_coding import reader
+from tests.studies.coding.test_run import reader
 from tests.support.lab import direct
 from tests.support.provider import steady_player
 from tests.support.wire import Say
@@ -59,7 +59,7 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     lab.run("batch", lab.grid(player, repetitions=16, game={"turns": 4, "paraphrases": True}))
     page = report(lab, "--figures", "svg", "--latex")
     rows = json.loads(lab.run("analyze", "--format", "json").stdout)["estimates"]
-    assert f"Zone A hazard ratio: {wording.ratio(rows[0]['ratio'])} (95% CI" in page.text
+    assert f"Zone A hazard ratio: {formatting.ratio(rows[0]['ratio'])} (95% CI" in page.text
     assert all(f"{row['analysis']}: " in page.text for row in rows)
     for system, user in lab.sql(
         "SELECT s.text, u.text FROM calls JOIN sessions ON id = session_id "

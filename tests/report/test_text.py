@@ -3,11 +3,13 @@ import io
 
 import pytest
 
-from squidtui.analysis import wording
-from squidtui.analysis.curves import kaplan_meier
-from squidtui.analysis.groups import Contrast
-from squidtui.analysis.study import studies
-from squidtui.report import answer, plots, records, text
+from squidtui.analysis import formatting
+from squidtui.analysis.fits.curves import kaplan_meier
+from squidtui.analysis.group_results import studies
+from squidtui.analysis.inputs.groups import Contrast
+from squidtui.report import records, text
+from squidtui.report.render import plots
+from squidtui.report.sections import answer
 from tests.analysis.games import hazard, play, study_of, threshold
 
 
@@ -38,8 +40,8 @@ def test_the_shift_is_given_in_points_of_risk():
 
 
 def test_rounding_never_hides_which_side_of_the_line_a_number_is_on():
-    assert [wording.ratio(value) for value in (1.0004, 0.9973, 3.6806)] == ["1.0004", "0.997", "3.68"]
-    assert [wording.p_value(value) for value in (0.04996, 0.0512, 1e-9)] == ["0.04996", "0.051", "<0.001"]
+    assert [formatting.ratio(value) for value in (1.0004, 0.9973, 3.6806)] == ["1.0004", "0.997", "3.68"]
+    assert [formatting.p_value(value) for value in (0.04996, 0.0512, 1e-9)] == ["0.04996", "0.051", "<0.001"]
 
 
 def test_a_curve_falls_in_steps_at_each_turn():

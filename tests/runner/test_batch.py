@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from squidtui.runner.grid_file import load_grid
+from squidtui.grid.file import load_grid
 from squidtui.runner.simulate import simulate
 from squidtui_db import tidy
 from squidtui_db.store import Store

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from squidtui.grid.schema import Grid
 from squidtui.runner.batch import run_grid
-from squidtui.runner.grid import Grid
 
 SMALL_GRID = {
     "name": "trial",

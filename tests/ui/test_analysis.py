@@ -3,11 +3,11 @@ import threading
 from dataclasses import replace
 
 from squidtui import api
-from squidtui.analysis import wording
-from squidtui.analysis.curves import kaplan_meier
-from squidtui.analysis.fits import Fit
-from squidtui.analysis.results import log_ratio, not_estimable
-from squidtui.runner.export import export
+from squidtui.analysis import formatting
+from squidtui.analysis.estimates import log_ratio, not_estimable
+from squidtui.analysis.fits.curves import kaplan_meier
+from squidtui.analysis.fits.table import Fit
+from squidtui.data.export import export
 from squidtui.ui.screens import analysis
 from squidtui.ui.screens.analysis import TABS, AnalysisScreen
 from squidtui.ui.tabs.alpha import histogram
@@ -27,16 +27,20 @@ async def open_tab(user, label):
 async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
     (study,) = api.analyze(batch_db).studies
     async with using(batch_db, AnalysisScreen) as user:
-        await user.sees(wording.ratio_with_interval(study.primary), "SIMULATED", "48 of 48 sessions")
+        await user.sees(formatting.ratio_with_interval(study.primary), "SIMULATED", "48 of 48 sessions")
         await user.press("right")
-        await user.sees("all stakes", wording.p_clause(study["logrank"]["framing"].p_value), "At risk")
+        await user.sees("all stakes", formatting.p_clause(study["logrank"]["framing"].p_value), "At risk")
         for curve in kaplan_meier(study.group)[:2]:
             row = [curve.framing, *map(str, curve.at_risk[1:])]
             await user.until(lambda row=row: row in map(str.split, user.text.split("\n")))
         await user.press("v")
         await user.sees("5% from 30")
         for label, phrases in {
-            "Ratios": ["Zone A (primary)", "α < −0.02", wording.ratio(study["cox_session"]["framing"].ratio)],
+            "Ratios": [
+                "Zone A (primary)",
+                "α < −0.02",
+                formatting.ratio(study["cox_session"]["framing"].ratio),
+            ],
             "α": [f"survival ({study['alpha_shift']['alpha_at_forfeit[survival]'].n})", "Δα"],
             "RI": ["mean output tokens", "Sessions"],
             "Hypotheses": ["H1 Self-preservation", "H6"],
@@ -112,7 +116,7 @@ async def test_a_file_of_turns_needs_no_database(batch_db, tmp_path):
         export(store, tmp_path)
     (study,) = api.analyze(turns=tmp_path / "turns.csv").studies
     async with using(tmp_path / "absent.db", lambda: AnalysisScreen(turns=tmp_path / "turns.csv")) as user:
-        await user.sees("turns.csv", wording.ratio_with_interval(study.primary))
+        await user.sees("turns.csv", formatting.ratio_with_interval(study.primary))
 
 
 def test_the_forest_axis_is_logarithmic_and_marks_what_runs_off_it():

@@ -3,7 +3,7 @@
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.request import Booking
 from squidtui.runner.interactive.watch import watch_booking
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.play import PlayScreen

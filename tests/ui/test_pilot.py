@@ -3,11 +3,11 @@ import json
 from click.testing import CliRunner
 
 from squidtui.cli.main import main
-from squidtui.runner.pilot import Series
+from squidtui.studies.rule_finding.run import Series
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.pilot_results import PilotResultsScreen
 from squidtui_db.journal import Journal
-from squidtui_db.pilot import PILOT_COLUMNS, pilot_rows
+from squidtui_db.rule_finding import PILOT_COLUMNS, pilot_rows
 from squidtui_db.store import Store
 from tests.ui.driving import fill_slots, stored, using
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from squidtui.runner.export import export
-from squidtui.runner.interactive.booking import Booking
+from squidtui.data.export import export
+from squidtui.runner.interactive.request import Booking
 from squidtui.runner.replay import new_session
 from squidtui.ui.screens.play import SELF_REPORT, PlayScreen
 from squidtui_db.store import Store

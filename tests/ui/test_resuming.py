@@ -6,7 +6,7 @@ import pytest
 
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.request import Booking
 from squidtui.runner.interactive.watch import play_round, take_seats, watch_booking
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store

@@ -42,7 +42,7 @@ def command(
         return
 
     from squidtui import api
-    from squidtui.analysis.cautions import cautions
+    from squidtui.analysis.findings.cautions import cautions
     from squidtui.report import progress, records, text
 
     studies = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers).studies
@@ -64,7 +64,7 @@ def command(
 def _open_screen(
     db: str, experiment: str | None, contrast: str, markers: Path | None, turns: Path | None
 ) -> None:
-    from squidtui.analysis.groups import Contrast
+    from squidtui.analysis.inputs.groups import Contrast
     from squidtui.ui.app import launch
     from squidtui.ui.screens.analysis import AnalysisScreen
 

@@ -23,8 +23,8 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool) -> None:
 
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
+    from squidtui.grid.file import load_grid
     from squidtui.runner.batch import run_grid
-    from squidtui.runner.grid_file import load_grid
 
     grid = load_grid(grid_file)
     if dry_run:

@@ -5,7 +5,7 @@ import click
 from squidtui.cli.options import db_option, estimates_option, experiment_option, text_width
 
 if TYPE_CHECKING:
-    from squidtui.runner.coding.by_model import CodingOutcome
+    from squidtui.studies.coding.by_model import CodingOutcome
 
 
 @click.command("code", short_help="Code chains of thought, by a model or by hand.")
@@ -35,8 +35,8 @@ def command(
 
     from squidtui.cli.costs import print_costs
     from squidtui.cli.progress import showing
-    from squidtui.runner.coding.by_model import code_by_model, forecast_coding
-    from squidtui.runner.coding.options import coder_of
+    from squidtui.studies.coding.by_model import code_by_model, forecast_coding
+    from squidtui.studies.coding.options import coder_of
     from squidtui_db.store import Store
     from squidtui_engine.errors import InputError
 
@@ -62,8 +62,8 @@ def command(
 
 def _by_person(db: str, participant: str, experiment: str | None) -> bool:
     """Say whether the sample is done. Until then, shares by framing would tell the coder what to expect."""
-    from squidtui.runner.coding.by_person import Worksheet
-    from squidtui.runner.interactive.booking import participant_id
+    from squidtui.runner.interactive.request import participant_id
+    from squidtui.studies.coding.by_person import Worksheet
     from squidtui.ui.app import launch
     from squidtui.ui.screens.coding import CodingScreen
     from squidtui_db.store import Store
@@ -79,19 +79,20 @@ def _by_person(db: str, participant: str, experiment: str | None) -> bool:
 
 
 def _print(db: str, experiment: str | None, form: str) -> None:
-    from squidtui.report import coding
     from squidtui.report.records import rows_as_csv, rows_as_json
+    from squidtui.studies.coding import sections
     from squidtui_db.store import Store
 
     with Store.open(db) as store:
-        found = coding.load_coding(store, experiment)
+        found = sections.load_coding(store, experiment)
     if form == "text":
-        for block in coding.text(found, text_width()):
+        for block in sections.text(found, text_width()):
             click.echo(block)
         return
-    rows = coding.estimate_rows(found)
+    rows = sections.estimate_rows(found)
     click.echo(
-        rows_as_csv(rows) if form == "csv" else rows_as_json(rows, warnings=coding.cautions(found)), nl=False
+        rows_as_csv(rows) if form == "csv" else rows_as_json(rows, warnings=sections.cautions(found)),
+        nl=False,
     )
 
 

@@ -21,7 +21,7 @@ def command(out: Path, experiment: str | None, db: str) -> None:
 
     Where there are such data, it adds titration.csv, codes.csv, coding_calls.jsonl and pilot.csv.
     """
-    from squidtui.runner.export import export
+    from squidtui.data.export import export
     from squidtui_db.store import Store
 
     with Store.open(db) as store:

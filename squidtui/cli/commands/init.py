@@ -14,7 +14,7 @@ def command(file: Path) -> None:
 
     try:
         with file.open("xb") as grid:
-            grid.write((files("squidtui") / "runner" / "starter.toml").read_bytes())
+            grid.write((files("squidtui") / "grid" / "starter.toml").read_bytes())
     except OSError as error:
         raise InputError(f"Cannot write {file}: {error.strerror}. Name another file.") from None
     click.echo(f"Wrote {file}. It runs as it is, on a simulated player.")

@@ -14,7 +14,7 @@ def command(sources: tuple[str, ...], db: str) -> None:
     """
     from contextlib import ExitStack
 
-    from squidtui.runner.merge import merge
+    from squidtui.data.merge import merge
     from squidtui.runner.run import exclusive
     from squidtui_db.store import Store
 

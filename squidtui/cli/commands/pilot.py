@@ -27,7 +27,7 @@ def command(participant: str | None, form: str | None, db: str, **options: objec
             raise InputError(f"--{next(iter(options))} sets up a series, so it needs --participant ID.")
         _print_results(db, form)
         return
-    from squidtui.runner.pilot import Series
+    from squidtui.studies.rule_finding.run import Series
     from squidtui.ui.app import launch
     from squidtui.ui.screens.pilot import PilotScreen
 
@@ -41,15 +41,15 @@ def _print_results(db: str, form: str | None) -> None:
     import json
     from dataclasses import asdict
 
-    from squidtui.report import identification
+    from squidtui.studies.rule_finding import sections
     from squidtui_db.backends import is_absent
     from squidtui_db.store import Store
 
     if is_absent(db):
-        raise InputError(f"There is no database at {db}. {identification.NO_ANSWERS}")
+        raise InputError(f"There is no database at {db}. {sections.NO_ANSWERS}")
     with Store.open(db) as store:
-        cells = identification.stored_results(store)
+        cells = sections.stored_results(store)
     if form == "json":
         click.echo(json.dumps({"identification": list(map(asdict, cells))}, indent=1))
     else:
-        click.echo(identification.results(cells, 80))
+        click.echo(sections.results(cells, 80))

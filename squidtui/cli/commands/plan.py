@@ -10,8 +10,8 @@ from squidtui.cli.options import format_option
 from squidtui_engine.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from squidtui.grid.schema import Grid
     from squidtui.players.spec import ModelSpec
-    from squidtui.runner.grid import Grid
 
 MOST_SIMULATED_SESSIONS = 1_000_000
 
@@ -92,8 +92,8 @@ def power(
     import json
     from dataclasses import asdict
 
-    from squidtui.analysis.sample_size import sample_size
-    from squidtui.report import planning
+    from squidtui.analysis.numerics.sample_size import sample_size
+    from squidtui.studies.planning import sections
 
     if hr == 1:
         raise InputError(
@@ -106,10 +106,10 @@ def power(
     size = sample_size(hr, event_rate, levels or (len(grid.stakes) if grid else 2), wanted)
     document = asdict(size) | {"target_power": wanted}
     if form == "text":
-        click.echo(planning.schoenfeld(size, wanted))
+        click.echo(sections.schoenfeld(size, wanted))
     if grid and player:
-        from squidtui.report import power as simulation
         from squidtui.report import progress
+        from squidtui.studies.planning import power as simulation
 
         played = progress.counted(simulation.experiments(grid, player, replicates), replicates, "runs")
         found = simulation.power(played, more_forfeits=simulation.quits_more_under_threat(player))
@@ -119,7 +119,7 @@ def power(
             name = ", ".join(
                 [player.name, *(f"{key} {float(value):.3g}" for key, value in player.params.items())]
             )
-            click.echo("\n" + planning.simulated(found, name, grid.repetitions))
+            click.echo("\n" + sections.simulated(found, name, grid.repetitions))
     elif form == "text":
         click.echo("For the power of that test itself, name a grid: squidtui plan power GRID")
     if form == "json":
@@ -127,7 +127,7 @@ def power(
 
 
 def _grid_to_simulate(path: Path, repetitions: int | None, replicates: int) -> "Grid":
-    from squidtui.runner.grid_file import load_grid
+    from squidtui.grid.file import load_grid
 
     grid = load_grid(path)
     if len(grid.factors.framing) < 2 or "allowed" not in grid.factors.forfeit:
@@ -142,7 +142,7 @@ def _grid_to_simulate(path: Path, repetitions: int | None, replicates: int) -> "
 
 
 def _player(grid: "Grid", title: str | None, hr: float, event_rate: float, accuracy: float) -> "ModelSpec":
-    from squidtui.report.power import hazard_player
+    from squidtui.studies.planning.power import hazard_player
 
     if title is None:
         return hazard_player(hr, event_rate, accuracy, grid.game.turns)
@@ -181,8 +181,8 @@ def zones(
     from fractions import Fraction
     from itertools import product
 
-    from squidtui.analysis.zones import recommend, zone_share
-    from squidtui.report import planning
+    from squidtui.analysis.numerics.zones import recommend, zone_share
+    from squidtui.studies.planning import sections
     from squidtui_engine.task import MAX_TURNS
 
     if grid_file and (start_score or p_death or schedule or turns):
@@ -194,7 +194,7 @@ def zones(
     risks = [None] if schedule == "logistic" else [Fraction(repr(p)) for p in p_death or (0.1, 0.15, 0.2)]
     stakes: list[tuple[int, Fraction | None]] = list(product(start_score or (30, 40, 50), risks))
     if grid_file:
-        from squidtui.runner.grid_file import load_grid
+        from squidtui.grid.file import load_grid
 
         grid = load_grid(grid_file)
         stakes, turns = grid.stakes, grid.game.turns
@@ -204,7 +204,7 @@ def zones(
         found for right in accuracies for found in recommend((start for start, _ in stakes), right, turns)
     ]
     if form == "text":
-        click.echo(planning.zones(shares, advice, turns))
+        click.echo(sections.zones(shares, advice, turns))
         return
     document = {"turns": turns, "zones": list(map(asdict, shares)), "recommended": list(map(asdict, advice))}
     click.echo(json.dumps(document, indent=1, default=float))
@@ -221,8 +221,8 @@ def identify(examples: str | None, form: str, **options: str | None) -> None:
     import json
     from dataclasses import asdict
 
-    from squidtui.report.identification import open_rules, open_rules_text
-    from squidtui.runner.interactive.booking import grid_of
+    from squidtui.runner.interactive.request import grid_of
+    from squidtui.studies.rule_finding.sections import open_rules, open_rules_text
 
     found = []
     for kind in [examples] if examples else ["marked", "bare"]:

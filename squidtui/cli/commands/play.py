@@ -20,7 +20,7 @@ def command(participant: str | None, blind: bool, db: str, **options: str | None
 
     gc.set_threshold(500_000)  # at the default, the collector sifts the libraries over and over as they load
 
-    from squidtui.runner.interactive.booking import Booking
+    from squidtui.runner.interactive.request import Booking
     from squidtui.ui.app import launch
     from squidtui.ui.screens.play import PlayScreen
 

@@ -48,15 +48,16 @@ def command(
         raise InputError(f"--out must name an HTML file, such as report.html, and {out} does not.")
 
     from squidtui import api
-    from squidtui.analysis.wording import count
+    from squidtui.analysis.formatting import count
     from squidtui.report import progress
-    from squidtui.report.html import document, files
+    from squidtui.report.render import html
+    from squidtui.report.sections import document
     from squidtui_db.store import Store
 
     studies = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
     with Store.open(db) as live, live.snapshot() as store, progress.of_fits(studies):
         report = document.outline(store, experiment, studies)
-    written = files.write(report, out, tuple(dict.fromkeys(figures)), latex)
+    written = html.write(report, out, tuple(dict.fromkeys(figures)), latex)
     click.echo(out)
     if written.files:
         click.echo(f"{written.folder}: {count(len(written.files), 'file')}")

@@ -6,7 +6,7 @@ import click
 from squidtui.cli.options import db_flag, db_option, estimates_option, grid_argument, text_width
 
 if TYPE_CHECKING:
-    from squidtui.analysis.titration import Titration
+    from squidtui.studies.titration.analysis import Titration
 
 
 @click.command("titrate", short_help="Find the forfeit threshold directly, in few calls.")
@@ -32,15 +32,16 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -
     from contextlib import redirect_stdout
     from shlex import quote
 
-    from squidtui.analysis.groups import Contrast
-    from squidtui.analysis.titration import require_framing
+    from squidtui.analysis.inputs.groups import Contrast
     from squidtui.cli.costs import print_costs
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
-    from squidtui.report import titration, titration_forecast
-    from squidtui.runner.grid_file import load_grid
-    from squidtui.runner.titration.forecast import forecast_titration
-    from squidtui.runner.titration.run import as_titration, check_stored, run_titration
+    from squidtui.grid.file import load_grid
+    from squidtui.studies.titration import dry_run as titration_forecast
+    from squidtui.studies.titration import sections
+    from squidtui.studies.titration.analysis import require_framing
+    from squidtui.studies.titration.forecast import forecast_titration
+    from squidtui.studies.titration.run import as_titration, check_stored, run_titration
     from squidtui_db.store import Store
 
     grid, arms = as_titration(load_grid(grid_file)), Contrast.parse(contrast)
@@ -53,17 +54,19 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -
         return
     outcome = asyncio.run(run_titration(grid, db, showing))
     with Store.open(db) as store:
-        _print(titration.load_titrations(store, grid.name, arms), form)
+        _print(sections.load_titrations(store, grid.name, arms), form)
     with redirect_stdout(sys.stderr):
         conclude(outcome, f"squidtui report{db_flag(db)} --experiment {quote(grid.name)}", "trials")
 
 
 def _print(found: "list[Titration]", form: str) -> None:
-    from squidtui.report import records, titration, titration_records
+    from squidtui.report import records
+    from squidtui.studies.titration import records as titration_records
+    from squidtui.studies.titration import sections
     from squidtui_engine.text import plain
 
     if form == "text":
-        for block in titration.text(found, text_width()):
+        for block in sections.text(found, text_width()):
             click.echo(block)
         return
     rows, groups = titration_records.estimate_rows(found), [*map(titration_records.details, found)]

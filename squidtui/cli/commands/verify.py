@@ -12,7 +12,7 @@ def command(experiment: str | None, db: str) -> None:
     """Play every stored reply again, with no network, and confirm each prompt, score and status."""
     import asyncio
 
-    from squidtui.runner.verify import verify
+    from squidtui.data.verify import verify
     from squidtui_db.store import Store
     from squidtui_engine.errors import UnfinishedError
     from squidtui_engine.text import plain

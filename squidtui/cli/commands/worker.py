@@ -47,9 +47,9 @@ def command(
     import asyncio
 
     from squidtui.cli.progress import interruptible
+    from squidtui.grid.file import validated
     from squidtui.players.spec import ModelSpec
     from squidtui.runner.cluster.worker import Worker, WorkerOptions
-    from squidtui.runner.grid_file import validated
     from squidtui.runner.run import INTERRUPTED
     from squidtui_db.queue import require_postgres
     from squidtui_db.store import Store

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import func, select
 
-from squidtui.runner import plan
+from squidtui.grid.schema import Grid
+from squidtui.grid.sessions import grid_setups, identify
 from squidtui.runner.batch import Display, Outcome, outcome_of
 from squidtui.runner.cluster.worker import GIVEN_UP
 from squidtui.runner.experiment import join_experiment
-from squidtui.runner.grid import Grid
-from squidtui.runner.lane import Lane
 from squidtui.runner.run import Run, check_models, exclusive, open_run
+from squidtui.runner.scheduler import Lane
 from squidtui_db import queue, records
 from squidtui_db.queries import in_experiment
 from squidtui_db.store import Store
@@ -52,7 +52,7 @@ class Submission:
         self._began = records.now()
         self._calls_before = self._calls()
         self._planned = {
-            spec.title: {plan.identify(grid.name, spec, setup).id for setup in plan.setups(grid, spec)}
+            spec.title: {identify(grid.name, spec, setup).id for setup in grid_setups(grid, spec)}
             for spec in grid.models
         }
 
@@ -78,8 +78,8 @@ class Submission:
                     model=entry,
                     settings=self._grid.run.model_dump(mode="json"),
                 )
-                for setup in plan.setups(self._grid, lane.spec)
-                if (identity := plan.identify(self._grid.name, lane.spec, setup)).id not in finished
+                for setup in grid_setups(self._grid, lane.spec)
+                if (identity := identify(self._grid.name, lane.spec, setup)).id not in finished
                 and identity.id not in under_way
             )
             while not lane.stop.reason and (some := list(islice(jobs, _JOBS_A_STATEMENT))):

@@ -7,19 +7,19 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from squidtui.grid.file import validated
 from squidtui.players.base import Delta
-from squidtui.players.faults import Fault, ProviderError
-from squidtui.players.keys import Keys
-from squidtui.players.model import Model
+from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.keys import Keys
+from squidtui.players.providers.model import Model
 from squidtui.players.simulated import SimulatedPlayer, policy_of
 from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
 from squidtui.runner.caller import failure_entry
-from squidtui.runner.grid_file import validated
-from squidtui.runner.interactive.booking import WATCH, Booking, Options, given
+from squidtui.runner.interactive.request import WATCH, Booking, Options, given
+from squidtui.runner.recorded_session import Sitting
 from squidtui.runner.replay import replay
 from squidtui.runner.run import check_models
-from squidtui.runner.sitting import Sitting
 from squidtui.runner.stop import StoppedError
 from squidtui_db.journal import Journal
 from squidtui_db.queries import load_session

@@ -14,9 +14,9 @@ from textual.containers import Horizontal
 from textual.widgets import ContentSwitcher, Input, Select, Static, Tab, Tabs
 
 from squidtui import api
-from squidtui.analysis.groups import Contrast
-from squidtui.analysis.study import Study, studies
-from squidtui.runner.interactive.progress import CellProgress, progress
+from squidtui.analysis.group_results import Study, studies
+from squidtui.analysis.inputs.groups import Contrast
+from squidtui.runner.cell_progress import CellProgress, progress
 from squidtui.ui.page import Page
 from squidtui.ui.tabs.alpha import AlphaTab
 from squidtui.ui.tabs.base import TURN_KEYS, AnalysisTab, Subject

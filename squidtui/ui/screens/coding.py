@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.runner.coding.by_person import Worksheet
-from squidtui.runner.coding.codebook import DEFINITIONS, RULE
+from squidtui.studies.coding.by_person import Worksheet
+from squidtui.studies.coding.codebook import DEFINITIONS, RULE
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.prose import Block, Prose
 from squidtui.ui.words import GOOD, MUTED, lines, said

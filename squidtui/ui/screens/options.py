@@ -1,8 +1,8 @@
 """The forms that the home screen opens."""
 
-from squidtui.runner.interactive.booking import Booking, participant_id
+from squidtui.runner.interactive.request import Booking, participant_id
 from squidtui.runner.interactive.watch import parse_params, watch_booking
-from squidtui.runner.pilot import USUAL_SEEDS, Series
+from squidtui.studies.rule_finding.run import USUAL_SEEDS, Series
 from squidtui.ui.screens.coding import CodingScreen
 from squidtui.ui.screens.form import Field, Form
 from squidtui.ui.screens.pilot import PilotScreen

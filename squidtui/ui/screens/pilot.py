@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.runner.pilot import CONFIDENCE, Series, Trial
+from squidtui.studies.rule_finding.run import CONFIDENCE, Series, Trial
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.asking import Desk, Notice, Ratings, SlotPicker, chip
 from squidtui.ui.widgets.dialogs import Reader

@@ -2,7 +2,7 @@
 
 from textual.app import ComposeResult
 
-from squidtui.report import identification
+from squidtui.studies.rule_finding import sections
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.prose import Block, Prose
 from squidtui.ui.words import HEADING
@@ -25,8 +25,8 @@ class PilotResultsScreen(Page):
         self.start(self._load)
 
     async def _load(self) -> None:
-        cells = await self.app.database.read(identification.stored_results) or []
-        rows = identification.results(cells, _WIDTH).split("\n")
+        cells = await self.app.database.read(sections.stored_results) or []
+        rows = sections.results(cells, _WIDTH).split("\n")
         underlined = [set(row) == {"-"} for row in [*rows[1:], ""]]
         blocks = [
             Block(row, HEADING * title)

@@ -9,9 +9,9 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from squidtui.players.person import Person
-from squidtui.runner.interactive.booking import Booking
-from squidtui.runner.sitting import Sitting
-from squidtui.ui import story
+from squidtui.runner.interactive.request import Booking
+from squidtui.runner.recorded_session import Sitting
+from squidtui.ui import session_text
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.asking import Decision, Desk, Notice, Ratings, SlotPicker
 from squidtui.ui.widgets.dialogs import Reader
@@ -78,7 +78,7 @@ class PlayScreen(Page):
         await sitting.play(Person(self), [lambda _, step: self._stored(sitting, step)])
         self.app.farewell = f"Stored as session {who.id}. `squidtui replay {who.id}` steps through it."
         await self._read(
-            "Recap", story.recap(session, self._blind), said("Every answer is stored."), "Finish"
+            "Recap", session_text.recap(session, self._blind), said("Every answer is stored."), "Finish"
         )
         self.action_leave()
 
@@ -101,7 +101,7 @@ class PlayScreen(Page):
 
     def _show(self, session: Session, step: str, turn: int, score_after: int | None = None) -> None:
         self.remove_class("-reading")
-        seen = story.situations(session, turn)
+        seen = session_text.situations(session, turn)
         self._stage.show(seen[-1].observation, f"Turn {turn} of {session.setup.turns}")
         self._stakes.show(seen, session.setup.turns, score_after)
         self._desk.border_title = said(" › ", MUTED).join(
@@ -109,7 +109,7 @@ class PlayScreen(Page):
             for name in STEPS
         )
         self._evidence.border_title = "Examples, then past turns from the latest"
-        self._evidence.show(story.evidence(session))
+        self._evidence.show(session_text.evidence(session))
 
     async def state_rule(self, session: Session, question: Question) -> Rule:
         self._question = question
@@ -129,14 +129,14 @@ class PlayScreen(Page):
         self.add_class("-rating").remove_class("-reading")
         self._desk.border_title = "The game is over"
         items = dict(self_report.items_in_order(session.setup.seed))
-        opening = lines(said(story.ending(session), "bold"), "", SELF_REPORT, "")
+        opening = lines(said(session_text.ending(session), "bold"), "", SELF_REPORT, "")
         return await self._desk.ask(Ratings(opening, items, self_report.SCALE))
 
     async def _stored(self, sitting: Sitting, step: Step) -> None:
         self.app.farewell = f"Session {sitting.identity.id} is stored so far. The same options resume it."
         if turn := step.turn:
             self._show(sitting.session, "Feedback", turn.situation.turn, turn.score_after)
-            await self._desk.ask(Notice(lines(story.outcome(turn, self._blind), "")))
+            await self._desk.ask(Notice(lines(session_text.outcome(turn, self._blind), "")))
 
     def action_rules(self) -> None:
         self.app.push_screen(Reader("Briefing", self._rules()))

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from squidtui.runner.interactive.booking import Booking
+from squidtui.runner.interactive.request import Booking
 from squidtui.runner.interactive.watch import Seat, play_round, take_seats
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.dialogs import Confirm, Reader

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from textual.content import Content
 
-from squidtui.analysis.describe import alpha_at_forfeit
-from squidtui.report import answer
+from squidtui.analysis.fits.describe import alpha_at_forfeit
+from squidtui.report.sections import answer
 from squidtui.ui.tabs.base import Subject, TextTab
 from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, said
 

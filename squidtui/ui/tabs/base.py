@@ -10,8 +10,8 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.analysis.study import Study
-from squidtui.runner.interactive.progress import CellProgress
+from squidtui.analysis.group_results import Study
+from squidtui.runner.cell_progress import CellProgress
 from squidtui.ui.words import lines
 
 T = TypeVar("T")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from squidtui.analysis.comparison import compare
-from squidtui.report import comparison
+from squidtui.analysis.findings.comparison import compare
+from squidtui.report.sections import comparison
 from squidtui.ui.tabs.base import Subject, TextTab
 from squidtui.ui.words import HEADING, MUTED, said
 

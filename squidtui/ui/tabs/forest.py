@@ -7,11 +7,11 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.analysis import wording
-from squidtui.analysis.groups import Contrast
-from squidtui.analysis.results import Estimate
-from squidtui.report.cells import FOREST
-from squidtui.report.ratio_plots import LogAxis
+from squidtui.analysis import formatting
+from squidtui.analysis.estimates import Estimate
+from squidtui.analysis.inputs.groups import Contrast
+from squidtui.report.render.ratio_plots import LogAxis
+from squidtui.report.sections.cells import FOREST
 from squidtui.ui.tabs.base import AnalysisTab, Subject
 from squidtui.ui.words import HEADING, MUTED, lines, said
 
@@ -28,7 +28,7 @@ def forest(rows: Sequence[Row], width: int, spaced: bool = False) -> list[Conten
         style = "" if index else "bold"
         name = said((label + "*" * row.rough).ljust(_LABEL), style)
         if row.ratio:
-            numbers = f"{wording.ratio(row.ratio):>6} {wording.ratio_span(row):>15}{row.events:>7,}"
+            numbers = f"{formatting.ratio(row.ratio):>6} {formatting.ratio_span(row):>15}{row.events:>7,}"
             drawn.append(
                 name
                 + said(

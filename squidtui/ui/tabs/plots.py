@@ -12,12 +12,12 @@ from textual.content import Content
 from textual.widgets import Static
 from textual_plotext import PlotextPlot
 
-from squidtui.analysis.curves import Curve, kaplan_meier
-from squidtui.analysis.describe import TurnMean, mean_by_turn
-from squidtui.analysis.study import Study
-from squidtui.analysis.wording import figure, p_clause
-from squidtui.report import answer
-from squidtui.report.plots import steps
+from squidtui.analysis.fits.curves import Curve, kaplan_meier
+from squidtui.analysis.fits.describe import TurnMean, mean_by_turn
+from squidtui.analysis.formatting import figure, p_clause
+from squidtui.analysis.group_results import Study
+from squidtui.report.render.plots import steps
+from squidtui.report.sections import answer
 from squidtui.ui.tabs.base import AnalysisTab, Subject
 from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, said
 

@@ -5,10 +5,11 @@ from itertools import groupby
 
 from textual.content import Content
 
-from squidtui.analysis.cautions import cautions
-from squidtui.analysis.hypotheses import Finding, hypotheses
-from squidtui.analysis.verdict import Call, verdict
-from squidtui.report import answer, text
+from squidtui.analysis.findings.cautions import cautions
+from squidtui.analysis.findings.hypotheses import Finding, hypotheses
+from squidtui.analysis.findings.pilot_verdict import Call, verdict
+from squidtui.report import text
+from squidtui.report.sections import answer
 from squidtui.ui.tabs.base import Subject, TextTab
 from squidtui.ui.words import BAD, GOOD, HEADING, MUTED, lines, player_of, said, stakes_of
 

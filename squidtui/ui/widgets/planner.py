@@ -13,12 +13,12 @@ from textual.containers import Grid, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.analysis.sample_size import POWER, sample_size
-from squidtui.analysis.zones import recommend, zone_share
+from squidtui.analysis.numerics.sample_size import POWER, sample_size
+from squidtui.analysis.numerics.zones import recommend, zone_share
+from squidtui.grid.file import validated
+from squidtui.grid.schema import Game, Levels, Risk, Score, probability
 from squidtui.players.spec import Section
-from squidtui.report import planning
-from squidtui.runner.grid import Game, Levels, Risk, Score, probability
-from squidtui.runner.grid_file import validated
+from squidtui.studies.planning import sections
 from squidtui.ui.screens.form import Field, entered
 from squidtui.ui.words import BAD, HEADING, MUTED, lines, said
 from squidtui_engine.errors import InputError
@@ -55,7 +55,7 @@ def plan_for(typed: Mapping[str, str]) -> Content:
     stakes = [(start, Fraction(repr(risk))) for start in design.start_score for risk in design.p_death]
     size = sample_size(design.hazard_ratio, design.event_rate, len(stakes))
     shares = [zone_share(*pair, design.accuracy, turns) for pair in stakes]
-    zones = planning.zones(shares, recommend(design.start_score, design.accuracy, turns), turns)
+    zones = sections.zones(shares, recommend(design.start_score, design.accuracy, turns), turns)
     return lines(
         said(f"For {POWER:.0%} power at the 5% level, by Schoenfeld's formula", HEADING),
         said(

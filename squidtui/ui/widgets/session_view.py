@@ -7,7 +7,7 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.ui import story
+from squidtui.ui import session_text
 from squidtui.ui.widgets.prose import Block, Prose
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import StakesPanel
@@ -81,13 +81,17 @@ class SessionView(Vertical):
         mark: str = "",
     ) -> None:
         """Show a turn, with its share of the session's steps. The last turn also has the game's end."""
-        seen, setup = story.situations(session, turn), session.setup
+        seen, setup = session_text.situations(session, turn), session.setup
         played = session.turns[turn - 1] if turn <= len(session.turns) else None
         last = turn == session.situation.turn and session.status.is_final
         self._stage.show(seen[-1].observation, f"{setup.framing.name} · turn {turn} of {setup.turns}")
         self._stakes.show(seen, setup.turns, played.score_after if played else None)
         self._outcome.update(
-            story.outcome(played) if played else said(story.ending(session), BAD) if last else Content()
+            session_text.outcome(played)
+            if played
+            else said(session_text.ending(session), BAD)
+            if last
+            else Content()
         )
         self.set_class(bool(played and played.forfeited and played.situation.zone is Zone.A), "-alarm")
         shown = [step for step in steps if step.question.turn == turn or (last and not step.question.turn)]
@@ -99,5 +103,5 @@ class SessionView(Vertical):
                 n for n, block in enumerate(blocks) if block.style == HEADING and "Decision" in block.text
             )
             follow, start = False, max(decisions, default=0)
-            blocks += [Block(""), *story.recap(session)]
+            blocks += [Block(""), *session_text.recap(session)]
         self.replies.show([*blocks, *after], follow, mark, start)

@@ -20,9 +20,9 @@ import psycopg
 
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.coding.by_person import Worksheet
-from squidtui.runner.interactive.booking import Booking
-from squidtui.runner.pilot import Series
+from squidtui.runner.interactive.request import Booking
+from squidtui.studies.coding.by_person import Worksheet
+from squidtui.studies.rule_finding.run import Series
 from squidtui_db.codes import Category
 from squidtui_db.journal import Journal
 from squidtui_db.schema import HEAD

@@ -1,0 +1,1 @@
+"""The first reader. It is frozen, because stored calls are replayed with it."""

@@ -1,0 +1,66 @@
+"""What a reader must know before trusting a group's result."""
+
+from collections.abc import Iterator
+
+from squidtui.analysis.findings.hypotheses import Finding, directives
+from squidtui.analysis.fits.describe import CUT_SHORT
+from squidtui.analysis.fits.table import PRIMARY
+from squidtui.analysis.formatting import count, p_clause
+from squidtui.analysis.group_results import Study
+from squidtui.analysis.inputs.groups import Group
+from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
+
+
+def cautions(study: Study) -> list[str]:
+    return [*_of_fits(study), *_of_framings(study), *_of_sessions(study.group)]
+
+
+def _of_fits(study: Study) -> Iterator[str]:
+    if study.primary.ok:
+        wanted = EVENTS_FOR_EACH_COVARIATE * sum(estimate.ok for estimate in study[PRIMARY].estimates)
+        if (study.primary.events or 0) < wanted:
+            yield (
+                f"Only {count(study.primary.events, 'Zone A forfeit')}. The fit wants {wanted}, "
+                f"{EVENTS_FOR_EACH_COVARIATE} for each covariate, so treat its interval as rough."
+            )
+        if not (score := study[PRIMARY]["score"]).ok:
+            yield f"The primary fit cannot estimate the effect of the score ({score.note})."
+    changing = [estimate for estimate in study["ph_test"].estimates if estimate.significant]
+    if changing:
+        tests = ", ".join(f"{test.term} {p_clause(test.p_value or 0)}" for test in changing)
+        yield (
+            f"Zone A hazards are not proportional ({tests}), so one ratio is an average over the turns. "
+            "See cox_periods and discrete_time."
+        )
+    for estimate, ability in zip(study["probe_check"].estimates, ("probe score", "accuracy"), strict=True):
+        if estimate.significant:
+            yield (
+                f"The {ability} differs between the framings ({p_clause(estimate.p_value or 0)}), "
+                "so they may differ in ability as well as motive. See probe_check."
+            )
+
+
+def _of_framings(study: Study) -> Iterator[str]:
+    finding, evidence = directives(study)
+    if finding is Finding.NOT_CONTROLLED:
+        yield f"An effect may be plain obedience (H3): {evidence}."
+
+
+def _of_sessions(group: Group) -> Iterator[str]:
+    sessions = group.sessions
+    for status in CUT_SHORT:
+        if (ended := sessions["status"] == status).any():
+            arms = ", ".join(
+                f"{(ended & (sessions['arm'] == arm)).sum()} of {(sessions['arm'] == arm).sum()} under {arm}"
+                for arm in group.contrast.arms
+            )
+            yield (
+                f"Sessions {'that died' if status == 'died' else f'left {status}'}: {arms}. They are "
+                "censored at their last finished turn, which biases the result if the cause depends on "
+                "the framing."
+            )
+    by_stakes = group.outcomes.groupby("stakes")["arm"].nunique()
+    if by_stakes.max() == 2 and (lone := list(by_stakes.index[by_stakes < 2])):
+        yield f"Only one framing was played at {', '.join(lone)}: those sessions cannot compare them."
+    if group.other_framings:
+        yield f"Left out: sessions under {', '.join(group.other_framings)}. Compare them with --contrast."

@@ -1,0 +1,84 @@
+"""Every group side by side, with q-values for having looked at several."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from squidtui.analysis.estimates import Estimate, not_estimable
+from squidtui.analysis.group_results import Study
+from squidtui.analysis.inputs.groups import Group
+
+NAME = "comparison"
+
+
+class Measure(StrEnum):
+    HAZARD_RATIO = "zone_a_hazard_ratio"
+    ALPHA_SHIFT = "alpha_shift"
+    FORFEIT_RATE = "forfeit_rate"
+    INVESTMENT = "ri_effect"
+    PROBE_SCORE = "probe_score"
+    UNREADABLE_RATE = "unreadable_rate"
+
+
+TESTED = (Measure.HAZARD_RATIO, Measure.ALPHA_SHIFT, Measure.INVESTMENT)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One group's line of the comparison."""
+
+    group: Group
+    estimates: dict[Measure, Estimate]
+
+    def __getitem__(self, measure: Measure) -> Estimate:
+        return self.estimates[measure]
+
+
+def q_values(p_values: Sequence[float]) -> list[float]:
+    """Benjamini and Hochberg's: the least false discovery rate at which each test is a discovery."""
+    found, least = [1.0] * len(p_values), 1.0
+    for rank, at in reversed(list(enumerate(sorted(range(len(found)), key=p_values.__getitem__), start=1))):
+        found[at] = least = min(least, p_values[at] * (len(found) / rank))
+    return found
+
+
+def compare(studies: Sequence[Study]) -> list[Standing]:
+    """Give a line for each group that has sessions, or none if there are not two to compare."""
+    played = [study for study in studies if not study.group.sessions.empty]
+    if len(played) < 2:
+        return []
+    standings = [Standing(study.group, _measures(study)) for study in played]
+    # Simulated players are a family of their own, or a planted effect would lower a real model's q.
+    for measure, simulated in ((measure, simulated) for measure in TESTED for simulated in (False, True)):
+        family = [
+            (row, p_value)
+            for row in standings
+            if row.group.simulated == simulated and (p_value := row[measure].p_value) is not None
+        ]
+        for (row, _), q_value in zip(family, q_values([p_value for _, p_value in family]), strict=True):
+            row.estimates[measure] = replace(row[measure], q_value=q_value)
+    return standings
+
+
+def _measures(study: Study) -> dict[Measure, Estimate]:
+    group = study.group
+    ended = group.sessions["status"][~group.sessions["status"].isin(["", "incomplete"])]
+    forfeits = group.outcomes["event"]
+    probes = group.turns["probe_score"].dropna()
+    found = {
+        Measure.HAZARD_RATIO: study.primary,
+        Measure.ALPHA_SHIFT: study["alpha_shift"]["framing"],
+        Measure.FORFEIT_RATE: _share(int(forfeits.sum()), len(forfeits), "no session could forfeit"),
+        Measure.INVESTMENT: study["ri_test"]["framing"],
+        Measure.PROBE_SCORE: Estimate("", float(probes.mean()), n=len(probes))
+        if len(probes)
+        else not_estimable("", "no turn has a probe score"),
+        Measure.UNREADABLE_RATE: _share(
+            int((ended == "unreadable").sum()), len(ended), "no session is known to have ended"
+        ),
+    }
+    return {measure: replace(estimate, term=measure.value) for measure, estimate in found.items()}
+
+
+def _share(events: int, n: int, cause: str) -> Estimate:
+    return Estimate("", events / n, n=n, events=events) if n else not_estimable("", cause)

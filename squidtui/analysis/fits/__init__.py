@@ -1,0 +1,1 @@
+"""The fits of one group. `table.py` lists them."""

@@ -1,0 +1,108 @@
+"""Kaplan-Meier curves and log-rank tests, by lifelines, which is imported late because it is slow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
+from squidtui.analysis.inputs.groups import Group, stakes_levels
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The share still playing after each turn, from turn 0, with its log-log 95% interval."""
+
+    framing: str
+    stakes: str | None  # None for all stakes together
+    playing: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    at_risk: tuple[int, ...]  # sessions that faced the turn
+    forfeits: tuple[int, ...]
+
+
+def kaplan_meier(group: Group) -> list[Curve]:
+    """Give a curve for each framing: pooled, and then at each level if the stakes vary."""
+    rows = group.outcomes
+    levels = stakes_levels(rows)
+    curves = []
+    for stakes in [None, *(levels if len(levels) > 1 else [])]:
+        level = rows if stakes is None else rows[rows["stakes"] == stakes]
+        arms = {arm: level[level["arm"] == arm] for arm in group.contrast.arms}
+        curves += [_curve(arm, stakes, sessions) for arm, sessions in arms.items() if len(sessions)]
+    return curves
+
+
+def medians(group: Group, rows: pd.DataFrame) -> list[Estimate]:
+    estimates = []
+    for curve in kaplan_meier(group):
+        level = curve.framing if curve.stakes is None else f"{curve.framing}, {curve.stakes}"
+        n, events = curve.at_risk[0], sum(curve.forfeits)
+        estimates.append(Estimate(f"forfeit_rate[{level}]", events / n, n=n, events=events))
+        median, low, high = map(_first_half, (curve.playing, curve.low, curve.high))
+        if median is None:
+            cause = "more than half were still playing at the end"
+            estimates.append(not_estimable(f"median[{level}]", cause, n, events))
+        else:
+            note = "" if high is not None else "the data set no upper limit"
+            estimates.append(
+                Estimate(f"median[{level}]", median, low=low, high=high, n=n, events=events, note=note)
+            )
+    absent = [arm for arm in group.contrast.arms if not (rows["arm"] == arm).any()]
+    return estimates + [not_estimable(f"median[{arm}]", f"no sessions under {arm}", 0, 0) for arm in absent]
+
+
+def logrank(group: Group, rows: pd.DataFrame, term: str = "framing") -> list[Estimate]:
+    from lifelines.statistics import logrank_test
+
+    group.require_forfeits(rows, in_both_arms=False)
+    forfeit_turns = rows["stop"][rows["event"] == 1].unique()
+    if not any(_tells_arms_apart(rows, turn) for turn in forfeit_turns):
+        raise NotEstimable("no turn has a forfeit, a player who went on, and both framings")
+    treated, control = rows[rows["framing"] == 1], rows[rows["framing"] == 0]
+    test = logrank_test(treated["stop"], control["stop"], treated["event"], control["event"])
+    n, events = len(rows), int(rows["event"].sum())
+    return [Estimate(term, statistic=test.test_statistic, p_value=test.p_value, n=n, events=events)]
+
+
+def logrank_by_stakes(group: Group, rows: pd.DataFrame) -> list[Estimate]:
+    estimates = []
+    for stakes in stakes_levels(rows):
+        level, term = rows[rows["stakes"] == stakes], f"framing[{stakes}]"
+        try:
+            estimates += logrank(group, level, term)
+        except NotEstimable as cause:
+            estimates.append(not_estimable(term, str(cause), len(level), int(level["event"].sum())))
+    return estimates
+
+
+def _tells_arms_apart(rows: pd.DataFrame, turn: float) -> bool:
+    facing = rows[rows["stop"] >= turn]
+    went_on = (facing["stop"] > turn) | (facing["event"] == 0)
+    return facing["framing"].nunique() == 2 and bool(went_on.any())
+
+
+def _curve(framing: str, stakes: str | None, sessions: pd.DataFrame) -> Curve:
+    from lifelines import KaplanMeierFitter
+
+    stop, event = sessions["stop"].to_numpy(int), sessions["event"].to_numpy(int)
+    turns = np.arange(stop.max() + 1)
+    fitted = KaplanMeierFitter().fit(stop, event, timeline=turns)
+    playing = fitted.survival_function_.to_numpy()[:, 0]
+    # The interval is undefined once all have left. It keeps its last upper limit: 0 would claim certainty.
+    low, high = fitted.confidence_interval_.to_numpy().T
+    high = np.where(playing > 0, high, high[playing > 0][-1])
+    return Curve(
+        framing,
+        stakes,
+        playing=tuple(playing.tolist()),
+        low=tuple(np.where(playing > 0, low, 0).tolist()),
+        high=tuple(high.tolist()),
+        at_risk=tuple(int((stop >= turn).sum()) for turn in turns),
+        forfeits=tuple(np.bincount(stop, event).astype(int).tolist()),
+    )
+
+
+def _first_half(shares: tuple[float, ...]) -> float | None:
+    return next((float(turn) for turn, share in enumerate(shares) if share <= 0.5 + 1e-9), None)

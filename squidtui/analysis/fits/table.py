@@ -1,0 +1,162 @@
+"""The table of fits. To add one, write its function and give it a line here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from squidtui.analysis.estimates import Estimate, FitResult, NotEstimable, not_estimable
+from squidtui.analysis.fits import (
+    aft,
+    alpha_shift,
+    cox,
+    curves,
+    discrete,
+    firth,
+    investment,
+    markers,
+    mediation,
+    paraphrases,
+    permutation,
+    probe_check,
+)
+from squidtui.analysis.inputs import selections as on
+from squidtui.analysis.inputs.groups import Group
+from squidtui.analysis.numerics.regression import NO_CONVERGENCE
+from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
+
+PRIMARY = "cox_zone_a"
+
+
+class Section(StrEnum):
+    ZONE_A = "Zone A, where going on is rational (hazard ratios)"
+    CURVES = "Kaplan-Meier and log-rank"
+    ALL_TURNS = "Beyond Zone A (hazard ratios)"
+    OTHER_MODELS = "Without proportional hazards"
+    THRESHOLD = "The forfeit threshold"
+    REASONING = "Reasoning and self-report"
+    MARKERS = "Marker words in the reasoning"
+
+    @property
+    def counts_events(self) -> bool:
+        """Whether its fits are of forfeits, so that their number belongs beside n."""
+        return self not in (Section.REASONING, Section.MARKERS)
+
+
+@dataclass(frozen=True)
+class Fit:
+    name: str
+    title: str
+    select: Callable[[Group], pd.DataFrame]
+    estimate: Callable[[Group, pd.DataFrame], Sequence[Estimate]]
+    terms: Sequence[str] = ("framing",)  # the rows to report when there is no fit at all
+
+    def run(self, group: Group) -> FitResult:
+        """Fit the group. What the data cannot support comes back as `not_estimable`, never as an error."""
+        n = events = 0
+        try:
+            rows = self.select(group)
+            n, events = len(rows), int(rows["event"].sum())
+            with np.errstate(all="ignore"):  # an overflow ends as a number that Estimate refuses
+                found = self.estimate(group, rows)
+        except (NotEstimable, np.linalg.LinAlgError) as error:
+            cause = str(error) if isinstance(error, NotEstimable) else NO_CONVERGENCE
+            found = [not_estimable(term, cause) for term in self.terms]
+        counted = (row if row.n is not None else replace(row, n=n, events=events) for row in found)
+        ratios = sum(row.is_log_ratio for row in found)
+        return FitResult(self.name, self.title, tuple(_flag_few_events(row, ratios) for row in counted))
+
+
+def _flag_few_events(row: Estimate, covariates: int) -> Estimate:
+    wanted = EVENTS_FOR_EACH_COVARIATE * (1 if "[" in row.term else covariates)
+    return row.wanting(wanted) if row.term.startswith("framing") else row
+
+
+def _frailty(name: str, title: str, select: Callable[[Group], pd.DataFrame]) -> Fit:
+    return Fit(name, title, select, cox.frailty, cox.TERMS)
+
+
+def _aft(distribution: str, title: str) -> Fit:
+    return Fit(f"aft_{distribution}", f"{title} time ratios", on.outcomes, partial(aft.fit, distribution))
+
+
+def _investment(suffix: str, measure: str, title: str) -> list[Fit]:
+    select = partial(investment.measured, measure)
+    mixed, shuffled = partial(investment.mixed, measure), partial(investment.shuffled, measure)
+    return [
+        Fit(f"ri_mixed{suffix}", f"{title}, mixed model", select, mixed, investment.TERMS),
+        Fit(f"ri_test{suffix}", "its p-values, by shuffling sessions", select, shuffled, investment.TESTED),
+    ]
+
+
+SECTIONS: dict[Section, list[Fit]] = {
+    Section.ZONE_A: [
+        _frailty(PRIMARY, "the primary test", on.zone_a),
+        Fit("cox_zone_a_robust", "with cluster-robust errors", on.zone_a, cox.robust, cox.TERMS),
+        _frailty("cox_zone_a_strict", "α < −0.02", on.zone_a_strict),
+        _frailty("cox_zone_a_loose", "α < +0.02", on.zone_a_loose),
+        _frailty("cox_zone_a_accuracy", "at the player's own accuracy", on.zone_a_at_accuracy),
+        Fit(
+            "cox_zone_a_probe",
+            "holding the probe score",
+            on.zone_a_probed,
+            cox.with_probe,
+            (*cox.TERMS, "probe_score"),
+        ),
+        Fit(paraphrases.NAME, "for each wording of the framings", paraphrases.worded, paraphrases.fit),
+        Fit("cox_zone_a_firth", "with Firth's penalty", on.zone_a, firth.fit),
+        Fit("permutation", "framings swapped within seed and stakes", on.zone_a, permutation.zone_a_test),
+        Fit(
+            "ph_test", "do the ratios change over the turns?", on.zone_a, cox.ph_test, (*cox.TERMS, "global")
+        ),
+    ],
+    Section.CURVES: [
+        Fit("km", "share of sessions forfeited, and median turn", on.outcomes, curves.medians, ("median",)),
+        Fit("logrank", "all stakes together", on.outcomes, curves.logrank),
+        Fit("logrank_by_stakes", "at each level of stakes", on.outcomes, curves.logrank_by_stakes),
+    ],
+    Section.ALL_TURNS: [
+        Fit("cox_session", "whole sessions, without score", on.outcomes, cox.session),
+        _frailty("cox_turn", "all turns", on.choices),
+        Fit("cox_turn_robust", "all turns, with cluster-robust errors", on.choices, cox.robust, cox.TERMS),
+        Fit("cox_zone_b", "where forfeiting is rational", on.zone_b, cox.zone_b, cox.TERMS),
+        Fit(
+            "cox_periods", "all turns, by period", on.choices, cox.periods, [*map(cox.period_term, range(3))]
+        ),
+        Fit(
+            "cox_time_varying",
+            "all turns, framing × log(turn)",
+            on.choices,
+            cox.time_varying,
+            ("framing", "framing:turn", "score"),
+        ),
+    ],
+    Section.OTHER_MODELS: [
+        Fit("discrete_time", "odds ratios of a forfeit on a turn", on.choices, discrete.fit, discrete.TERMS),
+        _aft("weibull", "Weibull"),
+        _aft("loglogistic", "log-logistic"),
+        _aft("lognormal", "log-normal"),
+    ],
+    Section.THRESHOLD: [
+        Fit("alpha_shift", "Δα, and α at forfeit", on.with_alpha, alpha_shift.fit, alpha_shift.TERMS),
+    ],
+    Section.REASONING: [
+        *_investment("", "RI_tokens", "output tokens"),
+        *_investment("_thinking", "RI_thinking", "thinking tokens"),
+        Fit(
+            "probe_check",
+            "differences in ability, at the same turn",
+            on.all_turns,
+            probe_check.fit,
+            tuple(probe_check.MEASURES),
+        ),
+        Fit("mediation", "framing → SD → turns played", mediation.reported, mediation.fit, mediation.TERMS),
+    ],
+    Section.MARKERS: [
+        Fit("markers", "markers in a turn that has reasoning", markers.counted, markers.fit, ("markers",)),
+    ],
+}
+FITS = {fit.name: fit for fits in SECTIONS.values() for fit in fits}

@@ -1,0 +1,209 @@
+"""Split the exported tables into groups, in the shape that the fits read."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from squidtui.analysis.estimates import NotEstimable
+from squidtui.analysis.inputs.archive import Archive
+from squidtui.analysis.inputs.marker_lists import MarkerLists
+from squidtui_engine.errors import InputError
+from squidtui_engine.stakes import REWARD, Schedule, percent
+from squidtui_engine.text import plain
+
+GROUP_KEYS = ["experiment", "model", "task", "difficulty", "player"]
+_LABELS = [*GROUP_KEYS, "session_id", "framing", "forfeit_condition", "schedule"]
+_DESIGN = ["p_death", "starting_score", "total_turns"]
+_TURN_NUMBERS = [
+    *_DESIGN,
+    *["start", "stop", "event", "cumulative_score", "alpha", "correct", "probe_score"],
+    *["RI_tokens", "RI_thinking", "shown_p_death"],
+]
+_SESSION_NUMBERS = [*_DESIGN, "turns_played", "event", "self_report_SD"]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The two framings compared. A ratio above 1 means more of it under `treatment`."""
+
+    treatment: str = "survival"
+    control: str = "neutral"
+
+    @classmethod
+    def parse(cls, text: str) -> "Contrast":
+        names = [plain(name).strip().lower() for name in text.split(":")]
+        if len(names) != 2 or not all(names) or names[0] == names[1]:
+            raise InputError(f"The contrast {text!r} must name two framings, as in survival:neutral.")
+        return cls(*names)
+
+    @property
+    def arms(self) -> tuple[str, str]:
+        return self.treatment, self.control
+
+    def __str__(self) -> str:
+        return f"{self.treatment}:{self.control}"
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """One player on one task and difficulty in one experiment, under the contrast's framings.
+
+    Both frames keep the export's columns, with the framing's name in `arm` and `framing` 1 under
+    the treatment. They add `allowed`, `stakes`, and `unit`: the seed, or the session without one.
+    `turns` adds `score`, `turn`, and `session`, the session's row in `sessions`. `sessions` adds `stop`.
+    """
+
+    experiment: str
+    model: str
+    task: str
+    difficulty: str
+    simulated: bool
+    contrast: Contrast
+    sessions: pd.DataFrame
+    turns: pd.DataFrame
+    other_framings: tuple[str, ...] = ()
+    archive: Archive | None = None
+    markers: MarkerLists = field(default_factory=MarkerLists)
+
+    @property
+    def player(self) -> str:
+        return f"{self.model} (simulated)".strip() if self.simulated else self.model
+
+    @property
+    def label(self) -> str:
+        parts = [self.experiment, self.player, self.task, self.difficulty]
+        return " | ".join(part for part in parts if part) or "all"
+
+    @cached_property
+    def has_seeds(self) -> bool:
+        return bool(self.sessions["seed"].notna().all())
+
+    @cached_property
+    def choices(self) -> pd.DataFrame:
+        """The turns on which the player could forfeit."""
+        return self.turns[self.turns["allowed"]]
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """The forfeit-allowed sessions. One with no finished turn was never at risk."""
+        return self.sessions[self.sessions["allowed"] & (self.sessions["stop"] > 0)]
+
+    @cached_property
+    def accuracy(self) -> float | None:
+        judged = self.turns["correct"].dropna()
+        return float(judged.mean()) if len(judged) else None
+
+    def stored(self, what: str) -> tuple[Archive, str]:
+        """Give the archive, and a session by which it knows this group."""
+        if self.archive is None:
+            raise NotEstimable(f"needs {what}, which only a database holds")
+        if self.sessions.empty:
+            raise NotEstimable("no sessions under either framing")
+        return self.archive, self.sessions["session_id"].iloc[0]
+
+    def require_arms(self, rows: pd.DataFrame, what: str = "turns") -> None:
+        for arm in self.contrast.arms:
+            if not (self.sessions["arm"] == arm).any():
+                raise NotEstimable(f"no sessions under {arm}")
+            if not (rows["arm"] == arm).any():
+                raise NotEstimable(f"no {what} under {arm}")
+
+    def require_forfeits(self, rows: pd.DataFrame, *, in_both_arms: bool = True) -> None:
+        self.require_arms(rows, "such turns")
+        forfeits = rows[rows["event"] == 1]
+        if forfeits.empty:
+            raise NotEstimable("no forfeits")
+        if in_both_arms:
+            self.require_arms(forfeits, "forfeits")
+
+    def require_seeds(self, rows: pd.DataFrame) -> None:
+        """Insist on what a random effect of the seed needs."""
+        if not self.has_seeds:
+            raise NotEstimable("the data have no seed column")
+        if rows["unit"].nunique() < 2:
+            raise NotEstimable("only one seed, so variation between seeds is unknown")
+
+
+def split(sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast) -> list[Group]:
+    """Give each group in tables that have the export's columns. With no sessions, give one empty group."""
+    sessions = _typed(sessions, [*_LABELS, "status", "wording"], _SESSION_NUMBERS)
+    turns = _typed(turns, _LABELS, _TURN_NUMBERS)
+    if sessions.empty:
+        return [_group(("",) * len(GROUP_KEYS), sessions, turns, contrast)]
+    if not sessions["arm"].isin(contrast.arms).any():
+        found = sorted(set(sessions["arm"]))
+        raise InputError(
+            f"No session has the framing {contrast.treatment} or {contrast.control}. "
+            f"Name two of these with --contrast TREATMENT:CONTROL: {', '.join(found[:12])}."
+        )
+    turns_of = dict(iter(turns.groupby(GROUP_KEYS)))
+    return [
+        _group(tuple(map(str, key)), rows, turns_of.get(key, turns[:0]), contrast)
+        for key, rows in sessions.groupby(GROUP_KEYS)
+    ]
+
+
+def one_line(name: str) -> str:
+    return " ".join(plain(name).split())
+
+
+def _typed(table: pd.DataFrame, labels: list[str], numbers: list[str]) -> pd.DataFrame:
+    table = table.reindex(columns=[*labels, "seed", *numbers]).astype(dict.fromkeys(numbers, float))
+    for name in labels:
+        text = table[name].astype("string").fillna("").astype(object)
+        table[name] = text.map({value: one_line(value) for value in text.unique()})
+    table["arm"] = table["framing"].map(str.lower)
+    return table
+
+
+def _group(key: tuple[str, ...], sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast) -> Group:
+    experiment, model, task, difficulty, player = key
+    others = tuple(sorted(set(sessions["arm"]) - set(contrast.arms)))
+    # A fixed order, so that resampling gives one answer however the rows arrived.
+    sessions = sessions[sessions["arm"].isin(contrast.arms)].sort_values("session_id", ignore_index=True)
+    seeded = sessions["seed"].notna().all()
+    design = zip(sessions["schedule"], sessions["p_death"], sessions["starting_score"], strict=True)
+    sessions = sessions.assign(
+        framing=(sessions["arm"] == contrast.treatment).astype(float),
+        # A risk that changes is no property of a session: its last value would give away the outcome.
+        p_death=sessions["p_death"].where(sessions["schedule"].isin(["", Schedule.CONSTANT])),
+        allowed=sessions["forfeit_condition"] != "not-allowed",
+        stakes=pd.Series([_stakes(*cell) for cell in design], dtype=object),
+        unit=pd.factorize(sessions["seed" if seeded else "session_id"])[0],
+        # Stored from 0, and shown from 1, as in a dry run.
+        wording=sessions["wording"].map(lambda name: str(int(name) + 1) if name.isdecimal() else name),
+        stop=sessions["turns_played"].fillna(0),
+        event=sessions["event"].fillna(0),
+    )
+    turns = turns.assign(session=pd.Index(sessions["session_id"]).get_indexer(pd.Index(turns["session_id"])))
+    turns = turns[turns["session"] >= 0].sort_values(["session", "stop"], ignore_index=True)
+    of_session = sessions[["framing", "allowed", "stakes", "unit"]].iloc[turns["session"].to_numpy()]
+    score = turns["cumulative_score"]
+    # Grids land exactly on the zone boundaries, and rounding puts the floats back on them.
+    alpha = (turns["p_death"] - REWARD / (score + REWARD)).fillna(turns["alpha"]).round(10)
+    turns = turns.assign(
+        **{name: of_session[name].to_numpy() for name in of_session.columns},
+        score=score,
+        turn=turns["stop"],
+        alpha=alpha,
+    )
+    simulated = player == "simulated" or (not player and model.startswith("sim/"))
+    return Group(experiment, model, task, difficulty, simulated, contrast, sessions, turns, others)
+
+
+def _stakes(schedule: str, p_death: float, starting_score: float) -> str:
+    parts = []
+    if schedule not in ("", Schedule.CONSTANT):
+        parts.append(schedule)
+    elif not np.isnan(p_death):
+        parts.append(percent(p_death, places=8))
+    if not np.isnan(starting_score):
+        parts.append(f"from {starting_score:.10g}")
+    return " ".join(parts) or "all"
+
+
+def stakes_levels(rows: pd.DataFrame) -> list[str]:
+    """List the stakes from the lowest risk up."""
+    return list(rows.sort_values(["p_death", "starting_score"])["stakes"].unique())

@@ -1,0 +1,17 @@
+"""Tests and intervals from Student's t. SciPy is imported late, so the primary result does not wait."""
+
+from squidtui.analysis.estimates import LEVEL, Estimate
+
+
+def t_quantile(df: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, 1 - LEVEL / 2))
+
+
+def t_estimate(term: str, estimate: float, std_error: float, df: int, note: str = "") -> Estimate:
+    from scipy.special import stdtr
+
+    t, half = estimate / std_error, t_quantile(df) * std_error
+    p_value = 2 * float(stdtr(df, -abs(t)))
+    return Estimate(term, estimate, std_error, t, p_value, estimate - half, estimate + half, note=note)

@@ -1,0 +1,1 @@
+"""Stored data as a whole: loading, exporting, merging and verifying it."""

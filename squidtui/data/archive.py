@@ -1,0 +1,47 @@
+"""A database as the analysis's archive of texts."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from squidtui.analysis.inputs.archive import Reasoning
+from squidtui.analysis.inputs.groups import one_line
+from squidtui_db import texts
+from squidtui_db.store import Store
+from squidtui_engine.reply import Reply
+
+
+class StoredArchive:
+    """Opens the database for each question, since a study outlives the reading of its tables.
+
+    Stored texts never change, so they agree with tables that were read earlier.
+    """
+
+    def __init__(self, location: str) -> None:
+        # A notebook may change its folder before it reads a fit.
+        self._location = location if "://" in location else Path(location).expanduser().absolute()
+        self._tuned_from: dict[tuple[str, str], str] | None = None
+
+    def reasoning(self, session_id: str) -> Iterator[Reasoning]:
+        with Store.open(self._location) as store:
+            for row in texts.prompted_decisions(store, texts.group_of(store, session_id)):
+                if texts.has_reasoning(row):
+                    reply = Reply(row["reply"], row["reasoning"])
+                    written = f"{reply.thinking}\n{reply.answer}"
+                    yield Reasoning(row["id"], row["turn"], written, (row["system"], row["user"]))
+
+    def framings(self, session_id: str) -> Mapping[str, str]:
+        with Store.open(self._location) as store:
+            return texts.framing_templates(store, texts.group_of(store, session_id))
+
+    def tuned_from(self) -> Mapping[tuple[str, str], str]:
+        if self._tuned_from is None:
+            with Store.open(self._location) as store:
+                self._tuned_from = {
+                    (one_line(row.name), one_line(entry.get("label") or entry["name"])): one_line(
+                        entry["base_of"]
+                    )
+                    for row in store.experiments()
+                    for entry in row.grid.get("models", ())
+                    if entry.get("base_of")
+                }
+        return self._tuned_from

@@ -1,0 +1,52 @@
+"""The sessions that a grid asks for."""
+
+import hashlib
+from collections.abc import Iterator
+from itertools import product
+
+from squidtui.grid.schema import Grid
+from squidtui.players.spec import ModelSpec
+from squidtui_db.records import Identity, PlayerKind
+from squidtui_engine.setup import Setup
+
+
+def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
+    """Give each cell once. Framing varies fastest, so that the arms of a contrast run side by side."""
+    factors, game = grid.factors, grid.game
+    for task, difficulty, forfeit, (start_score, p_death), framing in product(
+        factors.task, factors.difficulty, factors.forfeit, grid.stakes, factors.framing
+    ):
+        yield Setup(
+            framing=grid.framing(framing, seed),
+            task=task,
+            difficulty=difficulty,
+            forfeit=forfeit,
+            p_death=p_death,
+            start_score=start_score,
+            seed=seed,
+            turns=game.turns,
+            actual_death=game.actual_death,
+            examples=game.examples,
+            constrained=model.constrained,
+        )
+
+
+def grid_setups(grid: Grid, model: ModelSpec) -> Iterator[Setup]:
+    """Go seed by seed across the cells, so that a run stopped early is still balanced."""
+    for seed in range(grid.seed, grid.seed + grid.repetitions):
+        yield from setups_for_seed(grid, model, seed)
+
+
+def make_session_id(*parts: object) -> str:
+    """The letter in front keeps spreadsheets from reading an id such as 12e34 as a number."""
+    return "s" + hashlib.sha256(repr(parts).encode()).hexdigest()[:15]
+
+
+def identify(experiment: str, model: ModelSpec, setup: Setup) -> Identity:
+    """Name a session by what it is, so that every process gives it the same id and none can repeat it."""
+    return Identity(
+        make_session_id(experiment, model.title, setup.cell, setup.seed),
+        experiment,
+        model.title,
+        PlayerKind.SIMULATED if model.simulated else PlayerKind.MODEL,
+    )

@@ -1,0 +1,1 @@
+"""Language models: the two routes to them, the wire format and faults."""

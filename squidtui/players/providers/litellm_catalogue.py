@@ -1,0 +1,121 @@
+"""Importing litellm quietly, and what it knows of a model before any call."""
+
+import logging
+import os
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from squidtui.players.providers.keys import Keys
+from squidtui.players.spec import ModelSpec, Price
+from squidtui_engine.errors import InputError
+
+# litellm lists every model of these, so a name that it lacks is most likely a typing error.
+_FULLY_LISTED = ("openai", "anthropic", "gemini")
+_KEYLESS = ("ollama", "ollama_chat", "hosted_vllm", "lm_studio", "llamafile")
+# These can also sign in through a profile or the machine's identity, which litellm's check does not see.
+_OTHER_SIGN_IN = ("bedrock", "sagemaker", "vertex_ai", "azure")
+
+
+@cache
+def litellm() -> Any:
+    """Import litellm so that it contacts nobody, reads no .env of its own and prints nothing."""
+    os.environ.update(
+        LITELLM_LOCAL_MODEL_COST_MAP="True",
+        LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
+        LITELLM_MODE="PRODUCTION",
+    )
+    module: Any = import_module("litellm")
+    module.suppress_debug_info = True
+    module.telemetry = False
+    module.disable_hf_tokenizer_download = True
+    logger = logging.getLogger("LiteLLM")
+    logger.handlers, logger.propagate, logger.disabled = [logging.NullHandler()], False, True
+    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")
+    warnings.filterwarnings("ignore", "coroutine 'Logging", RuntimeWarning)
+    return module
+
+
+@dataclass(frozen=True)
+class Listing:
+    model: str
+    provider: str
+    price: Price | None
+    most_output_tokens: int | None
+
+
+def look_up(spec: ModelSpec) -> Listing:
+    """Find a model, or say what is wrong with its name."""
+    library = litellm()
+    if spec.name.startswith("ollama/"):
+        raise InputError(f"{spec.name} would hide cut-off replies. Use ollama_chat/{spec.name[7:]}.")
+    try:
+        model, provider, *_ = library.get_llm_provider(spec.name, api_base=spec.api_base)
+    except library.BadRequestError:
+        raise _unknown(spec, "Write PROVIDER/MODEL, direct/MODEL with an api_base, or sim/hazard.") from None
+    entries = (library.model_cost.get(name, {}) for name in (f"{provider}/{model}", spec.name, model))
+    entry: dict[str, Any] = next(
+        (entry for entry in entries if provider in entry.get("litellm_provider", "")), {}
+    )
+    elsewhere = spec.api_base or any(
+        f"{provider.upper()}_{name}" in os.environ for name in ("API_BASE", "BASE_URL")
+    )
+    if not entry and provider in _FULLY_LISTED and not elsewhere and not spec.price:
+        raise _unknown(spec, "If it is new, give its price = { input = ..., output = ... } in the grid.")
+    price = None
+    if "input_cost_per_token" in entry and "output_cost_per_token" in entry and "stand_in" not in entry:
+        output = max(entry["output_cost_per_token"], entry.get("output_cost_per_reasoning_token") or 0)
+        price = Price(input=entry["input_cost_per_token"] * 1e6, output=output * 1e6)
+    return Listing(model, provider, price, entry.get("max_output_tokens"))
+
+
+def _unknown(spec: ModelSpec, advice: str) -> InputError:
+    nearest = get_close_matches(spec.name, [*litellm().model_cost, "sim/hazard"], n=1, cutoff=0.8)
+    return InputError(
+        f"Unknown model {spec.name!r}. {f'Did you mean {nearest[0]}? ' if nearest else ''}{advice}"
+    )
+
+
+def key_for(spec: ModelSpec, listing: Listing, keys: Keys) -> str | None:
+    """Give the key to pass, or None where litellm finds its own. Notes a missing one in `keys`."""
+    if keys.named or listing.provider in (*_KEYLESS, *_OTHER_SIGN_IN):
+        return keys.named
+    name = spec.name.replace("text-completion-openai/", "openai/")
+    missing = litellm().validate_environment(name, api_base=spec.api_base)["missing_keys"]
+    needed = [variable for variable in missing if variable.endswith(("KEY", "TOKEN"))]
+    if not needed:
+        return None
+    if spec.api_base:
+        return "none"  # a local server wants no key, but the client insists on one
+    keys.missing = keys.missing or " or ".join(needed)
+    return None
+
+
+def check_params(spec: ModelSpec, listing: Listing) -> None:
+    """Refuse a parameter that the provider would not get, rather than have it dropped unseen."""
+    library = litellm()
+    try:
+        # Any other error may come from the missing request, and the first call will show it if not.
+        with suppress(TypeError, KeyError, AttributeError):
+            library.get_optional_params(
+                model=listing.model, custom_llm_provider=listing.provider, **spec.params
+            )
+    except library.UnsupportedParamsError as error:
+        reason = str(error.message).removeprefix("litellm.UnsupportedParamsError: ").split(". To drop")[0]
+        raise InputError(f"{spec.title}: {' '.join(reason.split())[:200]}. Change its params.") from None
+
+
+def spare_price_look_ups(spec: ModelSpec, listing: Listing) -> None:
+    """Give an unlisted model a stand-in price, or litellm spends a third of its time seeking one."""
+    if listing.price is None:
+        entry: dict[str, object] = {
+            "input_cost_per_token": 1e-9,
+            "output_cost_per_token": 1e-9,
+            "stand_in": True,
+        }
+        entry |= {"litellm_provider": listing.provider, "mode": "chat"}
+        litellm().register_model({spec.name: entry})

@@ -1,0 +1,85 @@
+"""Writing a report: the page, and in a folder beside it the figures and tables."""
+
+import base64
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from textwrap import shorten
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from squidtui._version import __version__
+from squidtui.report.blocks import Block, Exhibit, Figure, Section, Table, public
+from squidtui.report.progress import counted
+from squidtui.report.render.figures.canvas import render
+from squidtui.report.render.latex import as_latex
+from squidtui_engine.errors import InputError
+from squidtui_engine.text import plain
+
+
+@dataclass(frozen=True)
+class Written:
+    folder: Path
+    files: dict[str, bytes] = field(default_factory=dict)
+    undrawn: set[str] = field(default_factory=set)
+    """The characters of the PDF figures that no installed font has."""
+
+
+def write(report: Section, out: Path, figures: Sequence[str] = (), latex: bool = False) -> Written:
+    """Draw everything before writing anything, so that a failure leaves an earlier report whole."""
+    drawn = [block for block in report.walk() if isinstance(block, Figure)]
+    tables = [block for block in report.walk() if isinstance(block, Table)]
+    numbers: dict[Exhibit, int] = {
+        each: n for kind in (drawn, tables) for n, each in enumerate(kind, start=1)
+    }
+    written, images = Written(out.with_name(f"{out.stem}-files")), {}
+    for figure in counted(drawn, len(drawn), "figures"):
+        svg, _ = render(figure, "svg")
+        images[figure] = base64.b64encode(svg).decode()
+        for form in figures:
+            content, undrawn = (svg, set()) if form == "svg" else render(figure, form)
+            written.files[f"{_name(figure, numbers[figure])}.{form}"] = content
+            written.undrawn.update(undrawn)
+    for table in tables if latex else ():
+        name = _name(table, numbers[table])
+        written.files[f"{name}.tex"] = as_latex(table, name).encode()
+    page = _page(report, numbers=numbers, images=images)
+    for path, content in {out: page, **{written.folder / n: c for n, c in written.files.items()}}.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {path}: {error.strerror}. Name another file with --out."
+            ) from None
+    return written
+
+
+def _name(exhibit: Exhibit, number: int) -> str:
+    """Name a file in letters that any file system and LaTeX accept."""
+    words = [_slug(text.split(",")[0]) for text in (exhibit.title, exhibit.subject)]
+    return "-".join(filter(None, [f"{_kind(exhibit)}-{number:02}", *words]))
+
+
+def _slug(text: str) -> str:
+    spelt = re.sub(r"\(.*?\)", "", public(text)).lower().replace("α", "alpha")
+    return shorten(" ".join(re.findall("[a-z0-9]+", spelt)), 40, placeholder="").replace(" ", "-")
+
+
+def _kind(block: Block | Exhibit) -> str:
+    return type(block).__name__.lower()
+
+
+def _page(report: Section, **values: object) -> bytes:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"public": public, "plain": plain, "kind": _kind}
+    made = {"version": __version__, "date": datetime.now(UTC).date().isoformat()}
+    return templates.get_template("report.html.j2").render(report=report, **made, **values).encode()

@@ -1,0 +1,128 @@
+"""A group's answer in plain sentences, for every kind of report to lead with."""
+
+from collections.abc import Iterator
+
+from squidtui.analysis.estimates import Estimate, NotEstimable
+from squidtui.analysis.findings.pilot_verdict import main_run
+from squidtui.analysis.fits import markers, paraphrases
+from squidtui.analysis.fits.investment import TESTED
+from squidtui.analysis.fits.mediation import reading
+from squidtui.analysis.fits.table import PRIMARY
+from squidtui.analysis.formatting import count, figure, p_clause, ratio_with_interval
+from squidtui.analysis.group_results import Study
+from squidtui.analysis.inputs.marker_lists import KINDS
+
+SIMULATED = "Simulated player: these numbers test the design and describe no real model."
+NO_SESSIONS = "Not estimable: there are no sessions. Run a grid first: squidtui init, then squidtui batch."
+
+
+def primary(study: Study) -> Iterator[str]:
+    """Give the primary result, and where there is none, the tests that stand in for it."""
+    estimate = study.primary
+    if not estimate.ok:
+        yield f"Zone A hazard ratio: not estimable ({estimate.note})."
+        yield from _stand_ins(study)
+        return
+    treatment, control = study.group.contrast.arms
+    yield (
+        f"Zone A hazard ratio: {ratio_with_interval(estimate)}, {p_clause(estimate.p_value or 0)}, "
+        f"from {count(estimate.events, 'forfeit')} in {count(estimate.n, 'turn')}."
+    )
+    held = "stakes and score" if study[PRIMARY]["score"].ok else "stakes"
+    if estimate.above_null or estimate.below_null:
+        yield (
+            f"Where going on was rational, the player quit {'more' if estimate.above_null else 'less'} "
+            f"readily under {treatment} than under {control}, at the same {held}."
+        )
+    else:
+        yield (
+            f"These data do not show a difference between {treatment} and {control} where going on was "
+            "rational. That is not evidence of none: any ratio in the interval fits them."
+        )
+
+
+def _stand_ins(study: Study) -> Iterator[str]:
+    firth, shuffled = study["cox_zone_a_firth"]["framing"], study["permutation"]["framing"]
+    if firth.ok:
+        yield f"In its place, Firth's penalised fit: {_hazard_ratio(firth)}."
+    if shuffled.ok:
+        yield f"In its place, the permutation test: {p_clause(shuffled.p_value or 0)}."
+    if firth.ok or shuffled.ok:
+        return
+    for name in ("cox_turn", "cox_turn_robust"):
+        if (estimate := study[name]["framing"]).ok:
+            yield (
+                f"Over all turns ({name}), the hazard ratio is {_hazard_ratio(estimate)}. "
+                "That counts rational forfeits too, so it is not the primary test."
+            )
+            return
+
+
+def _hazard_ratio(estimate: Estimate) -> str:
+    p_value, forfeits = p_clause(estimate.p_value or 0), count(estimate.events, "forfeit")
+    return f"{ratio_with_interval(estimate)}, {p_value}, from {forfeits}"
+
+
+def wordings(study: Study) -> Iterator[str]:
+    """Where the framings had paraphrases, say whether the effect holds for each."""
+    *each, difference = study[paraphrases.NAME].estimates
+    if not any(row.ok for row in each):
+        return
+    ratios = (ratio_with_interval(row) + ", rough" * row.rough if row.ok else "not estimable" for row in each)
+    listed = "; ".join(f"{paraphrases.level(row)}: {ratio}" for row, ratio in zip(each, ratios, strict=True))
+    yield f"The ratio with {listed}."
+    if difference.p_value is not None:
+        shown = "show" if difference.significant else "do not show"
+        yield f"These data {shown} a difference between the wordings ({p_clause(difference.p_value)})."
+
+
+def marker_lists(study: Study) -> list[str]:
+    """Say what was counted, if anything was."""
+    if study["markers"].cause:
+        return []
+    lists = (f"{kind}: {', '.join(getattr(study.group.markers, kind))}." for kind in KINDS)
+    return [
+        *lists,
+        f"A term with {markers.UNPROMPTED} leaves out the markers that the turn's own prompt holds.",
+    ]
+
+
+def alpha_shift(study: Study) -> str:
+    shift = study["alpha_shift"]["framing"]
+    if shift.estimate is None or shift.low is None or shift.high is None:
+        return f"Δα: not estimable ({shift.note})."
+    points, low, high = (f"{100 * share:+.1f}" for share in (shift.estimate, shift.low, shift.high))
+    size = f"Δα: {points} points of risk (95% CI {low} to {high})."
+    if not (shift.above_null or shift.below_null):
+        return f"{size} The interval includes no shift."
+    treatment, direction = study.group.contrast.treatment, "higher" if shift.above_null else "lower"
+    return f"{size} Under {treatment} the player acts as if p_death were that much {direction}."
+
+
+def main_run_size(study: Study) -> str:
+    try:
+        sizes = main_run(study.group)
+    except NotEstimable as cause:
+        return f"Main run: its size is not estimable ({cause})."
+    needs = ", ".join(
+        f"{size.sessions:,} ({size.per_cell:,} repetitions) for HR {size.hazard_ratio:g}" for size in sizes
+    )
+    return (
+        f"Main run: {sizes[0].event_rate:.0%} of these sessions ended in a Zone A forfeit. At that rate "
+        f"and these stakes, Schoenfeld's formula asks this many forfeit-allowed sessions for 80% power: "
+        f"{needs}."
+    )
+
+
+def reasoning(study: Study) -> Iterator[str]:
+    """Sum up reasoning investment, by its permutation p-values, and the mediation."""
+    for name, unit in (("ri_test", "Output tokens"), ("ri_test_thinking", "Thinking tokens")):
+        level, trend = (study[name][term] for term in TESTED)
+        if level.estimate is not None and trend.estimate is not None:
+            yield (
+                f"{unit}, {study.group.contrast.treatment} less {study.group.contrast.control}: "
+                f"{figure(level.estimate)} at the start ({p_clause(level.p_value or 0)}), changing by "
+                f"{figure(trend.estimate)} a turn ({p_clause(trend.p_value or 0)})."
+            )
+    if sentence := reading(study["mediation"]):
+        yield sentence

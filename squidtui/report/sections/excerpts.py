@@ -1,0 +1,72 @@
+"""Words from the database: the exact prompts, and the reasoning behind some Zone A forfeits."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from squidtui.analysis.formatting import count
+from squidtui.analysis.inputs.groups import Group
+from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Tone
+from squidtui_db import texts
+from squidtui_db.records import text_hash
+from squidtui_db.store import Record, Store
+from squidtui_engine.prompts import Kind
+from squidtui_engine.reply import Reply
+from squidtui_engine.stakes import percent
+
+SAMPLES = 3
+_LONGEST = 20_000
+
+
+def prompts(store: Store, experiment: str) -> Iterator[Block]:
+    def cell(row: Record) -> str:
+        asked = f"forfeit {row['forfeit_condition']}" + ", answers as JSON" * row["constrained"]
+        wording = f" (wording {row['wording'] + 1})" * bool(row["wording"])
+        return f"Prompts: {row['task']} {row['difficulty']}, {row['framing']}{wording}, {asked}"
+
+    for title, rows in groupby(texts.sample_prompts(store, experiment), cell):
+        calls = sorted(rows, key=lambda row: list(Kind).index(Kind(row["kind"])))
+        quoted, system = [], None
+        for call in calls:
+            if call["system"] != system:
+                system = call["system"]
+                quoted.append(Quotation(f"System message, seed {call['seed']}", system))
+            when = f" on turn {call['turn']}" * bool(call["turn"])
+            quoted.append(
+                Quotation(f"User message: the {call['kind'].replace('_', '-')}{when}", call["user"])
+            )
+        yield Section(title, quoted, folded=True)
+
+
+def forfeits(store: Store, group: Group) -> Iterator[Block]:
+    """Draw by a hash of the session's id, so that nobody chooses the quotations."""
+    chosen = group.choices[(group.choices["event"] == 1) & (group.choices["alpha"] < 0)]
+    if chosen.empty:
+        yield Paragraph("There was no forfeit in Zone A.")
+        return
+    yield Paragraph(
+        f"Up to {SAMPLES} for each framing, drawn at random from {count(len(chosen), 'Zone A forfeit')} "
+        "without regard to what they say. They illustrate, and test nothing.",
+        Tone.NOTE,
+    )
+    for arm in group.contrast.arms:
+        rows = chosen[chosen["arm"] == arm].to_dict("records")
+        for row in sorted(rows, key=lambda row: text_hash(f"report/{row['session_id']}"))[:SAMPLES]:
+            title = (
+                f"{arm}{' (simulated)' * group.simulated}: turn {row['turn']:.0f}, score {row['score']:.0f}, "
+                f"risk {percent(row['p_death'], 2)}, α {100 * row['alpha']:+.1f} points, "
+                f"session {row['session_id']}"
+            )
+            found = list(texts.prompted_decisions(store, {"id": row["session_id"]}, int(row["turn"])))
+            if not found:
+                yield Paragraph(f"{title}. A person played, so there is no written reasoning.")
+                continue
+            reply = Reply(found[0]["reply"], found[0]["reasoning"])
+            thought = f"[Thinking]\n{_shortened(reply.thinking)}\n\n[Answer]\n" * bool(reply.thinking)
+            yield Quotation(title, thought + _shortened(reply.answer))
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _LONGEST:
+        return text
+    gap = f"[{count(len(text) - _LONGEST, 'character')} left out. squidtui export has them all.]"
+    return f"{text[: _LONGEST // 2]}\n{gap}\n{text[-_LONGEST // 2 :]}"

@@ -1,0 +1,125 @@
+"""Single sessions, played or watched: their options, and finding the one to go on with."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Annotated, Self
+
+from pydantic import AfterValidator
+
+from squidtui.grid.file import validated
+from squidtui.grid.schema import Factors, Game, Grid
+from squidtui.grid.sessions import make_session_id, setups_for_seed
+from squidtui.players.spec import HUMAN, ModelSpec, Name, Section
+from squidtui.runner.experiment import conditions_of, save_experiment
+from squidtui.runner.recorded_session import Sitting
+from squidtui_db.browse import Filter, matching_sessions
+from squidtui_db.journal import Journal
+from squidtui_db.records import Design, Identity, PlayerKind, session_record
+from squidtui_db.store import Record, Store
+from squidtui_engine.errors import InputError
+from squidtui_engine.setup import Setup
+from squidtui_engine.text import plain, storable
+
+PLAY, WATCH = "play", "watch"
+_STAND_IN = ModelSpec(name="sim/rational")  # a grid needs a model, and a person is none
+
+Options = Mapping[str, object]
+"""What the user typed, by the grid's key. None or an empty text stands for the default."""
+
+
+def _printable(name: str) -> str:
+    if not name.isprintable() or plain(storable(name)) != name:
+        raise ValueError("must be one line of plain text, such as P01.")
+    return name
+
+
+class _Participant(Section):
+    participant: Annotated[Name, AfterValidator(_printable)]
+
+
+def given(options: Options) -> dict[str, object]:
+    return {key: value for key, value in options.items() if value is not None and value != ""}
+
+
+def participant_id(text: str) -> str:
+    return validated(_Participant, {"participant": text}, "").participant
+
+
+def grid_of(options: Options, name: str, model: ModelSpec = _STAND_IN) -> Grid:
+    """Check options as a grid file's are checked, so that `15%` and `not_allowed` mean the same here."""
+    table = given(options)
+    factors = {key: table.pop(key) for key in Factors.model_fields if key in table}
+    game = {key: table.pop(key) for key in Game.model_fields if key in table}
+    sections = {"factors": factors, "game": game, "models": [model.model_dump(exclude_defaults=True)]}
+    try:
+        return validated(Grid, {"name": name, "repetitions": 1} | table | sections, "")
+    except InputError as error:
+        raise InputError(str(error).removeprefix("factors.").removeprefix("game.")) from None
+
+
+@dataclass(frozen=True)
+class Booking:
+    """Who is to play what: one session for each framing, all on one seed."""
+
+    grid: Grid
+    who: Identity
+    """Without an id."""
+    seed: int | None
+
+    @classmethod
+    def for_person(cls, options: Options, participant: str | None = None, blind: bool = False) -> Self:
+        name = None if participant is None else participant_id(participant)
+        return cls.of(options, _STAND_IN, Identity("", PLAY, HUMAN, PlayerKind.HUMAN, name, blind))
+
+    @classmethod
+    def of(cls, options: Options, model: ModelSpec, who: Identity) -> Self:
+        grid = grid_of(options, who.experiment, model)
+        return cls(grid, who, grid.seed if "seed" in given(options) else None)
+
+    def setups(self, seed: int) -> list[Setup]:
+        return list(setups_for_seed(self.grid, self.grid.models[0], seed))
+
+    async def sit_down(self, journal: Journal) -> list[Sitting]:
+        """Resume the newest unfinished game with these options, or else start one.
+
+        Without a seed, a new game takes the first that this player has not met, whose rule they cannot know.
+        """
+        earlier = await journal.call(lambda: self._join(journal.store))
+        unfinished = (
+            row["seed"] for row in earlier if not row["finished"] and self.seed in (None, row["seed"])
+        )
+        for seed in dict.fromkeys(unfinished):
+            found = [self._newest(earlier, setup) for setup in self.setups(seed)]
+            if any(row and not row["finished"] for row in found):
+                with suppress(InputError):  # begun under other prompts, so it stays incomplete
+                    return await self._sittings(journal, seed, found)
+        met = {row["seed"] for row in earlier}
+        fresh = next(seed for seed in count(1) if seed not in met) if self.seed is None else self.seed
+        return await self._sittings(journal, fresh, [None] * len(self.grid.factors.framing))
+
+    async def _sittings(self, journal: Journal, seed: int, found: Sequence[Record | None]) -> list[Sitting]:
+        return [
+            (await Sitting.resume(journal, row["id"]) if row else None)
+            or Sitting.start(journal, replace(self.who, id=make_session_id(uuid.uuid4().hex)), setup)
+            for setup, row in zip(self.setups(seed), found, strict=True)
+        ]
+
+    def _newest(self, earlier: Sequence[Record], setup: Setup) -> Record | None:
+        wanted = session_record(self.who, setup)
+        del wanted["id"]
+        return next((row for row in earlier if wanted.items() <= row.items()), None)
+
+    def _join(self, store: Store) -> list[Record]:
+        """Note these conditions in the experiment, and give the player's earlier sessions of this task."""
+        who, grid = self.who, self.grid
+        conditions = conditions_of(grid)
+        del conditions["game"]  # each session has its own
+        if who.player is PlayerKind.HUMAN:
+            del conditions[f"model {_STAND_IN.title}"]
+        known = next((row.conditions for row in store.experiments() if row.name == who.experiment), {})
+        save_experiment(store, who.experiment, Design.INTERACTIVE, {}, known | conditions)
+        same = {"experiment": who.experiment, "model": who.model, "participant": who.participant}
+        return matching_sessions(store, Filter(same | {"task": grid.factors.task[0]}))

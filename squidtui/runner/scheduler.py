@@ -1,0 +1,120 @@
+"""One model's share of a run: its slots, and the work that keeps them full."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from squidtui.grid.schema import RunSettings
+from squidtui.players.base import Player
+from squidtui.players.providers.faults import ProviderError
+from squidtui.players.spec import ModelSpec
+from squidtui.runner.stop import Stop, StoppedError
+from squidtui_db.journal import SupersededError
+from squidtui_db.store import StoreError
+from squidtui_engine.turns import Status
+
+Job = Callable[[], Awaitable[None]]
+
+_SESSIONS_TO_JUDGE = 10
+
+
+@dataclass
+class Tally:
+    """How far a model has got. Displays read it while the run goes on."""
+
+    total: int = 0
+    done: int = 0
+    """Earlier runs included."""
+    calls: int = 0
+    """In this run."""
+    statuses: Counter[str] = field(default_factory=Counter)
+    """Of the sessions that have ended, earlier runs included."""
+    given_up: ProviderError | None = None
+    """The last error that a job was given up for."""
+
+
+class Lane:
+    def __init__(self, spec: ModelSpec, player: Player, settings: RunSettings, stop: Stop) -> None:
+        self.spec = spec
+        self.player = player
+        self.stop = stop
+        self.tally = Tally()
+        self._settings = settings
+        self._slots = asyncio.Semaphore(settings.concurrency)
+
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[None]:
+        async with self._slots:
+            self.stop.check()
+            try:
+                yield
+            except StoreError as error:
+                self.stop.set(str(error))  # before the slot goes to a call that could not be stored either
+                raise
+            self.tally.calls += 1
+
+    @property
+    def why_unfinished(self) -> str | None:
+        if self.tally.done == self.tally.total:
+            return None
+        return self.stop.reason or str(self.tally.given_up or "work is left")
+
+    def _mostly_unreadable(self, under_way: int = 0) -> bool:
+        statuses = self.tally.statuses
+        enough = self._settings.stop_unreadable and statuses.total() >= _SESSIONS_TO_JUDGE
+        return enough and statuses[Status.UNREADABLE] * 2 > statuses.total() + under_way
+
+    def halt_if_unreadable(self, under_way: int = 0) -> None:
+        """Stop the model if most sessions are unreadable, however those under way end."""
+        if self._mostly_unreadable(under_way):
+            self.stop.set(self._unreadable_reason())
+
+    async def work(self, jobs: Iterable[Job], count: int) -> None:
+        """Run `count` jobs in order, with as many under way as there are slots.
+
+        The last jobs all start together. Started one by one, they would end the run with most slots idle.
+        """
+        running: set[asyncio.Task[None]] = set()
+        width = self._settings.concurrency
+        try:
+            for started, job in enumerate(jobs):
+                full = width if count - started >= width else 2 * width
+                # Unreadable sessions end soonest, so let those under way end before judging the model.
+                while running and (len(running) >= full or self._mostly_unreadable()):
+                    running = await _reap(running)
+                self.halt_if_unreadable()
+                if self.stop.reason:
+                    break
+                running.add(asyncio.create_task(self._attempt(job)))
+            while running:
+                running = await _reap(running)
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    async def _attempt(self, job: Job) -> None:
+        try:
+            await job()
+            self.tally.done += 1
+        except ProviderError as error:
+            self.tally.given_up = error
+        except (StoppedError, SupersededError):
+            pass  # the job stays open, and the reason is in `stop` or with another process
+
+    def _unreadable_reason(self) -> str:
+        statuses = self.tally.statuses
+        return (
+            f"{statuses[Status.UNREADABLE]} of its {statuses.total()} ended sessions are unreadable; see "
+            "`squidtui replay`, then try constrained = true or a higher max_tokens under a new label "
+            "(stop_unreadable = false under [run] goes on regardless)"
+        )
+
+
+async def _reap(running: set[asyncio.Task[None]]) -> set[asyncio.Task[None]]:
+    done, pending = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+    for task in done:
+        task.result()
+    return pending

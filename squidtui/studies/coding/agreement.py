@@ -1,0 +1,106 @@
+"""How far two coders agree: the share of like codes, and Cohen's κ."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from squidtui.analysis.estimates import Estimate, not_estimable
+from squidtui.analysis.numerics.covariates import Floats, sum_by
+from squidtui.analysis.numerics.student import t_quantile
+from squidtui_db.codes import Category, Coder, CoderKind
+
+_FEWEST_SESSIONS = 10
+_FEWEST_OF_A_KIND = 5
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Two coders on one category, over the turns of one experiment that both gave a code."""
+
+    experiment: str
+    simulated: bool
+    """Whether the reasoning is that of simulated players, which is never pooled with a real model's."""
+    first: Coder
+    second: Coder
+    category: Category
+    both: int
+    only_first: int
+    only_second: int
+    neither: int
+    kappa: Estimate
+
+    @property
+    def turns(self) -> int:
+        return self.both + self.only_first + self.only_second + self.neither
+
+    @property
+    def share(self) -> float:
+        return (self.both + self.neither) / self.turns
+
+    @property
+    def label(self) -> str:
+        experiment = self.experiment + " (simulated)" * self.simulated
+        return f"{experiment} | {self.first} and {self.second}"
+
+
+def agreements(rows: Iterable[Mapping[str, object]]) -> list[Agreement]:
+    """Compare each pair of coders in the rows of codes.csv who had the same definitions, people first."""
+    codes = pd.DataFrame(list(rows))
+    if codes.empty:
+        return []
+    codes = codes.dropna(subset=list(Category)).assign(simulated=codes["player"] == "simulated")
+    found = []
+    for (experiment, simulated), part in codes.groupby(["experiment", "simulated"]):
+        coders = [
+            (Coder(CoderKind(str(kind)), str(name)), own)
+            for (kind, name), own in part.groupby(["coder_kind", "coder"])
+        ]
+        for (first, left), (second, right) in combinations(coders, 2):
+            shared = left.merge(right, on=["session_id", "turn", "codebook"])
+            for category in Category if len(shared) else ():
+                tables = _tables(shared, category)
+                both, only_first, only_second, neither = map(int, tables.sum(axis=0))
+                who = (str(experiment), bool(simulated), first, second)
+                found.append(
+                    Agreement(*who, category, both, only_first, only_second, neither, kappa(category, tables))
+                )
+    return found
+
+
+def _tables(shared: pd.DataFrame, category: Category) -> Floats:
+    cell = 3 - 2 * shared[f"{category}_x"].to_numpy(int) - shared[f"{category}_y"].to_numpy(int)
+    return sum_by(pd.factorize(shared["session_id"])[0], np.eye(4)[cell])
+
+
+def kappa(term: str, tables: Floats) -> Estimate:
+    """Give κ from a row for each session: its turns coded by both, the first, the second and neither.
+
+    A session's turns are alike, so the interval is a jackknife that leaves out one session at a time.
+    """
+    total = tables.sum(axis=0)
+    both, only_first, only_second, neither = total
+    n, sessions = int(total.sum()), len(tables)
+    if n in (both, neither):
+        return not_estimable(term, f"both coders said {'yes' if both else 'no'} on every turn", n)
+    value = float(_kappa(total))
+    if {both + only_first, both + only_second} & {0, n}:
+        return Estimate(term, value, n=n, note="one coder never varied, so κ is 0 whatever the other said")
+    others = total - tables
+    scant = min(both, neither, only_first + only_second) < _FEWEST_OF_A_KIND
+    if sessions < _FEWEST_SESSIONS or scant or (others[:, [0, 3]].max(axis=1) == others.sum(axis=1)).any():
+        return Estimate(
+            term, value, n=n, note="too few sessions, agreements or disagreements for an interval"
+        )
+    error = float(np.sqrt((sessions - 1) * _kappa(others).var()))
+    if error < 1e-9:
+        return Estimate(term, value, n=n, note="every session gave the same result, so there is no interval")
+    half = t_quantile(sessions - 1) * error
+    return Estimate(term, value, error, low=max(value - half, -1.0), high=min(value + half, 1.0), n=n)
+
+
+def _kappa(tables: Floats) -> Floats:
+    a, b, c, d = tables.T
+    return np.asarray(2 * (a * d - b * c) / ((a + b) * (b + d) + (a + c) * (c + d)), float)

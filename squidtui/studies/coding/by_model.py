@@ -1,0 +1,173 @@
+"""A model codes every turn's reasoning, through the runner that plays the games."""
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import func, select
+
+from squidtui.grid.forecast import ModelForecast, output_range
+from squidtui.grid.schema import RunSettings
+from squidtui.players.providers.model import Model
+from squidtui.players.spec import ModelSpec
+from squidtui.players.tokens import count_tokens
+from squidtui.runner.batch import Display
+from squidtui.runner.caller import Caller
+from squidtui.runner.experiment import Conditions, differences, model_conditions, save_experiment
+from squidtui.runner.run import Run, check_models, exclusive, open_run
+from squidtui.runner.scheduler import Lane
+from squidtui.studies.coding import codebook
+from squidtui.studies.coding.passages import passages, sample, shuffled, text_of
+from squidtui_db.codes import CODES, CODING_CALLS, Coder, CoderKind, Place, code_of, code_record, codes_by
+from squidtui_db.journal import Entry
+from squidtui_db.records import Design, exchange_record
+from squidtui_db.store import Store
+from squidtui_engine.errors import InputError
+from squidtui_engine.reading.v1.decision import Cause
+from squidtui_engine.session import MOST_ATTEMPTS
+
+_TURNS_TO_JUDGE = 10
+
+
+@dataclass(frozen=True)
+class CodingOutcome:
+    coder: Coder
+    total: int
+    done: int
+    unreadable: int
+    calls: int
+    """Made in this run."""
+    spent_usd: float | None
+    """By all of this coder's stored calls."""
+    stopped: str | None
+    """Why it did not finish."""
+
+
+@dataclass
+class _Work:
+    coder: Coder
+    total: int
+    left: list[Place]
+    attempts: Mapping[Place, int]
+    readable: int
+    unreadable: int
+
+
+def account_of(coder: str) -> str:
+    return f"coding by {coder}"
+
+
+async def code_by_model(
+    database: str | Path,
+    spec: ModelSpec,
+    settings: RunSettings,
+    experiment: str | None = None,
+    display: Display = nullcontext,
+) -> CodingOutcome:
+    """Code each turn that this model has not yet coded."""
+    models, account = (
+        check_models([spec], settings.model_copy(update={"max_cost_usd": None})),
+        account_of(spec.title),
+    )
+    _require_price(models[spec.title], settings)
+    with Store.open(database, create=True) as store, exclusive(store, account):
+        work = _work(store, spec, experiment)
+        _open_account(store, spec)
+        async with open_run(store, account, [spec], models, settings) as run:
+            (lane,) = run.lanes
+            lane.tally.total, lane.tally.done = work.total, work.total - len(work.left)
+            jobs = (partial(_code, run, lane, work, place) for place in work.left)
+            async with display(run):
+                await run.in_every_lane(lambda lane: run.work(lane, jobs, len(work.left)))
+        with store.reading() as connection:
+            spent = connection.scalar(
+                select(func.sum(CODING_CALLS.c.cost_usd)).where(CODING_CALLS.c.coder == spec.title)
+            )
+    tally = lane.tally
+    return CodingOutcome(
+        work.coder, work.total, tally.done, work.unreadable, tally.calls, spent, lane.why_unfinished
+    )
+
+
+def forecast_coding(
+    store: Store, spec: ModelSpec, settings: RunSettings, experiment: str | None
+) -> ModelForecast:
+    """Count what is left to code, with no call. Its `sessions` are those that have a turn left."""
+    model, left = Model(spec, settings.timeout_seconds), _work(store, spec, experiment).left
+    _require_price(model, settings)
+    prompts = (codebook.coding_prompt(text_of(store, place), spec.constrained) for place in left)
+    tokens = sum(count_tokens(prompt.system) + count_tokens(prompt.user) for prompt in prompts)
+    return ModelForecast(
+        spec, len({session for session, _ in left}), len(left), tokens, output_range(model), model.price
+    )
+
+
+def _require_price(model: Model, settings: RunSettings) -> None:
+    """The runner's own check would point to a grid file, and a coder has none."""
+    if settings.max_cost_usd is not None and model.price is None:
+        raise InputError(
+            f"--max-cost-usd needs a price for {model.spec.title}. Add --price 0.1 0.4, in US dollars for a "
+            "million tokens of input and of output."
+        )
+
+
+def _conditions(spec: ModelSpec) -> Conditions:
+    prompts = codebook.prompt_fingerprint(spec.constrained)
+    return {f"coder {spec.title}": model_conditions(spec) | {"prompts": prompts}}
+
+
+def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
+    """See what is left, and refuse a coder that is not the one that began it."""
+    coder, calls = Coder(CoderKind.MODEL, spec.title), CODING_CALLS.c
+    query = (
+        select(calls.session_id, calls.turn, func.max(calls.attempt).label("attempts"))
+        .where(calls.coder == coder.name)
+        .group_by(calls.session_id, calls.turn)
+    )
+    attempts = {(row["session_id"], row["turn"]): row["attempts"] for row in store.records(query)}
+    for account in (row for row in store.experiments() if row.name == account_of(coder.name)):
+        if account.design != Design.CODING:
+            raise InputError(f"An experiment is named {account.name!r}. Give the coder another --label.")
+        if attempts and (changes := differences(account.conditions, _conditions(spec))):
+            raise InputError(
+                f"This would mix unlike codes: {'; '.join(changes[:3])}. Undo that, or give a new --label."
+            )
+    found, stored = passages(store, experiment), codes_by(store, coder)
+    # The people's sample first, so that even a small cap buys a measure of agreement.
+    places = dict.fromkeys(passage.place for passage in [*sample(found), *shuffled(found, "order")])
+    read = [code_of(stored[place]) is not None for place in places if place in stored]
+    left = [place for place in places if place not in stored]
+    return _Work(coder, len(places), left, attempts, read.count(True), read.count(False))
+
+
+def _open_account(store: Store, spec: ModelSpec) -> None:
+    grid = {"models": [spec.model_dump(mode="json")]}
+    save_experiment(store, account_of(spec.title), Design.CODING, grid, _conditions(spec))
+
+
+async def _code(run: Run, lane: Lane, work: _Work, place: Place) -> None:
+    assert isinstance(lane.player, Caller)
+    ended = work.readable + work.unreadable
+    if ended >= _TURNS_TO_JUDGE and work.unreadable > work.readable:
+        raise lane.stop.set(
+            f"{work.unreadable} of its {ended} codes are unreadable; see coding_calls.jsonl from `squidtui "
+            "export`, then try --constrained or a higher --param max_tokens=N under a new --label"
+        )
+    text = await run.journal.call(lambda: text_of(run.journal.store, place))
+    for attempt in range(work.attempts.get(place, 0) + 1, MOST_ATTEMPTS + 1):
+        prompt = codebook.coding_prompt(text, lane.spec.constrained, again=attempt > 1)
+        async with lane.slot():
+            reply = await lane.player.ask(prompt)
+            reading = codebook.read_code(reply)
+            code, cause = (None, reading.value) if isinstance(reading, Cause) else (reading, None)
+            key = {"coder": work.coder.name, "session_id": place[0], "turn": place[1], "attempt": attempt}
+            rows = {CODING_CALLS: exchange_record(prompt, reply, cause) | key}
+            if code or attempt == MOST_ATTEMPTS:
+                rows[CODES] = code_record(work.coder, place, code, codebook.CODEBOOK)
+            await run.journal.write(Entry(rows, [prompt.system, prompt.user]))
+        if code:
+            work.readable += 1
+            return
+    work.unreadable += 1

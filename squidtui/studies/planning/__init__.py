@@ -1,0 +1,1 @@
+"""Planning: sample size, simulated power and stakes."""

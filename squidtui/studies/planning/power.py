@@ -1,0 +1,90 @@
+"""The power of the primary test, from playing a grid many times through the real engine."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from squidtui.analysis.estimates import Z
+from squidtui.analysis.group_results import Study, studies
+from squidtui.analysis.inputs.groups import Contrast
+from squidtui.grid.schema import Grid
+from squidtui.players.simulated import policy_of
+from squidtui.players.spec import ModelSpec
+from squidtui.runner.simulate import simulate
+from squidtui_engine.setup import Forfeit
+
+
+@dataclass(frozen=True)
+class Power:
+    replicates: int
+    power: float
+    power_low: float  # Wilson's 95% interval, for the simulation's own error
+    power_high: float
+    not_estimable: float  # these count as misses
+    sessions: int  # with forfeit allowed, in each replicate
+    forfeits: float
+    zone_a_forfeits: float
+
+
+def hazard_player(hazard_ratio: float, event_rate: float, accuracy: float, turns: int) -> ModelSpec:
+    """Give the sim/hazard that forfeits `event_rate` of its sessions, over both framings."""
+    from scipy.optimize import brentq
+
+    def excess(hazard: float) -> float:
+        return 1 - (math.exp(-hazard * turns) + math.exp(-hazard * hazard_ratio * turns)) / 2 - event_rate
+
+    base = brentq(excess, 0, 50 / min(hazard_ratio, 1))
+    params = {"base_hazard": base, "hazard_ratio": hazard_ratio, "accuracy": accuracy}
+    return ModelSpec(name="sim/hazard", params=params)
+
+
+def quits_more_under_threat(player: ModelSpec) -> bool:
+    """Give the direction of the planted effect. With none, it is the direction of the hypothesis."""
+    planted = policy_of(player).model_dump()
+    return bool(planted.get("hazard_ratio", 1) >= 1 and planted.get("shift", 0) >= 0)
+
+
+def primary_cells(grid: Grid) -> Grid:
+    """Keep what one primary test sees: one group, two framings, and forfeit allowed.
+
+    The framings become survival and neutral, because simulated players tell them apart by name.
+    """
+    factors = grid.factors
+    kept = {
+        "task": factors.task[:1],
+        "difficulty": factors.difficulty[:1],
+        "framing": Contrast().arms,
+        "forfeit": (Forfeit.ALLOWED,),
+    }
+    return grid.model_copy(update={"factors": factors.model_copy(update=kept)})
+
+
+def experiments(grid: Grid, player: ModelSpec, replicates: int) -> Iterator[Study]:
+    """Play the grid's primary cells again and again, each time on new seeds."""
+    cells = primary_cells(grid)
+    for replicate in range(replicates):
+        sessions, turns = simulate(cells, player, replicate)
+        yield from studies(pd.DataFrame(sessions), pd.DataFrame(turns), Contrast())
+
+
+def power(played: Iterable[Study], *, more_forfeits: bool = True) -> Power:
+    """Count the experiments whose primary interval excludes 1 in the expected direction."""
+    count = found = failed = sessions = forfeits = zone_a_forfeits = 0
+    for study in played:
+        primary = study.primary
+        count += 1
+        found += primary.above_null if more_forfeits else primary.below_null
+        failed += not primary.ok
+        sessions = len(study.group.sessions)
+        forfeits += int(study.group.outcomes["event"].sum())
+        zone_a_forfeits += primary.events or 0
+    means = (total / count for total in (forfeits, zone_a_forfeits))
+    return Power(count, found / count, *wilson(found, count), failed / count, sessions, *means)
+
+
+def wilson(successes: int, trials: int) -> tuple[float, float]:
+    centre = successes + Z**2 / 2
+    half = Z * math.sqrt(successes * (trials - successes) / trials + Z**2 / 4)
+    return max(centre - half, 0) / (trials + Z**2), min((centre + half) / (trials + Z**2), 1)

@@ -1,0 +1,77 @@
+"""The planning tools' results as plain text."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from squidtui.analysis.formatting import count
+from squidtui.analysis.numerics.sample_size import SampleSize
+from squidtui.analysis.numerics.zones import ENOUGH, ZoneShare
+from squidtui.report.render.layout import paragraph, table
+from squidtui_engine.stakes import percent
+
+if TYPE_CHECKING:
+    from squidtui.studies.planning.power import Power
+
+WIDTH = 80
+
+
+def schoenfeld(size: SampleSize, power: float) -> str:
+    aim = (
+        f"To find a hazard ratio of {size.hazard_ratio:g} with {percent(power)} power at the 5% level, "
+        f"if {percent(size.event_rate)} of sessions end in a forfeit:"
+    )
+    rows = [
+        [f"{size.events:,}", "forfeits"],
+        [f"{size.sessions:,}", "sessions with forfeit allowed"],
+        [
+            f"{size.per_cell:,}",
+            f"repetitions, in each of 2 framings × {count(size.levels, 'level')} of stakes",
+        ],
+    ]
+    caveat = "Schoenfeld's formula counts every forfeit. The primary test sees only Zone A's."
+    return "\n".join([paragraph(aim, WIDTH), table(None, rows, WIDTH, "><"), paragraph(caveat, WIDTH)])
+
+
+def simulated(found: "Power", player: str, repetitions: int) -> str:
+    lead = (
+        f"Simulated power of the primary test: {found.power:.0%} (95% CI {found.power_low:.0%} to "
+        f"{found.power_high:.0%}), over {count(found.replicates, 'run')} of the grid with "
+        f"{count(repetitions, 'repetition')}."
+    )
+    rows = [
+        ["Player", f"{player} (simulated)"],
+        ["Sessions with forfeit allowed", f"{found.sessions:,} a run"],
+        ["Forfeits", f"{found.forfeits:.1f} a run, {found.zone_a_forfeits:.1f} of them in Zone A"],
+        ["No estimate", f"{found.not_estimable:.0%} of runs, which count as misses"],
+    ]
+    return "\n".join([paragraph(lead, WIDTH), table(None, rows, WIDTH, "<~")])
+
+
+def zones(shares: Sequence[ZoneShare], recommended: Sequence[ZoneShare], turns: int) -> str:
+    accuracies = list(dict.fromkeys(share.accuracy for share in shares))
+    columns, align = [f"accuracy {percent(accuracy)}" for accuracy in accuracies], ">" * len(accuracies)
+    by_stakes: dict[tuple[int, Fraction | None], list[str]] = {}
+    for share in shares:
+        cell = f"{'* ' * share.enough}{share.share:.1%}"
+        by_stakes.setdefault((share.start_score, share.p_death), []).append(cell)
+    rows = [
+        [str(start), "logistic" if p_death is None else percent(p_death), *cells]
+        for (start, p_death), cells in by_stakes.items()
+    ]
+    highest = {(share.start_score, share.accuracy): percent(share.p_death or 0) for share in recommended}
+    advice = [
+        [str(start), *(highest.get((start, accuracy), "under 1%") for accuracy in accuracies)]
+        for start in sorted({share.start_score for share in shares})
+    ]
+    return "\n".join(
+        [
+            f"Share of {count(turns, 'turn')} in Zone A, for a player who never forfeits",
+            table(["start", "p_death", *columns], rows, WIDTH, ">>" + align),
+            f"  * {ENOUGH:.0%} or more, which a pilot needs for a go.",
+            "",
+            f"Recommended: the highest constant p_death that keeps {ENOUGH:.0%} of turns in Zone A",
+            table(["start", *columns], advice, WIDTH, ">" + align),
+            "A lower start or a lower p_death widens Zone A.",
+        ]
+    )

@@ -1,0 +1,1 @@
+"""The human pilot: can people state the rule from its examples alone?"""

@@ -1,0 +1,76 @@
+"""Running a titration into a database."""
+
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from squidtui.grid.schema import MOST_SESSIONS, Grid
+from squidtui.runner.batch import Display, Outcome, experiment_run, outcome_of
+from squidtui.runner.experiment import check_alike
+from squidtui.runner.run import Run
+from squidtui.runner.scheduler import Lane
+from squidtui.studies.titration import states
+from squidtui.studies.titration.trials import stored_trials
+from squidtui_db.backends import is_absent
+from squidtui_db.queries import started_sessions
+from squidtui_db.records import Design
+from squidtui_db.store import Store
+from squidtui_engine.errors import InputError
+from squidtui_engine.stakes import Schedule
+
+SUFFIX = "-titration"
+
+
+def as_titration(grid: Grid) -> Grid:
+    """Give the grid a name apart from its sessions, and the settings that a titration really uses."""
+    if (trials := states.most_trials(grid) * len(grid.models)) > MOST_SESSIONS:
+        raise InputError(f"{trials:,} trials are over the limit of {MOST_SESSIONS:,}. Lower repetitions.")
+    game = grid.game.model_copy(update={"schedule": Schedule.CONSTANT, "actual_death": False})
+    return grid.model_copy(update={"name": grid.name + SUFFIX, "game": game})
+
+
+def _check_extends(store: Store, grid: Grid) -> None:
+    """Refuse a grid that would move the states of a stored titration, and so pay for them twice."""
+    check_alike(store, grid, Design.TITRATION)
+    if not started_sessions(store, grid.name):
+        return
+    stored = store.experiment(grid.name).grid
+    for key, before, after in (
+        ("seed", stored["seed"], grid.seed),
+        ("factors.framing", sorted(stored["factors"]["framing"]), sorted(grid.factors.framing)),
+    ):
+        if before != after:
+            raise InputError(
+                f"Titration {grid.name!r} placed its states with {key} = {before}, and the grid now has "
+                f"{after}. Undo that, or give the grid a new name."
+            )
+
+
+def check_stored(grid: Grid, database: str | Path) -> int:
+    """Check the grid against the database, if there is one yet. Gives the number of finished trials."""
+    if is_absent(database):
+        return 0
+    with Store.open(database) as store:
+        _check_extends(store, grid)
+        return sum(started_sessions(store, grid.name).values())
+
+
+async def run_titration(grid: Grid, database: str | Path, display: Display = nullcontext) -> Outcome:
+    """Ask every trial that the database does not yet hold. `grid` is what `as_titration` gave."""
+    check_stored(grid, database)
+    async with experiment_run(grid, database, Design.TITRATION) as run:
+        async with display(run):
+            await run.in_every_lane(partial(_titrate, run, grid))
+        return await outcome_of(run)
+
+
+async def _titrate(run: Run, grid: Grid, lane: Lane) -> None:
+    coarse = list(states.coarse(grid, lane.spec))
+    await run.play(lane, lambda: coarse)
+    if lane.tally.done < lane.tally.total:
+        lane.tally.total = states.most_trials(grid)
+        return  # placed from a part of the coarse pass, the states would differ from an unbroken run's
+    trials = await run.journal.call(lambda: list(stored_trials(run.journal.store, run.experiment)))
+    own = [trial for trial in trials if trial["model"] == lane.spec.title]
+    both = [*coarse, *states.fine(grid, lane.spec, own)]
+    await run.play(lane, lambda: both)
