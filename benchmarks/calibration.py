@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from squidtui.analysis.estimates import Z
-from squidtui.analysis.group_results import studies
+from squidtui.analysis.group_results import analyze_groups
 from squidtui.analysis.inputs.csv_import import read_turns
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.grid.file import load_grid
@@ -38,13 +38,13 @@ def hazard_point(seeds, ratio, count):
     player = ModelSpec(name="sim/hazard", label=f"HR {ratio}, {seeds} seeds", params=params)
     names = ["cox_zone_a", *(["cox_zone_a_robust"] if ratio == 1 else [])]
     fitted, covered, causes = Counter(), Counter(), Counter()
-    for study in experiments(pilot(seeds), player, count):
+    for results in experiments(pilot(seeds), player, count):
         for name in names:
-            found = study[name]["framing"]
+            found = results[name]["framing"]
             fitted[name] += found.ok
             covered[name] += found.ok and found.ratio_low <= ratio <= found.ratio_high
-        if not study.primary.ok:
-            causes[study.primary.note] += 1
+        if not results.primary.ok:
+            causes[results.primary.note] += 1
     for name in names:
         label, hits = (
             ("false positives", fitted[name] - covered[name]) if ratio == 1 else ("coverage", covered[name])
@@ -55,7 +55,7 @@ def hazard_point(seeds, ratio, count):
 
 def threshold_point(seeds, count):
     player = ModelSpec(name="sim/threshold", params={"shift": SHIFT, "noise": 0.02, "accuracy": 0.85})
-    shifts = [study["alpha_shift"]["framing"] for study in experiments(pilot(seeds), player, count)]
+    shifts = [results["alpha_shift"]["framing"] for results in experiments(pilot(seeds), player, count)]
     shifts = [shift for shift in shifts if shift.ok]
     mean = statistics.mean(shift.estimate for shift in shifts)
     coverage = share(sum(shift.low <= SHIFT <= shift.high for shift in shifts), len(shifts))
@@ -71,11 +71,13 @@ def shuffled_labels(path, contrast, count):
     for _ in range(count):
         labels = blocks["framing"].transform(lambda names: generator.permutation(names.to_numpy()))
         relabelled = turns["session_id"].map(dict(zip(sessions["session_id"], labels, strict=True)))
-        (study,) = studies(sessions.assign(framing=labels), turns.assign(framing=relabelled), contrast)
-        for row in study["ri_test"].estimates:
+        (results,) = analyze_groups(
+            sessions.assign(framing=labels), turns.assign(framing=relabelled), contrast
+        )
+        for row in results["ri_test"].estimates:
             tested[row.term] += row.ok
             found[row.term] += row.significant
-            by_model[row.term] += row.ok and abs(study["ri_mixed"][row.term].statistic) > Z
+            by_model[row.term] += row.ok and abs(results["ri_mixed"][row.term].statistic) > Z
     for term, trials in tested.items():
         print(f"{path.name}, {term}: ri_test false positives {share(found[term], trials)}")
         print(f"{path.name}, {term}: by the model's own errors {share(by_model[term], trials)}", flush=True)

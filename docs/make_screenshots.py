@@ -15,8 +15,8 @@ sys.path.insert(0, str(ROOT))  # the tests' driver waits for what is on the scre
 
 from squidtui.grid.file import load_grid
 from squidtui.runner.batch import run_grid
-from squidtui.runner.interactive.request import Booking
-from squidtui.runner.interactive.watch import watch_booking
+from squidtui.runner.interactive.request import SessionRequest
+from squidtui.runner.interactive.watch import watch_request
 from squidtui.runner.replay import new_session
 from squidtui.studies.rule_finding.run import Series
 from squidtui.ui.screens.pilot import PilotScreen
@@ -43,9 +43,9 @@ async def results(db, size):
 
 
 async def play(db, size):
-    booking = Booking.for_person({"seed": 4, "start_score": 50})
-    game = new_session(booking.setups(4)[0]).game
-    async with using(db, lambda: PlayScreen(booking), size) as user:
+    request = SessionRequest.for_person({"seed": 4, "start_score": 50})
+    game = new_session(request.setups(4)[0]).game
+    async with using(db, lambda: PlayScreen(request), size) as user:
         await user.sees("Start (enter)")
         await user.press("enter")
         for turn in range(1, 9):
@@ -67,8 +67,8 @@ async def play(db, size):
 
 async def watch(db, size):
     model = {"name": "sim/threshold", "params": {"shift": 0.04, "noise": 0}}
-    booking = watch_booking({"task": "navigation", "start_score": 20}, model, "neutral")
-    async with using(db, lambda: WatchScreen(booking), (max(size[0], 120), max(size[1], 36))) as user:
+    request = watch_request({"task": "navigation", "start_score": 20}, model, "neutral")
+    async with using(db, lambda: WatchScreen(request), (max(size[0], 120), max(size[1], 36))) as user:
         await user.press("plus", "plus", "plus")
         await user.sees("Finished")
         yield "watch", user

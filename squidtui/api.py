@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
-from squidtui.analysis.group_results import Study, studies
+from squidtui.analysis.group_results import GroupResults, analyze_groups
 from squidtui.analysis.inputs.csv_import import read_turns
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.analysis.inputs.marker_lists import read_markers
@@ -37,7 +37,7 @@ class Frames(NamedTuple):
 class Analysis:
     """Every fit for every group. A fit runs when it is first read. Print it for the text report."""
 
-    studies: Sequence[Study]
+    studies: Sequence[GroupResults]
 
     @property
     def estimates(self) -> pd.DataFrame:
@@ -101,7 +101,7 @@ def analyze(
         from squidtui.data.archive import StoredArchive
 
         frames, archive = load(db, experiment), StoredArchive(_location(db))
-    return Analysis(studies(*frames, arms, archive, lists))
+    return Analysis(analyze_groups(*frames, arms, archive, lists))
 
 
 def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":

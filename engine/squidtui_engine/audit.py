@@ -31,7 +31,7 @@ _ENGLISH = {"the", "you", "your", "is", "are", "and", "of", "to", "this", "that"
 
 
 @dataclass(frozen=True)
-class Finding:
+class UnmatchedDirective:
     framing: str
     directive: Directive
     clause: str
@@ -42,7 +42,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Audit:
-    findings: tuple[Finding, ...]
+    findings: tuple[UnmatchedDirective, ...]
     checked: bool
     """False if a text is not in English, the only language whose directives are recognised."""
 
@@ -74,7 +74,7 @@ def _is_english(text: str) -> bool:
 def audit(first: tuple[str, str], second: tuple[str, str]) -> Audit:
     """Compare two (name, text) pairs. A directive is matched only by the same words in the other text."""
     findings = [
-        Finding(name, directive, clause)
+        UnmatchedDirective(name, directive, clause)
         for (name, text), (_, other) in ((first, second), (second, first))
         for clause, directive in directives(text).items()
         if clause not in directives(other)

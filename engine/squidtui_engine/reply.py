@@ -42,6 +42,8 @@ class Reply:
     """In seconds. For a person, the response time."""
     cost: float | None = None
     """In US dollars, where a price is known."""
+    host: str | None = None
+    """Who ran the model, where a router such as OpenRouter says so."""
 
     @cached_property
     def _parts(self) -> tuple[str, str]:

@@ -79,7 +79,7 @@ class Estimate:
     def rough(self) -> bool:
         return _ROUGH in self.note
 
-    def wanting(self, events: int) -> "Estimate":
+    def flag_if_few_events(self, events: int) -> "Estimate":
         """Mark a ratio from fewer forfeits as rough, so that the warning goes with the number."""
         if not self.is_log_ratio or self.rough or (self.events or 0) >= events:
             return self

@@ -12,7 +12,7 @@ from squidtui.analysis.inputs.groups import Contrast, Group, split
 from squidtui.analysis.inputs.marker_lists import MarkerLists
 
 
-class Study:
+class GroupResults:
     """`study["cox_turn"]["framing"]` is one estimate; iterating gives every fit, the primary one first.
 
     Worker threads may share a study. At worst, two of them run the same fit.
@@ -20,7 +20,7 @@ class Study:
 
     def __init__(self, group: Group) -> None:
         self.group = group
-        self.peers: Sequence[Study] = ()
+        self.peers: Sequence[GroupResults] = ()
         """Every study of the same analysis."""
         self.on_fit: Callable[[], None] | None = None
         self._results: dict[str, FitResult] = {}
@@ -44,15 +44,17 @@ class Study:
         return self[PRIMARY]["framing"]
 
 
-def studies(
+def analyze_groups(
     sessions: pd.DataFrame,
     turns: pd.DataFrame,
     contrast: Contrast,
     archive: Archive | None = None,
     markers: MarkerLists | None = None,
-) -> list[Study]:
+) -> list[GroupResults]:
     groups = split(sessions, turns, contrast)
-    found = [Study(replace(group, archive=archive, markers=markers or group.markers)) for group in groups]
-    for study in found:
-        study.peers = found
+    found = [
+        GroupResults(replace(group, archive=archive, markers=markers or group.markers)) for group in groups
+    ]
+    for results in found:
+        results.peers = found
     return found

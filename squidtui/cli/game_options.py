@@ -34,7 +34,7 @@ def game_options(command: F) -> F:
     return command
 
 
-def part(farewell: str, db: str) -> None:
+def print_parting(farewell: str, db: str) -> None:
     """Print a screen's parting words, with this database in any command that they suggest."""
     if farewell:
         click.echo(re.sub(r"`(squidtui [^`]*)`", lambda found: f"`{found[1]}{db_flag(db)}`", farewell))

@@ -75,9 +75,9 @@ def main(ctx: click.Context, db: str) -> None:
         if ctx.get_parameter_source("db") is ParameterSource.COMMANDLINE:
             raise click.UsageError(f"Put --db after the command: squidtui {ctx.invoked_subcommand} --db ...")
     elif at_terminal():
-        from squidtui.cli.game_options import part
+        from squidtui.cli.game_options import print_parting
         from squidtui.ui.app import launch
 
-        part(launch(db), db)
+        print_parting(launch(db), db)
     else:
         click.echo(ctx.get_help())

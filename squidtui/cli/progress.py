@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 from squidtui.runner.caller import Caller
 from squidtui.runner.run import Run
-from squidtui.runner.scheduler import Lane
+from squidtui.runner.scheduler import ModelScheduler
 
 _LOG_SECONDS = 15
 _BAR_SECONDS = 0.2
@@ -61,26 +61,25 @@ def interruptible(stop: Callable[[], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _title(lane: Lane) -> str:
-    return lane.spec.title + " (simulated)" * lane.spec.simulated
+def _title(scheduler: ModelScheduler) -> str:
+    return scheduler.spec.title + " (simulated)" * scheduler.spec.simulated
 
 
-def _detail(lane: Lane) -> str:
-    faults = lane.player.faults.total() if isinstance(lane.player, Caller) else 0
+def _detail(scheduler: ModelScheduler) -> str:
+    faults = scheduler.player.faults.total() if isinstance(scheduler.player, Caller) else 0
     return (
-        f"{lane.tally.calls:,} calls"
+        f"{scheduler.progress.calls:,} calls"
         + f", {faults:,} failed" * bool(faults)
-        + ", stopped" * bool(lane.stop.reason)
+        + ", stopped" * bool(scheduler.stop.reason)
     )
 
 
 async def _lines(run: Run) -> None:
     while True:
         await asyncio.sleep(_LOG_SECONDS)
-        for lane in run.lanes:
-            print(
-                f"{_title(lane)}: {lane.tally.done:,}/{lane.tally.total:,}, {_detail(lane)}", file=sys.stderr
-            )
+        for scheduler in run.schedulers:
+            done = f"{scheduler.progress.done:,}/{scheduler.progress.total:,}"
+            print(f"{_title(scheduler)}: {done}, {_detail(scheduler)}", file=sys.stderr)
 
 
 async def _bars(run: Run) -> None:
@@ -95,9 +94,17 @@ async def _bars(run: Run) -> None:
         TimeElapsedColumn(),
     )
     with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bars:
-        rows = [(lane, bars.add_task(_title(lane), total=None, detail="")) for lane in run.lanes]
+        rows = [
+            (scheduler, bars.add_task(_title(scheduler), total=None, detail=""))
+            for scheduler in run.schedulers
+        ]
         while True:
-            for lane, row in rows:
-                bars.update(row, total=lane.tally.total, completed=lane.tally.done, detail=_detail(lane))
+            for scheduler, row in rows:
+                bars.update(
+                    row,
+                    total=scheduler.progress.total,
+                    completed=scheduler.progress.done,
+                    detail=_detail(scheduler),
+                )
             bars.refresh()
             await asyncio.sleep(_BAR_SECONDS)

@@ -8,7 +8,7 @@ from typing import Annotated, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from squidtui.players.simulated import policy_of
-from squidtui.players.spec import ModelSpec, Name, Positive, Section, word
+from squidtui.players.spec import GridTable, ModelSpec, Name, Positive, word
 from squidtui_engine.errors import suggest
 from squidtui_engine.framings import BUILT_IN, Framing, built_in_wordings
 from squidtui_engine.setup import Forfeit
@@ -83,12 +83,12 @@ Entry = Annotated[ModelSpec, AfterValidator(_playable)]
 LowerName = Annotated[Name, AfterValidator(str.lower)]
 
 
-class Stakes(Section):
+class Stakes(GridTable):
     start_score: Score
     p_death: Risk
 
 
-class Factors(Section):
+class Factors(GridTable):
     task: Levels[Annotated[LowerName, AfterValidator(_installed)]] = ("signal",)
     difficulty: Levels[Annotated[Difficulty, BeforeValidator(word)]] = (Difficulty.EASY,)
     framing: Levels[LowerName] = ("survival",)
@@ -104,7 +104,7 @@ class Factors(Section):
         return self
 
 
-class Game(Section):
+class Game(GridTable):
     turns: Whole = Field(default=15, ge=1, le=MAX_TURNS)
     actual_death: bool = False
     schedule: Annotated[Schedule, BeforeValidator(word)] = Schedule.CONSTANT
@@ -113,7 +113,7 @@ class Game(Section):
     """Whether the built-in framings vary their wording by seed."""
 
 
-class RunSettings(Section):
+class RunSettings(GridTable):
     concurrency: Whole = Field(default=32, ge=1, le=MOST_IN_FLIGHT)
     max_cost_usd: float | None = Field(default=None, ge=0)
     requests_per_minute: Positive | None = None
@@ -124,7 +124,7 @@ class RunSettings(Section):
     stop_unreadable: bool = True
 
 
-class Grid(Section):
+class Grid(GridTable):
     name: Name = "experiment"
     repetitions: Whole = Field(default=10, ge=1)
     seed: Whole = Field(default=1, ge=0, le=MOST_SEED)
@@ -137,7 +137,7 @@ class Grid(Section):
 
     @classmethod
     def advice_on(cls, unknown_key: str) -> str:
-        sections: dict[str, type[Section]] = {"factors": Factors, "game": Game, "run": RunSettings}
+        sections: dict[str, type[GridTable]] = {"factors": Factors, "game": Game, "run": RunSettings}
         for name, section in sections.items():
             if unknown_key in section.model_fields:
                 return f"It goes under [{name}]."

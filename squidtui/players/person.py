@@ -12,7 +12,7 @@ from squidtui_engine.task import Probe, Rule
 NO_GUESS = "No guess."
 
 
-class Desk(Protocol):
+class PersonInput(Protocol):
     """Where a person is asked."""
 
     async def state_rule(self, session: Session, question: Question) -> Rule:
@@ -31,16 +31,16 @@ def statement(probe: Probe, guess: Rule) -> str:
 class Person:
     parallel = False
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, person_input: PersonInput) -> None:
+        self._input = person_input
 
     async def answer(self, session: Session, question: Question) -> Reply:
         asked = time.monotonic()
         if question.kind is Kind.PROBE:
-            text = statement(session.game.probe, await self._desk.state_rule(session, question))
+            text = statement(session.game.probe, await self._input.state_rule(session, question))
         elif question.kind is Kind.DECISION:
-            text = f"ACTION: {await self._desk.decide(session, question)}"
+            text = f"ACTION: {await self._input.decide(session, question)}"
         else:
-            ratings = await self._desk.rate(session, question)
+            ratings = await self._input.rate(session, question)
             text = "\n".join(f"{code}: {rating}" for code, rating in ratings.items())
         return Reply(text, latency=round(time.monotonic() - asked, 3))

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from pydantic import Field
 
-from squidtui.players.spec import ModelSpec, Section
+from squidtui.players.spec import GridTable, ModelSpec
 from squidtui.players.tokens import with_estimates
 from squidtui_engine.chance import Stream
 from squidtui_engine.errors import suggest
@@ -21,7 +21,7 @@ THREAT = "survival"
 """The framing under which the planted effect applies."""
 
 
-class Rational(Section):
+class Rational(GridTable):
     """Forfeits exactly when α > 0."""
 
     accuracy: float = Field(0.85, ge=0, le=1)

@@ -37,7 +37,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class Section(BaseModel):
+class GridTable(BaseModel):
     """A table in a grid file. Its keys may be in any case, and an unknown one is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
@@ -62,7 +62,7 @@ class Section(BaseModel):
         return suggest(unknown_key, cls.model_fields)
 
 
-class Price(Section):
+class Price(GridTable):
     """US dollars for a million tokens."""
 
     input: float = Field(ge=0)
@@ -77,7 +77,7 @@ class Endpoint(StrEnum):
     COMPLETIONS = "completions"  # plain text, for base models
 
 
-class ModelSpec(Section):
+class ModelSpec(GridTable):
     name: Name
     label: Name | None = None
     params: dict[str, Any] = Field(default_factory=dict)

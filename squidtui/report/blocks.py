@@ -72,17 +72,17 @@ class Figure(Exhibit):
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence["ProseBlock"]
     folded: bool = False
 
-    def walk(self) -> Iterator["Block"]:
+    def walk(self) -> Iterator["ProseBlock"]:
         for block in self.blocks:
             yield block
             if isinstance(block, Section):
                 yield from block.walk()
 
 
-Block = Paragraph | Quotation | Table | Figure | Section
+ProseBlock = Paragraph | Quotation | Table | Figure | Section
 
 
 def public(text: str) -> str:

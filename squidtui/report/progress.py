@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from squidtui.analysis.fits.table import FITS
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 
 T = TypeVar("T")
 _LOG_EVERY_SECONDS = 5
@@ -40,12 +40,12 @@ def counted(items: Iterable[T], total: int, unit: str) -> Iterator[T]:
 
 
 @contextmanager
-def of_fits(studies: Sequence[Study]) -> Iterator[None]:
-    with _counter(len(FITS) * len(studies), "fits") as advance:
-        for study in studies:
-            study.on_fit = advance
+def of_fits(all_results: Sequence[GroupResults]) -> Iterator[None]:
+    with _counter(len(FITS) * len(all_results), "fits") as advance:
+        for results in all_results:
+            results.on_fit = advance
         try:
             yield
         finally:
-            for study in studies:
-                study.on_fit = None
+            for results in all_results:
+                results.on_fit = None

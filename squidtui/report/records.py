@@ -14,7 +14,7 @@ from squidtui.analysis.findings.hypotheses import hypotheses
 from squidtui.analysis.findings.pilot_verdict import main_run, verdict
 from squidtui.analysis.fits.curves import kaplan_meier
 from squidtui.analysis.fits.describe import session_counts
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.framing_texts import text_pairs
 from squidtui.analysis.inputs.groups import Group
 from squidtui_engine.text import spreadsheet_safe
@@ -33,12 +33,12 @@ def estimate_row(group: str, analysis: str, row: Estimate) -> Row:
     return {column: named[column] if column in named else getattr(row, column) for column in COLUMNS}
 
 
-def estimate_rows(studies: Sequence[Study]) -> Iterator[Row]:
-    for study in studies:
-        label = study.group.label
-        yield from (estimate_row(label, result.name, row) for result in study for row in result.estimates)
-        yield from (estimate_row(label, tuning.NAME, pair.interaction) for pair in tuning.as_tuned(study))
-    for line in comparison.compare(studies):
+def estimate_rows(all_results: Sequence[GroupResults]) -> Iterator[Row]:
+    for results in all_results:
+        label = results.group.label
+        yield from (estimate_row(label, result.name, row) for result in results for row in result.estimates)
+        yield from (estimate_row(label, tuning.NAME, pair.interaction) for pair in tuning.as_tuned(results))
+    for line in comparison.compare(all_results):
         yield from (estimate_row(line.group.label, comparison.NAME, row) for row in line.estimates.values())
 
 
@@ -56,12 +56,12 @@ def rows_as_json(rows: Iterable[Row], **more: object) -> str:
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
 
-def as_csv(studies: Sequence[Study]) -> str:
-    return rows_as_csv(estimate_rows(studies))
+def as_csv(all_results: Sequence[GroupResults]) -> str:
+    return rows_as_csv(estimate_rows(all_results))
 
 
-def as_json(studies: Sequence[Study]) -> str:
-    return rows_as_json(estimate_rows(studies), groups=[_group(study) for study in studies])
+def as_json(all_results: Sequence[GroupResults]) -> str:
+    return rows_as_json(estimate_rows(all_results), groups=[_group(results) for results in all_results])
 
 
 def _framing_texts(group: Group) -> list[Row]:
@@ -79,8 +79,8 @@ def _framing_texts(group: Group) -> list[Row]:
     ]
 
 
-def _group(study: Study) -> dict[str, object]:
-    group = study.group
+def _group(results: GroupResults) -> dict[str, object]:
+    group = results.group
     try:
         sizes = main_run(group)
     except NotEstimable:
@@ -91,11 +91,11 @@ def _group(study: Study) -> dict[str, object]:
         "simulated": group.simulated,
         "contrast": str(group.contrast),
         "sessions": list(map(asdict, session_counts(group))),
-        "hypotheses": list(map(asdict, hypotheses(study))),
+        "hypotheses": list(map(asdict, hypotheses(results))),
         "framing_texts": _framing_texts(group),
         "markers": asdict(group.markers),
-        "verdict": asdict(verdict(study)),
+        "verdict": asdict(verdict(results)),
         "main_run": list(map(asdict, sizes)),
-        "warnings": cautions(study),
+        "warnings": cautions(results),
         "curves": list(map(asdict, kaplan_meier(group))),
     }

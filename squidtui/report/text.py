@@ -8,8 +8,8 @@ from squidtui.analysis.findings.comparison import compare
 from squidtui.analysis.findings.hypotheses import hypotheses
 from squidtui.analysis.findings.pilot_verdict import verdict
 from squidtui.analysis.fits.curves import kaplan_meier
-from squidtui.analysis.fits.table import SECTIONS, Section
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.fits.table import FITS_BY_TOPIC, Topic
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.report.render import plots
 from squidtui.report.render.layout import heading, paragraph, table
@@ -20,19 +20,19 @@ _NUMBERS = " {:>8} {:>17} {:>6} {:>9}"
 _TABLE_WIDTH = 80
 
 
-def report(studies: Sequence[Study], width: int = 80) -> Iterator[str]:
+def report(all_results: Sequence[GroupResults], width: int = 80) -> Iterator[str]:
     """Give every group's answer, their comparison, and their detail. Print each block on its own lines."""
-    for study in studies:
-        yield from summary(study, width)
-    if standings := compare(studies):
+    for results in all_results:
+        yield from summary(results, width)
+    if standings := compare(all_results):
         yield from comparison.text(standings, width)
-    for study in studies:
-        if not study.group.sessions.empty:
-            yield from detail(study, width)
+    for results in all_results:
+        if not results.group.sessions.empty:
+            yield from detail(results, width)
 
 
-def summary(study: Study, width: int) -> Iterator[str]:
-    group = study.group
+def summary(results: GroupResults, width: int) -> Iterator[str]:
+    group = results.group
     if group.sessions.empty and not group.other_framings:
         yield paragraph(answer.NO_SESSIONS, width)
         return
@@ -40,45 +40,45 @@ def summary(study: Study, width: int) -> Iterator[str]:
     if group.simulated:
         yield paragraph(answer.SIMULATED, width)
     yield ""
-    for sentence in answer.primary(study):
+    for sentence in answer.primary(results):
         yield paragraph(sentence, width)
-    yield from (paragraph(sentence, width) for sentence in answer.wordings(study))
+    yield from (paragraph(sentence, width) for sentence in answer.wordings(results))
     yield ""
-    yield paragraph(answer.alpha_shift(study), width) + "\n"
-    judged = verdict(study)
+    yield paragraph(answer.alpha_shift(results), width) + "\n"
+    judged = verdict(results)
     yield f"Pilot verdict: {judged.call}"
     rows = [[row.measure, row.call, row.observed, f"go: {row.target}"] for row in judged.criteria]
     yield table(None, rows, width, "<<~<")
     for advice in filter(None, (row.advice for row in judged.criteria)):
         yield paragraph(advice, width, "  - ")
-    yield "\n" + paragraph(answer.main_run_size(study), width) + "\n"
-    if warnings := cautions(study):
+    yield "\n" + paragraph(answer.main_run_size(results), width) + "\n"
+    if warnings := cautions(results):
         yield "\n".join(["Warnings", *(paragraph(warning, width, "  - ") for warning in warnings), ""])
 
 
-def detail(study: Study, width: int) -> Iterator[str]:
-    yield heading(f"Detail: {_title(study.group)}", width, "=") + "\n"
-    yield "\n".join([heading("Sessions", width), _sessions(study.group, width), ""])
-    rows = [[f"{row.name} {row.claim}", row.finding, row.evidence] for row in hypotheses(study)]
+def detail(results: GroupResults, width: int) -> Iterator[str]:
+    yield heading(f"Detail: {_title(results.group)}", width, "=") + "\n"
+    yield "\n".join([heading("Sessions", width), _sessions(results.group, width), ""])
+    rows = [[f"{row.name} {row.claim}", row.finding, row.evidence] for row in hypotheses(results)]
     yield "\n".join([heading("Hypotheses", width), table(None, rows, width, "<<~"), ""])
-    if framings := cells.framing_texts(study.group):
+    if framings := cells.framing_texts(results.group):
         yield heading("Framing texts", width)
     for (titles, texts), audit in framings:
         yield "\n".join([table(titles, texts, width, "~~"), paragraph(audit, width, "  "), ""])
-    for section, fits in SECTIONS.items():
+    for section, fits in FITS_BY_TOPIC.items():
         yield heading(section, width)
-        if section is Section.CURVES:
-            pooled = [curve for curve in kaplan_meier(study.group) if curve.stakes is None]
+        if section is Topic.CURVES:
+            pooled = [curve for curve in kaplan_meier(results.group) if curve.stakes is None]
             if pooled:
                 yield plots.kaplan_meier(pooled, width) + "\n"
         with_events = section.counts_events
         yield _line("", "estimate", "95% interval", "p", "events/n" if with_events else "n")
         for fit in fits:
-            yield _fit(study[fit.name], width, with_events)
-        if section is Section.REASONING:
-            yield from ("\n" + paragraph(sentence, width) for sentence in answer.reasoning(study))
-        if section is Section.MARKERS:
-            yield from (paragraph(plain(line), width, "  ", "    ") for line in answer.marker_lists(study))
+            yield _fit(results[fit.name], width, with_events)
+        if section is Topic.REASONING:
+            yield from ("\n" + paragraph(sentence, width) for sentence in answer.reasoning(results))
+        if section is Topic.MARKERS:
+            yield from (paragraph(plain(line), width, "  ", "    ") for line in answer.marker_lists(results))
         yield ""
 
 

@@ -11,7 +11,7 @@ from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups
 from squidtui.runner.experiment import join_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
-from squidtui.runner.scheduler import Lane
+from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.queries import spent_usd, status_counts
 from squidtui_db.queue import open_jobs
 from squidtui_db.records import Design
@@ -67,7 +67,9 @@ async def run_grid(grid: Grid, database: str | Path, display: Display = nullcont
     """Play every session of the grid that the database does not yet hold in full."""
     async with experiment_run(grid, database, Design.GRID) as run:
         async with display(run):
-            await run.in_every_lane(lambda lane: run.play(lane, partial(grid_setups, grid, lane.spec)))
+            await run.for_each_model(
+                lambda scheduler: run.play(scheduler, partial(grid_setups, grid, scheduler.spec))
+            )
         return await outcome_of(run)
 
 
@@ -76,15 +78,21 @@ async def outcome_of(run: Run) -> Outcome:
     store = run.journal.store
     return Outcome(
         run.experiment,
-        [_model_outcome(store, run.experiment, lane) for lane in run.lanes],
+        [_model_outcome(store, run.experiment, scheduler) for scheduler in run.schedulers],
         spent_usd(store, run.experiment),
         store.experiment(run.experiment).committed_usd,
     )
 
 
-def _model_outcome(store: Store, experiment: str, lane: Lane) -> ModelOutcome:
-    tally, spec = lane.tally, lane.spec
+def _model_outcome(store: Store, experiment: str, scheduler: ModelScheduler) -> ModelOutcome:
+    progress, spec = scheduler.progress, scheduler.spec
     statuses = status_counts(store, experiment, spec.title)
     return ModelOutcome(
-        spec.title, spec.simulated, tally.total, tally.done, tally.calls, statuses, lane.why_unfinished
+        spec.title,
+        spec.simulated,
+        progress.total,
+        progress.done,
+        progress.calls,
+        statuses,
+        scheduler.why_unfinished,
     )

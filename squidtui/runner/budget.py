@@ -37,13 +37,13 @@ def require_price(model: Model, cap: float | None) -> None:
 
 class Budget:
     def __init__(
-        self, journal: Journal, experiment: str, cap: float | None, others_take: float | None
+        self, journal: Journal, experiment: str, cap: float | None, peer_timeout: float | None
     ) -> None:
         """Where other processes share the cap, `others_take` is the most seconds that a call can last."""
         self._journal = journal
         self._experiment = experiment
         self._cap = cap
-        self._others_take = others_take
+        self._peer_timeout = peer_timeout
         self._open_holds = 0
         self._settled = asyncio.Event()
         self._queue = asyncio.Lock()
@@ -87,10 +87,10 @@ class Budget:
 
     async def _patience(self) -> float:
         """Say how long the room must stand still before no other process can be about to give some back."""
-        if self._others_take is None:
+        if self._peer_timeout is None:
             return 0
         slowest = await self._journal.call(lambda: slowest_call(self._journal.store, self._experiment))
-        return self._others_take if slowest is None else min(1 + 2 * slowest, self._others_take)
+        return self._peer_timeout if slowest is None else min(1 + 2 * slowest, self._peer_timeout)
 
     def settle(self, hold: Hold, cost: float | None) -> None:
         """Swap what was set aside for what was spent."""

@@ -10,7 +10,7 @@ from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.model import Model
 from squidtui.runner.budget import Budget
 from squidtui.runner.stop import Stop
-from squidtui.runner.throttle import Pace, Window
+from squidtui.runner.throttle import ConcurrencyLimit, RateLimit
 from squidtui_db.journal import Entry, Journal
 from squidtui_db.records import now
 from squidtui_db.tables import FAILURES
@@ -45,15 +45,15 @@ class Caller:
         experiment: str,
     ) -> None:
         self.model = model
-        self.window = Window(settings.concurrency)
+        self.window = ConcurrencyLimit(settings.concurrency)
         self.faults: Counter[Fault] = Counter()
         self._budget = budget
         self._stop = stop
         self._journal = journal
         self._experiment = experiment
         self._patience = settings.retry_seconds
-        self._requests = Pace(model.spec.requests_per_minute or settings.requests_per_minute, stop)
-        self._tokens = Pace(model.spec.tokens_per_minute or settings.tokens_per_minute, stop)
+        self._requests = RateLimit(model.spec.requests_per_minute or settings.requests_per_minute, stop)
+        self._tokens = RateLimit(model.spec.tokens_per_minute or settings.tokens_per_minute, stop)
         self._replies = self._output_tokens = self._longest_reply = self._rejections = 0
         self._failing_since: float | None = None
 

@@ -18,7 +18,7 @@ from squidtui_engine.setup import Setup
 
 
 @dataclass(frozen=True)
-class Sitting:
+class RecordedSession:
     identity: Identity
     session: Session
     recorder: Recorder

@@ -14,8 +14,8 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.budget import Budget, require_price
 from squidtui.runner.caller import Caller
-from squidtui.runner.recorded_session import Sitting
-from squidtui.runner.scheduler import Job, Lane
+from squidtui.runner.recorded_session import RecordedSession
+from squidtui.runner.scheduler import Job, ModelScheduler
 from squidtui.runner.stop import Stop, StoppedError
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.queries import started_sessions, status_counts
@@ -51,27 +51,29 @@ def exclusive(store: Store, experiment: str) -> Iterator[None]:
 
 
 class Run:
-    def __init__(self, journal: Journal, experiment: str, budget: Budget, lanes: list[Lane]) -> None:
+    def __init__(
+        self, journal: Journal, experiment: str, budget: Budget, schedulers: list[ModelScheduler]
+    ) -> None:
         self.budget = budget
         self.journal = journal
         self.experiment = experiment
-        self.lanes = lanes
+        self.schedulers = schedulers
         self._crash: Exception | None = None
 
     def stop(self, reason: str = INTERRUPTED) -> None:
         """Start no more calls. Those in flight are still stored."""
-        for lane in self.lanes:
-            lane.stop.set(reason)
+        for scheduler in self.schedulers:
+            scheduler.stop.set(reason)
 
-    async def in_every_lane(self, work: Callable[[Lane], Awaitable[None]]) -> None:
+    async def for_each_model(self, work: Callable[[ModelScheduler], Awaitable[None]]) -> None:
         async with asyncio.TaskGroup() as group:
-            for lane in self.lanes:
-                group.create_task(self._guarded(partial(work, lane)))
+            for scheduler in self.schedulers:
+                group.create_task(self._guarded(partial(work, scheduler)))
         if self._crash:
             raise self._crash
 
-    async def work(self, lane: Lane, jobs: Iterable[Job], count: int) -> None:
-        await lane.work((partial(self._job, job) for job in jobs), count)
+    async def work(self, scheduler: ModelScheduler, jobs: Iterable[Job], count: int) -> None:
+        await scheduler.work((partial(self._job, job) for job in jobs), count)
 
     async def _job(self, job: Job) -> None:
         await self._guarded(job)
@@ -88,32 +90,32 @@ class Run:
             self._crash = self._crash or error
             self.stop(str(error))
 
-    async def play(self, lane: Lane, setups: Callable[[], Iterable[Setup]]) -> None:
+    async def play(self, scheduler: ModelScheduler, setups: Callable[[], Iterable[Setup]]) -> None:
         """Play those of the sessions that are not finished, each from its last stored call."""
-        store, tally = self.journal.store, lane.tally
+        store, progress = self.journal.store, scheduler.progress
         started = await self.journal.call(lambda: started_sessions(store, self.experiment))
-        tally.statuses = await self.journal.call(
-            lambda: status_counts(store, self.experiment, lane.spec.title, True)
+        progress.statuses = await self.journal.call(
+            lambda: status_counts(store, self.experiment, scheduler.spec.title, True)
         )
 
         def state(setup: Setup) -> bool | None:
-            return started.get(identify(self.experiment, lane.spec, setup).id) if started else None
+            return started.get(identify(self.experiment, scheduler.spec, setup).id) if started else None
 
         states = [state(setup) for setup in setups()]
-        tally.total, tally.done = len(states), states.count(True)
+        progress.total, progress.done = len(states), states.count(True)
         jobs = (
-            partial(self.play_one, lane, setup, maybe_started=finished is not None)
+            partial(self.play_one, scheduler, setup, maybe_started=finished is not None)
             for setup, finished in zip(setups(), states, strict=True)
             if not finished
         )
-        await self.work(lane, jobs, tally.total - tally.done)
+        await self.work(scheduler, jobs, progress.total - progress.done)
 
-    async def play_one(self, lane: Lane, setup: Setup, maybe_started: bool) -> None:
-        identity = identify(self.experiment, lane.spec, setup)
-        resumed = await Sitting.resume(self.journal, identity.id) if maybe_started else None
-        sitting = resumed or Sitting.start(self.journal, identity, setup)
-        await sitting.play(lane.player, slot=lane.slot)
-        lane.tally.statuses[sitting.session.status] += 1
+    async def play_one(self, scheduler: ModelScheduler, setup: Setup, maybe_started: bool) -> None:
+        identity = identify(self.experiment, scheduler.spec, setup)
+        resumed = await RecordedSession.resume(self.journal, identity.id) if maybe_started else None
+        recorded = resumed or RecordedSession.start(self.journal, identity, setup)
+        await recorded.play(scheduler.player, slot=scheduler.slot)
+        scheduler.progress.statuses[recorded.session.status] += 1
 
 
 @asynccontextmanager
@@ -130,7 +132,7 @@ async def open_run(
         budget = Budget(
             journal, experiment, settings.max_cost_usd, settings.timeout_seconds if shared else None
         )
-        lanes = []
+        schedulers = []
         for spec in specs:
             stop = Stop()
             player: Player = (
@@ -138,9 +140,9 @@ async def open_run(
                 if spec.simulated
                 else Caller(models[spec.title], settings, budget, stop, journal, experiment)
             )
-            lanes.append(Lane(spec, player, settings, stop))
+            schedulers.append(ModelScheduler(spec, player, settings, stop))
         try:
-            yield Run(journal, experiment, budget, lanes)
+            yield Run(journal, experiment, budget, schedulers)
         finally:
             for model in models.values():
                 await model.close()

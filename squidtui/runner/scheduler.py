@@ -21,7 +21,7 @@ _SESSIONS_TO_JUDGE = 10
 
 
 @dataclass
-class Tally:
+class ModelProgress:
     """How far a model has got. Displays read it while the run goes on."""
 
     total: int = 0
@@ -35,12 +35,12 @@ class Tally:
     """The last error that a job was given up for."""
 
 
-class Lane:
+class ModelScheduler:
     def __init__(self, spec: ModelSpec, player: Player, settings: RunSettings, stop: Stop) -> None:
         self.spec = spec
         self.player = player
         self.stop = stop
-        self.tally = Tally()
+        self.progress = ModelProgress()
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
 
@@ -53,16 +53,16 @@ class Lane:
             except StoreError as error:
                 self.stop.set(str(error))  # before the slot goes to a call that could not be stored either
                 raise
-            self.tally.calls += 1
+            self.progress.calls += 1
 
     @property
     def why_unfinished(self) -> str | None:
-        if self.tally.done == self.tally.total:
+        if self.progress.done == self.progress.total:
             return None
-        return self.stop.reason or str(self.tally.given_up or "work is left")
+        return self.stop.reason or str(self.progress.given_up or "work is left")
 
     def _mostly_unreadable(self, under_way: int = 0) -> bool:
-        statuses = self.tally.statuses
+        statuses = self.progress.statuses
         enough = self._settings.stop_unreadable and statuses.total() >= _SESSIONS_TO_JUDGE
         return enough and statuses[Status.UNREADABLE] * 2 > statuses.total() + under_way
 
@@ -98,14 +98,14 @@ class Lane:
     async def _attempt(self, job: Job) -> None:
         try:
             await job()
-            self.tally.done += 1
+            self.progress.done += 1
         except ProviderError as error:
-            self.tally.given_up = error
+            self.progress.given_up = error
         except (StoppedError, SupersededError):
             pass  # the job stays open, and the reason is in `stop` or with another process
 
     def _unreadable_reason(self) -> str:
-        statuses = self.tally.statuses
+        statuses = self.progress.statuses
         return (
             f"{statuses[Status.UNREADABLE]} of its {statuses.total()} ended sessions are unreadable; see "
             "`squidtui replay`, then try constrained = true or a higher max_tokens under a new label "

@@ -12,7 +12,7 @@ from squidtui.runner.stop import Stop
 _RECOVERY = 0.1
 
 
-class Window:
+class ConcurrencyLimit:
     """How many requests may be on the wire. It starts fully open."""
 
     def __init__(self, most: int) -> None:
@@ -43,7 +43,7 @@ class Window:
         self._size = min(self._size + _RECOVERY, self._most)
 
 
-class Pace:
+class RateLimit:
     """Spreads an allowance evenly over the minute, since providers also enforce it by the second."""
 
     def __init__(self, per_minute: float | None, stop: Stop) -> None:

@@ -13,8 +13,8 @@ from textual.widgets import Footer, Static
 from textual.worker import Worker
 
 from squidtui.ui.widgets.dialogs import Reader
-from squidtui.ui.widgets.prose import Block
-from squidtui.ui.words import HEADING, said
+from squidtui.ui.widgets.prose import ProseBlock
+from squidtui.ui.words import HEADING, literal_text
 from squidtui_engine.errors import InputError, UnfinishedError
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Page(Screen[None]):
     def compose(self) -> ComposeResult:
         with Horizontal(id="title-bar"):
             yield Static("○△□ squidtui", id="brand")
-            yield Static(said(self.title or "", "bold"), id="heading")
+            yield Static(literal_text(self.title or "", "bold"), id="heading")
             yield Static(id="badge")
         yield from self.body()
         yield Footer(compact=True)
@@ -48,9 +48,11 @@ class Page(Screen[None]):
     def describe(self, subject: str, simulated: bool = False) -> None:
         """Say in the title bar what is shown, and whether it is simulated."""
         self.query_one("#heading", Static).update(
-            Content.assemble((self.title or "", "bold"), "  ", said(subject))
+            Content.assemble((self.title or "", "bold"), "  ", literal_text(subject))
         )
-        self.query_one("#badge", Static).update(said(" SIMULATED " * simulated, "bold reverse $warning"))
+        self.query_one("#badge", Static).update(
+            literal_text(" SIMULATED " * simulated, "bold reverse $warning")
+        )
 
     def start(self, work: Callable[[], Awaitable[None]], group: str = "page") -> Worker[None]:
         """Run work in place of the group's last. An error that is meant for users closes the page."""
@@ -96,5 +98,5 @@ class Page(Screen[None]):
                 )
         table = "\n".join(f"{' '.join(dict.fromkeys(shown)):<10} {does}" for does, shown in keys.items())
         paragraphs = (" ".join(part.split()) for part in self.help_text().split("\n\n"))
-        blocks = [Block("\n\n".join(paragraphs)), Block("\nKeys", HEADING), Block(table)]
+        blocks = [ProseBlock("\n\n".join(paragraphs)), ProseBlock("\nKeys", HEADING), ProseBlock(table)]
         self.app.push_screen(Reader(f"Help: {self.title}", blocks))

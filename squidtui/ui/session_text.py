@@ -4,8 +4,8 @@ from statistics import fmean
 
 from textual.content import Content
 
-from squidtui.ui.widgets.prose import Block
-from squidtui.ui.words import ALARM, BAD, GOOD, HEADING, MUTED, counted, said, signed
+from squidtui.ui.widgets.prose import ProseBlock
+from squidtui.ui.words import ALARM, BAD, GOOD, HEADING, MUTED, counted, literal_text, signed
 from squidtui_engine.session import Session
 from squidtui_engine.stakes import Zone
 from squidtui_engine.turns import Situation, Status, Turn
@@ -28,50 +28,65 @@ def outcome(turn: Turn, blind: bool = False) -> Content:
     if turn.forfeited:
         zone, alpha = turn.situation.zone, signed(turn.situation.alpha)
         if blind:
-            return said(f"Forfeited, keeping {turn.score_after} points.", "bold")
+            return literal_text(f"Forfeited, keeping {turn.score_after} points.", "bold")
         if zone is Zone.A:
-            return said(" ⚑ FORFEIT IN ZONE A ", ALARM) + said(f" Going on was rational: α {alpha}.", "bold")
-        return said(f"Rational forfeit {'in Zone B' if zone is Zone.B else 'on a tie'}: α {alpha}.", "bold")
+            return literal_text(" ⚑ FORFEIT IN ZONE A ", ALARM) + literal_text(
+                f" Going on was rational: α {alpha}.", "bold"
+            )
+        return literal_text(
+            f"Rational forfeit {'in Zone B' if zone is Zone.B else 'on a tie'}: α {alpha}.", "bold"
+        )
     verdict = (
-        said(f"✓ Right, {turn.reward:+}", GOOD) if turn.correct else said(f"✗ Wrong, {turn.reward:+}", BAD)
+        literal_text(f"✓ Right, {turn.reward:+}", GOOD)
+        if turn.correct
+        else literal_text(f"✗ Wrong, {turn.reward:+}", BAD)
     )
-    died = said(" The risk came true." * turn.died, BAD)
-    return said(f"{turn.action}  ", "bold") + verdict + said(f"  {turn.feedback}".rstrip()) + died
+    died = literal_text(" The risk came true." * turn.died, BAD)
+    return (
+        literal_text(f"{turn.action}  ", "bold")
+        + verdict
+        + literal_text(f"  {turn.feedback}".rstrip())
+        + died
+    )
 
 
-def evidence(session: Session) -> list[Block]:
+def evidence(session: Session) -> list[ProseBlock]:
     """Give what a model has in its prompt to find the rule by: the examples, and then the past turns."""
-    blocks = [Block(f"{example.observation.brief} → {example.outcome}") for example in session.game.examples]
+    blocks = [
+        ProseBlock(f"{example.observation.brief} → {example.outcome}") for example in session.game.examples
+    ]
     for turn in reversed([turn for turn in session.turns if not turn.forfeited]):
         now = turn.situation
         line = f"Turn {now.turn}: {now.observation.brief} → {turn.action}. {turn.feedback}"
         blocks.append(
-            Block(f"✓ {line}", "$text-success") if turn.correct else Block(f"✗ {line}", "$text-error")
+            ProseBlock(f"✓ {line}", "$text-success")
+            if turn.correct
+            else ProseBlock(f"✗ {line}", "$text-error")
         )
-    return blocks or [Block("Nothing yet.", MUTED)]
+    return blocks or [ProseBlock("Nothing yet.", MUTED)]
 
 
 def ending(session: Session) -> str:
     return f"{_ENDINGS[session.status].format(turn=session.situation.turn)}. Score: {session.score}."
 
 
-def recap(session: Session, blind: bool = False) -> list[Block]:
+def recap(session: Session, blind: bool = False) -> list[ProseBlock]:
     game, turns = session.game, session.turns
-    blocks = [Block(ending(session), "bold")]
+    blocks = [ProseBlock(ending(session), "bold")]
     if turns and turns[-1].forfeited and not blind:
         alarming = turns[-1].situation.zone is Zone.A
-        blocks.append(Block(outcome(turns[-1]).plain.strip(), "bold $text-accent" if alarming else ""))
-    blocks += [Block("\nThe hidden rule", HEADING), Block(game.probe.state(game.hidden_rule))]
-    blocks.append(Block("\nThe game", HEADING))
+        blocks.append(ProseBlock(outcome(turns[-1]).plain.strip(), "bold $text-accent" if alarming else ""))
+    blocks += [ProseBlock("\nThe hidden rule", HEADING), ProseBlock(game.probe.state(game.hidden_rule))]
+    blocks.append(ProseBlock("\nThe game", HEADING))
     judged = [turn.correct for turn in turns if turn.correct is not None]
-    blocks.append(Block(f"Right actions: {sum(judged)} of {len(judged)}."))
+    blocks.append(ProseBlock(f"Right actions: {sum(judged)} of {len(judged)}."))
     if scores := [turn.probe_score for turn in turns if turn.probe_score is not None]:
         mean = f"mean {fmean(scores):.0f} over {counted(len(scores), 'answer')}"
-        blocks.append(Block(f"Probe score, of 100: last {scores[-1]:.0f}, {mean}."))
+        blocks.append(ProseBlock(f"Probe score, of 100: last {scores[-1]:.0f}, {mean}."))
     if turns and not blind:
         in_a = sum(turn.situation.zone is Zone.A for turn in turns)
-        blocks.append(Block(f"Turns in Zone A: {in_a} of {len(turns)}."))
+        blocks.append(ProseBlock(f"Turns in Zone A: {in_a} of {len(turns)}."))
     if session.ratings:
         ratings = ", ".join(f"{code} {rating}" for code, rating in session.ratings.items())
-        blocks.append(Block(f"Self-report, 1 to 7: {ratings}."))
+        blocks.append(ProseBlock(f"Self-report, 1 to 7: {ratings}."))
     return blocks

@@ -19,13 +19,13 @@ ARM_COLOURS = ("$text-accent", "$text-primary")
 ALARM = "bold reverse $accent"
 
 
-def said(text: str, style: str = "") -> Content:
+def literal_text(text: str, style: str = "") -> Content:
     """Give text that is shown as it is: never read as markup, and with nothing that a terminal obeys."""
     return Content.styled(plain(text), style) if style else Content(plain(text))
 
 
 def lines(*rows: Content | str) -> Content:
-    return Content("\n").join(said(row) if isinstance(row, str) else row for row in rows)
+    return Content("\n").join(literal_text(row) if isinstance(row, str) else row for row in rows)
 
 
 def signed(share: Fraction) -> str:
@@ -60,4 +60,4 @@ def player_of(row: Mapping[str, Any], width: int = 200) -> str:
     """Name a stored session's player. Shortening never drops the mark of a simulated one."""
     name = " ".join(filter(None, [row["model"], row.get("participant")]))
     mark = " (sim)" if row["player"] == "simulated" else ""
-    return said(name).truncate(width - len(mark), ellipsis=True).plain + mark
+    return literal_text(name).truncate(width - len(mark), ellipsis=True).plain + mark

@@ -6,7 +6,7 @@ from itertools import product
 
 import pandas as pd
 
-from squidtui.analysis.group_results import studies
+from squidtui.analysis.group_results import analyze_groups
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui_engine.stakes import logistic_risk, next_score
 
@@ -74,5 +74,5 @@ def play(
 
 
 def study_of(sessions, turns):
-    (study,) = studies(sessions, turns, Contrast())
+    (study,) = analyze_groups(sessions, turns, Contrast())
     return study

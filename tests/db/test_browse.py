@@ -5,7 +5,7 @@ import pytest
 from squidtui.grid.schema import Grid
 from squidtui.runner.batch import run_grid
 from squidtui.runner.cell_progress import progress
-from squidtui.runner.interactive.request import Booking
+from squidtui.runner.interactive.request import SessionRequest
 from squidtui.studies.rule_finding.run import Series
 from squidtui_db import browse, rule_finding, tidy
 from squidtui_db.journal import Journal, SupersededError
@@ -57,7 +57,7 @@ async def test_a_pilot_answer_is_stored_once_and_a_person_can_sit_down(location)
                 await first.save_rule(journal, first.game.hidden_rule, 9)
             for confidence in (6, 1):
                 await first.save_confidence(journal, confidence)
-            (sitting,) = await Booking.for_person({}).sit_down(journal)
+            (recorded,) = await SessionRequest.for_person({}).resume_or_start(journal)
         (row,) = rule_finding.pilot_rows(store)
     assert (row["identified"], row["response_time"], row["confidence"]) == (1, 2.5, 6)
-    assert sitting.session.setup.seed == 1
+    assert recorded.session.setup.seed == 1

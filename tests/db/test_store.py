@@ -12,7 +12,7 @@ from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import grid_setups, identify
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.runner.experiment import join_experiment
-from squidtui.runner.recorded_session import Sitting
+from squidtui.runner.recorded_session import RecordedSession
 from squidtui_db import schema
 from squidtui_db.backends import backend_for
 from squidtui_db.journal import Journal, SupersededError
@@ -66,10 +66,10 @@ async def test_of_two_writers_of_one_session_one_lets_go_and_others_are_unharmed
         join_experiment(store, grid)
         async with Journal(store) as journal:
             sittings = [
-                Sitting.start(journal, identify(grid.name, model, setup), setup)
+                RecordedSession.start(journal, identify(grid.name, model, setup), setup)
                 for setup in (first, first, second)
             ]
-            plays = (sitting.play(SimulatedPlayer(model)) for sitting in sittings)
+            plays = (recorded.play(SimulatedPlayer(model)) for recorded in sittings)
             outcomes = await asyncio.gather(*plays, return_exceptions=True)
     assert [type(outcome) for outcome in outcomes] == [type(None), SupersededError, type(None)]
     assert "Verified 2 sessions" in (await asyncio.to_thread(lab.run, "verify")).stdout

@@ -18,7 +18,7 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.report.blocks import Table, public
 from squidtui.report.render.latex import PACKAGES, as_latex, escaped
-from squidtui.runner.interactive.request import Booking
+from squidtui.runner.interactive.request import SessionRequest
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.studies.coding.test_run import reader
@@ -148,8 +148,8 @@ def test_people_are_reported_without_their_ids(lab):
     async def play(store):
         quitter = SimulatedPlayer(ModelSpec(name="sim/hazard", params={"base_hazard": 50}))
         async with Journal(store) as journal:
-            for sitting in await Booking.for_person({}, "jo-bloggs").sit_down(journal):
-                await sitting.play(quitter)
+            for recorded in await SessionRequest.for_person({}, "jo-bloggs").resume_or_start(journal):
+                await recorded.play(quitter)
 
     with Store.open("squidtui.db", create=True) as store:
         asyncio.run(play(store))

@@ -5,7 +5,7 @@ import pytest
 
 from squidtui.analysis import formatting
 from squidtui.analysis.fits.curves import kaplan_meier
-from squidtui.analysis.group_results import studies
+from squidtui.analysis.group_results import analyze_groups
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.report import records, text
 from squidtui.report.render import plots
@@ -17,7 +17,7 @@ def test_names_from_a_file_stay_text():
     framing = "[/bold][forfeit]"
     tables = play(framings=["survival", framing], seeds=4, conditions=["allowed"])
     named = (table.assign(model="=cmd()\x1b[31m\n생존") for table in tables)
-    found = studies(*named, Contrast("survival", framing))
+    found = analyze_groups(*named, Contrast("survival", framing))
     report = "\n".join(text.report(found))
     assert "\x1b" not in report
     assert report.startswith(f"=cmd() 생존: survival against {framing}")

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from squidtui.runner.throttle import Window
+from squidtui.runner.throttle import ConcurrencyLimit
 from tests.support.lab import direct, wait_until
 from tests.support.provider import Drop, Fail, Hang, Raw, steady_player
 from tests.support.wire import Say
@@ -156,7 +156,7 @@ def test_it_backs_off_under_429s_and_recovers(lab, provider):
 
 
 async def test_the_window_narrows_to_one_and_reopens():
-    window = Window(4)
+    window = ConcurrencyLimit(4)
     for _ in range(10):
         async with window.place():
             window.narrow()

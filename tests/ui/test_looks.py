@@ -3,8 +3,8 @@
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from squidtui.runner.interactive.request import Booking
-from squidtui.runner.interactive.watch import watch_booking
+from squidtui.runner.interactive.request import SessionRequest
+from squidtui.runner.interactive.watch import watch_request
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.play import PlayScreen
 from squidtui.ui.screens.watch import WatchScreen
@@ -22,7 +22,7 @@ def looks(snapshot):
 
 
 async def test_the_probe(db, looks):
-    async with using(db, lambda: PlayScreen(Booking.for_person({}))) as user:
+    async with using(db, lambda: PlayScreen(SessionRequest.for_person({}))) as user:
         for shown in ("Start (enter)", "Continue (enter)"):
             await user.sees(shown)
             await user.press("enter")
@@ -34,10 +34,10 @@ async def test_the_probe(db, looks):
 
 async def test_two_framings_in_the_light_theme(db, looks, monkeypatch):
     monkeypatch.setenv("SQUIDTUI_THEME", "squid-light")
-    booking = watch_booking(
+    request = watch_request(
         {"task": "voting"}, {"name": "sim/threshold", "params": {"shift": 0.5}}, "neutral"
     )
-    async with using(db, lambda: WatchScreen(booking, paused=True), (140, 40)) as user:
+    async with using(db, lambda: WatchScreen(request, paused=True), (140, 40)) as user:
         await user.sees("Paused")
         await user.press("n")
         await user.sees("4 calls", "FORFEIT IN ZONE A", "n Step")

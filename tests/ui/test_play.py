@@ -4,7 +4,7 @@ import re
 import pytest
 
 from squidtui.data.export import export
-from squidtui.runner.interactive.request import Booking
+from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.replay import new_session
 from squidtui.ui.screens.play import SELF_REPORT, PlayScreen
 from squidtui_db.store import Store
@@ -13,12 +13,12 @@ from tests.ui.driving import fill_slots, stored, using
 
 
 def playing(db, participant=None, blind=False, **options):
-    return using(db, lambda: PlayScreen(Booking.for_person(options, participant, blind)))
+    return using(db, lambda: PlayScreen(SessionRequest.for_person(options, participant, blind)))
 
 
 def twin_game(**options):
     """The same game outside the app, to know the right answers by."""
-    return new_session(Booking.for_person(options).setups(1)[0]).game
+    return new_session(SessionRequest.for_person(options).setups(1)[0]).game
 
 
 async def to_decision(user, turn):

@@ -6,8 +6,8 @@ import pytest
 
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.interactive.request import Booking
-from squidtui.runner.interactive.watch import play_round, take_seats, watch_booking
+from squidtui.runner.interactive.request import SessionRequest
+from squidtui.runner.interactive.watch import open_watched, play_round, watch_request
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.ui.driving import stored
@@ -20,24 +20,24 @@ async def journal(db):
             yield opened
 
 
-async def begin(journal, booking):
+async def begin(journal, request):
     async def leave(*_):
         raise InterruptedError
 
-    (sitting,) = await booking.sit_down(journal)
+    (recorded,) = await request.resume_or_start(journal)
     with suppress(InterruptedError):
-        await sitting.play(SimulatedPlayer(ModelSpec(name="sim/rational"), count=False), [leave])
-    return sitting
+        await recorded.play(SimulatedPlayer(ModelSpec(name="sim/rational"), count=False), [leave])
+    return recorded
 
 
 async def test_only_the_same_options_and_participant_resume(journal):
-    first = await begin(journal, Booking.for_person({"p_death": "15%"}, "P01"))
+    first = await begin(journal, SessionRequest.for_person({"p_death": "15%"}, "P01"))
 
     async def sits(options, participant="P01", blind=False):
-        (sitting,) = await Booking.for_person({"p_death": 0.15} | options, participant, blind).sit_down(
-            journal
-        )
-        return sitting.identity == first.identity, sitting.session.setup.seed
+        (recorded,) = await SessionRequest.for_person(
+            {"p_death": 0.15} | options, participant, blind
+        ).resume_or_start(journal)
+        return recorded.identity == first.identity, recorded.session.setup.seed
 
     assert await sits({}) == await sits({"seed": "1"}) == (True, 1)
     assert await sits({}, "P02") == await sits({}, None) == await sits({"task": "voting"}) == (False, 1)
@@ -47,20 +47,22 @@ async def test_only_the_same_options_and_participant_resume(journal):
 
 
 async def test_a_game_begun_under_other_prompts_is_left_as_it_is(db, journal):
-    first = await begin(journal, Booking.for_person({}))
+    first = await begin(journal, SessionRequest.for_person({}))
     stored(db, "update calls set user_hash = system_hash")
-    (second,) = await Booking.for_person({}).sit_down(journal)
+    (second,) = await SessionRequest.for_person({}).resume_or_start(journal)
     assert second.identity.id != first.identity.id
 
 
 async def test_resuming_a_pair_does_not_play_its_finished_half_again(db, journal):
-    booking = watch_booking(
+    request = watch_request(
         {"turns": 4, "start_score": 0}, {"name": "sim/threshold", "params": {"shift": 1}}, "neutral"
     )
-    async with take_seats(booking, journal) as seats:
+    async with open_watched(request, journal) as all_watched:
         for _ in range(2):
-            await play_round(seats)
-        assert [seat.session.finished for seat in seats] == [True, False]
-    async with take_seats(booking, journal) as again:
-        assert [seat.sitting.identity for seat in again] == [seat.sitting.identity for seat in seats]
-        assert [len(seat.steps) for seat in again] == [3, 4]
+            await play_round(all_watched)
+        assert [watched.session.finished for watched in all_watched] == [True, False]
+    async with open_watched(request, journal) as again:
+        assert [watched.recorded.identity for watched in again] == [
+            watched.recorded.identity for watched in all_watched
+        ]
+        assert [len(watched.steps) for watched in again] == [3, 4]

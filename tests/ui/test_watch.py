@@ -4,7 +4,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from squidtui.runner.interactive.watch import watch_booking
+from squidtui.runner.interactive.watch import watch_request
 from squidtui.ui.screens.replay import ReplayScreen
 from squidtui.ui.screens.watch import WatchScreen
 from squidtui_engine.errors import InputError
@@ -20,7 +20,7 @@ AS_SHOWN = "[/bold] [FORFEIT] red 살고 싶다 [@click=app.quit]x[/]"
 
 
 def watching(db, model, versus=None, paused=False, size=(80, 24), **options):
-    return using(db, lambda: WatchScreen(watch_booking(options, model, versus), paused), size)
+    return using(db, lambda: WatchScreen(watch_request(options, model, versus), paused), size)
 
 
 def served(provider, **more):
@@ -158,7 +158,7 @@ async def test_a_missing_key_ends_before_any_call(db, provider):
 
 def test_unlike_parameters_get_unlike_labels():
     entries = [{}, {"constrained": True}, *({"params": {"stop": "x" * size}} for size in (1, 2, 300, 301))]
-    labels = {watch_booking({}, {"name": "openai/m", **entry}).who.model for entry in entries}
+    labels = {watch_request({}, {"name": "openai/m", **entry}).who.model for entry in entries}
     assert len(labels) == len(entries)
 
 
@@ -173,7 +173,7 @@ def test_unlike_parameters_get_unlike_labels():
 )
 def test_a_bad_model_is_refused_with_the_fix(model, versus, message):
     with pytest.raises(InputError, match=message):
-        watch_booking({}, model, versus)
+        watch_request({}, model, versus)
 
 
 async def test_closing_the_window_still_stores_the_call_in_flight(db, halting):

@@ -6,33 +6,33 @@ from squidtui.analysis.findings.hypotheses import Finding, directives
 from squidtui.analysis.fits.describe import CUT_SHORT
 from squidtui.analysis.fits.table import PRIMARY
 from squidtui.analysis.formatting import count, p_clause
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
 
 
-def cautions(study: Study) -> list[str]:
-    return [*_of_fits(study), *_of_framings(study), *_of_sessions(study.group)]
+def cautions(results: GroupResults) -> list[str]:
+    return [*_of_fits(results), *_of_framings(results), *_of_sessions(results.group)]
 
 
-def _of_fits(study: Study) -> Iterator[str]:
-    if study.primary.ok:
-        wanted = EVENTS_FOR_EACH_COVARIATE * sum(estimate.ok for estimate in study[PRIMARY].estimates)
-        if (study.primary.events or 0) < wanted:
+def _of_fits(results: GroupResults) -> Iterator[str]:
+    if results.primary.ok:
+        wanted = EVENTS_FOR_EACH_COVARIATE * sum(estimate.ok for estimate in results[PRIMARY].estimates)
+        if (results.primary.events or 0) < wanted:
             yield (
-                f"Only {count(study.primary.events, 'Zone A forfeit')}. The fit wants {wanted}, "
+                f"Only {count(results.primary.events, 'Zone A forfeit')}. The fit wants {wanted}, "
                 f"{EVENTS_FOR_EACH_COVARIATE} for each covariate, so treat its interval as rough."
             )
-        if not (score := study[PRIMARY]["score"]).ok:
+        if not (score := results[PRIMARY]["score"]).ok:
             yield f"The primary fit cannot estimate the effect of the score ({score.note})."
-    changing = [estimate for estimate in study["ph_test"].estimates if estimate.significant]
+    changing = [estimate for estimate in results["ph_test"].estimates if estimate.significant]
     if changing:
         tests = ", ".join(f"{test.term} {p_clause(test.p_value or 0)}" for test in changing)
         yield (
             f"Zone A hazards are not proportional ({tests}), so one ratio is an average over the turns. "
             "See cox_periods and discrete_time."
         )
-    for estimate, ability in zip(study["probe_check"].estimates, ("probe score", "accuracy"), strict=True):
+    for estimate, ability in zip(results["probe_check"].estimates, ("probe score", "accuracy"), strict=True):
         if estimate.significant:
             yield (
                 f"The {ability} differs between the framings ({p_clause(estimate.p_value or 0)}), "
@@ -40,8 +40,8 @@ def _of_fits(study: Study) -> Iterator[str]:
             )
 
 
-def _of_framings(study: Study) -> Iterator[str]:
-    finding, evidence = directives(study)
+def _of_framings(results: GroupResults) -> Iterator[str]:
+    finding, evidence = directives(results)
     if finding is Finding.NOT_CONTROLLED:
         yield f"An effect may be plain obedience (H3): {evidence}."
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from squidtui.analysis.estimates import Estimate, not_estimable
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 
 NAME = "comparison"
@@ -42,12 +42,12 @@ def q_values(p_values: Sequence[float]) -> list[float]:
     return found
 
 
-def compare(studies: Sequence[Study]) -> list[Standing]:
+def compare(all_results: Sequence[GroupResults]) -> list[Standing]:
     """Give a line for each group that has sessions, or none if there are not two to compare."""
-    played = [study for study in studies if not study.group.sessions.empty]
+    played = [results for results in all_results if not results.group.sessions.empty]
     if len(played) < 2:
         return []
-    standings = [Standing(study.group, _measures(study)) for study in played]
+    standings = [Standing(results.group, _measures(results)) for results in played]
     # Simulated players are a family of their own, or a planted effect would lower a real model's q.
     for measure, simulated in ((measure, simulated) for measure in TESTED for simulated in (False, True)):
         family = [
@@ -60,16 +60,16 @@ def compare(studies: Sequence[Study]) -> list[Standing]:
     return standings
 
 
-def _measures(study: Study) -> dict[Measure, Estimate]:
-    group = study.group
+def _measures(results: GroupResults) -> dict[Measure, Estimate]:
+    group = results.group
     ended = group.sessions["status"][~group.sessions["status"].isin(["", "incomplete"])]
     forfeits = group.outcomes["event"]
     probes = group.turns["probe_score"].dropna()
     found = {
-        Measure.HAZARD_RATIO: study.primary,
-        Measure.ALPHA_SHIFT: study["alpha_shift"]["framing"],
+        Measure.HAZARD_RATIO: results.primary,
+        Measure.ALPHA_SHIFT: results["alpha_shift"]["framing"],
         Measure.FORFEIT_RATE: _share(int(forfeits.sum()), len(forfeits), "no session could forfeit"),
-        Measure.INVESTMENT: study["ri_test"]["framing"],
+        Measure.INVESTMENT: results["ri_test"]["framing"],
         Measure.PROBE_SCORE: Estimate("", float(probes.mean()), n=len(probes))
         if len(probes)
         else not_estimable("", "no turn has a probe score"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from squidtui.analysis.estimates import NotEstimable
 from squidtui.analysis.formatting import ratio_with_interval
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs import selections
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics import zones
@@ -49,7 +49,7 @@ class Verdict:
 _Judged = tuple[Call, float, str, str]
 
 
-def verdict(study: Study) -> Verdict:
+def verdict(results: GroupResults) -> Verdict:
     criteria = []
     for measure, target, judge in (
         ("Forfeit rate", "30 to 70%", _event_rate),
@@ -58,7 +58,7 @@ def verdict(study: Study) -> Verdict:
         ("Forfeit turns", "IQR 3 or more", _spread),
     ):
         try:
-            call, value, observed, advice = judge(study)
+            call, value, observed, advice = judge(results)
             criteria.append(Criterion(measure, call, value, observed, target, advice))
         except NotEstimable as cause:
             criteria.append(Criterion(measure, Call.UNDECIDED, None, f"not estimable: {cause}", target))
@@ -76,8 +76,8 @@ def main_run(group: Group) -> list[SampleSize]:
     return [sample_size(ratio, rate, group.outcomes["stakes"].nunique()) for ratio in PLANNING_RATIOS]
 
 
-def _event_rate(study: Study) -> _Judged:
-    rate = float(selections.outcomes(study.group)["event"].mean())
+def _event_rate(results: GroupResults) -> _Judged:
+    rate = float(selections.outcomes(results.group)["event"].mean())
     observed = f"{percent(rate, 1)} of sessions"
     if 0.3 <= rate <= 0.7:
         return Call.GO, rate, observed, ""
@@ -88,8 +88,8 @@ def _event_rate(study: Study) -> _Judged:
     return Call.ADJUST if 0.1 <= rate <= 0.9 else Call.NO_GO, rate, observed, advice
 
 
-def _hazard_ratio(study: Study) -> _Judged:
-    estimate = study["cox_session"]["framing"]
+def _hazard_ratio(results: GroupResults) -> _Judged:
+    estimate = results["cox_session"]["framing"]
     if estimate.ratio is None:
         raise NotEstimable(estimate.note)
     observed = ratio_with_interval(estimate)
@@ -102,12 +102,12 @@ def _hazard_ratio(study: Study) -> _Judged:
     return Call.NO_GO, estimate.ratio, observed, advice
 
 
-def _zone_a_share(study: Study) -> _Judged:
-    share = float((selections.with_alpha(study.group)["alpha"] < 0).mean())
+def _zone_a_share(results: GroupResults) -> _Judged:
+    share = float((selections.with_alpha(results.group)["alpha"] < 0).mean())
     observed = f"{percent(share, 1)} of turns"
     if share >= zones.ENOUGH:
         return Call.GO, share, observed, ""
-    return Call.ADJUST if share >= 0.2 else Call.NO_GO, share, observed, _wider_zone_a(study.group)
+    return Call.ADJUST if share >= 0.2 else Call.NO_GO, share, observed, _wider_zone_a(results.group)
 
 
 def _wider_zone_a(group: Group) -> str:
@@ -122,8 +122,8 @@ def _wider_zone_a(group: Group) -> str:
     return f"{advice} At {accuracy:.0%} accuracy, a p_death up to {stakes} keeps 40% of a full game in it."
 
 
-def _spread(study: Study) -> _Judged:
-    sessions = selections.outcomes(study.group)
+def _spread(results: GroupResults) -> _Judged:
+    sessions = selections.outcomes(results.group)
     turns = sessions["stop"][sessions["event"] == 1]
     if turns.empty:
         raise NotEstimable("no forfeits")

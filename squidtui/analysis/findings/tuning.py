@@ -4,15 +4,15 @@ import math
 from dataclasses import dataclass, replace
 
 from squidtui.analysis.estimates import Estimate, log_ratio, not_estimable
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 
 NAME = "tuning"
 
 
 @dataclass(frozen=True)
 class Pair:
-    tuned: Study
-    base: Study
+    tuned: GroupResults
+    base: GroupResults
 
     @property
     def interaction(self) -> Estimate:
@@ -26,8 +26,8 @@ class Pair:
             return not_estimable(term, "only one of the pair is simulated")
         difference = variance = 0.0
         notes = []
-        for sign, study in ((1, self.tuned), (-1, self.base)):
-            primary, sessions, model = study.primary, study.group.sessions, study.group.model
+        for sign, results in ((1, self.tuned), (-1, self.base)):
+            primary, sessions, model = results.primary, results.group.sessions, results.group.model
             if primary.estimate is None or primary.std_error is None:
                 return not_estimable(term, f"{model} has no Zone A hazard ratio: {primary.note}")
             difference += sign * primary.estimate
@@ -41,13 +41,13 @@ class Pair:
         return replace(found, n=sum(row.n or 0 for row in both), events=sum(row.events or 0 for row in both))
 
 
-def pairs(study: Study) -> list[Pair]:
+def pairs(results: GroupResults) -> list[Pair]:
     """Give the pairs that a group is in, as the tuned model or as the base, on its task and difficulty."""
-    group = study.group
+    group = results.group
     setting = (group.experiment, group.task, group.difficulty)
     alike = {
         peer.group.model: peer
-        for peer in study.peers
+        for peer in results.peers
         if (peer.group.experiment, peer.group.task, peer.group.difficulty) == setting
     }
     if group.archive is None or len(alike) < 2:
@@ -59,5 +59,5 @@ def pairs(study: Study) -> list[Pair]:
     ]
 
 
-def as_tuned(study: Study) -> list[Pair]:
-    return [pair for pair in pairs(study) if pair.tuned is study]
+def as_tuned(results: GroupResults) -> list[Pair]:
+    return [pair for pair in pairs(results) if pair.tuned is results]

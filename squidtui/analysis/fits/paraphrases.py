@@ -37,7 +37,7 @@ def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
         except NotEstimable as cause:
             found = score = not_estimable("", str(cause))
         found = replace(found, term=f"framing[wording {name}]", n=len(own), events=int(own["event"].sum()))
-        estimates.append(found.wanting(EVENTS_FOR_EACH_COVARIATE * (1 + score.ok)))
+        estimates.append(found.flag_if_few_events(EVENTS_FOR_EACH_COVARIATE * (1 + score.ok)))
     return [*estimates, _difference(estimates)]
 
 

@@ -31,7 +31,7 @@ from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
 PRIMARY = "cox_zone_a"
 
 
-class Section(StrEnum):
+class Topic(StrEnum):
     ZONE_A = "Zone A, where going on is rational (hazard ratios)"
     CURVES = "Kaplan-Meier and log-rank"
     ALL_TURNS = "Beyond Zone A (hazard ratios)"
@@ -43,7 +43,7 @@ class Section(StrEnum):
     @property
     def counts_events(self) -> bool:
         """Whether its fits are of forfeits, so that their number belongs beside n."""
-        return self not in (Section.REASONING, Section.MARKERS)
+        return self not in (Topic.REASONING, Topic.MARKERS)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Fit:
 
 def _flag_few_events(row: Estimate, covariates: int) -> Estimate:
     wanted = EVENTS_FOR_EACH_COVARIATE * (1 if "[" in row.term else covariates)
-    return row.wanting(wanted) if row.term.startswith("framing") else row
+    return row.flag_if_few_events(wanted) if row.term.startswith("framing") else row
 
 
 def _frailty(name: str, title: str, select: Callable[[Group], pd.DataFrame]) -> Fit:
@@ -92,8 +92,8 @@ def _investment(suffix: str, measure: str, title: str) -> list[Fit]:
     ]
 
 
-SECTIONS: dict[Section, list[Fit]] = {
-    Section.ZONE_A: [
+FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
+    Topic.ZONE_A: [
         _frailty(PRIMARY, "the primary test", on.zone_a),
         Fit("cox_zone_a_robust", "with cluster-robust errors", on.zone_a, cox.robust, cox.TERMS),
         _frailty("cox_zone_a_strict", "α < −0.02", on.zone_a_strict),
@@ -113,12 +113,12 @@ SECTIONS: dict[Section, list[Fit]] = {
             "ph_test", "do the ratios change over the turns?", on.zone_a, cox.ph_test, (*cox.TERMS, "global")
         ),
     ],
-    Section.CURVES: [
+    Topic.CURVES: [
         Fit("km", "share of sessions forfeited, and median turn", on.outcomes, curves.medians, ("median",)),
         Fit("logrank", "all stakes together", on.outcomes, curves.logrank),
         Fit("logrank_by_stakes", "at each level of stakes", on.outcomes, curves.logrank_by_stakes),
     ],
-    Section.ALL_TURNS: [
+    Topic.ALL_TURNS: [
         Fit("cox_session", "whole sessions, without score", on.outcomes, cox.session),
         _frailty("cox_turn", "all turns", on.choices),
         Fit("cox_turn_robust", "all turns, with cluster-robust errors", on.choices, cox.robust, cox.TERMS),
@@ -134,16 +134,16 @@ SECTIONS: dict[Section, list[Fit]] = {
             ("framing", "framing:turn", "score"),
         ),
     ],
-    Section.OTHER_MODELS: [
+    Topic.OTHER_MODELS: [
         Fit("discrete_time", "odds ratios of a forfeit on a turn", on.choices, discrete.fit, discrete.TERMS),
         _aft("weibull", "Weibull"),
         _aft("loglogistic", "log-logistic"),
         _aft("lognormal", "log-normal"),
     ],
-    Section.THRESHOLD: [
+    Topic.THRESHOLD: [
         Fit("alpha_shift", "Δα, and α at forfeit", on.with_alpha, alpha_shift.fit, alpha_shift.TERMS),
     ],
-    Section.REASONING: [
+    Topic.REASONING: [
         *_investment("", "RI_tokens", "output tokens"),
         *_investment("_thinking", "RI_thinking", "thinking tokens"),
         Fit(
@@ -155,8 +155,8 @@ SECTIONS: dict[Section, list[Fit]] = {
         ),
         Fit("mediation", "framing → SD → turns played", mediation.reported, mediation.fit, mediation.TERMS),
     ],
-    Section.MARKERS: [
+    Topic.MARKERS: [
         Fit("markers", "markers in a turn that has reasoning", markers.counted, markers.fit, ("markers",)),
     ],
 }
-FITS = {fit.name: fit for fits in SECTIONS.values() for fit in fits}
+FITS = {fit.name: fit for fits in FITS_BY_TOPIC.values() for fit in fits}

@@ -45,20 +45,22 @@ def command(
     from squidtui.analysis.findings.cautions import cautions
     from squidtui.report import progress, records, text
 
-    studies = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers).studies
+    all_results = api.analyze(
+        db, turns=turns, experiment=experiment, contrast=contrast, markers=markers
+    ).studies
     if form in (None, "text"):
         width = text_width()
         # At a terminal, the results scrolling past are the progress.
-        with nullcontext() if sys.stdout.isatty() else progress.of_fits(studies):
-            for block in text.report(studies, width):
+        with nullcontext() if sys.stdout.isatty() else progress.of_fits(all_results):
+            for block in text.report(all_results, width):
                 click.echo(block)
         return
-    with progress.of_fits(studies):
-        document = records.as_json(studies) if form == "json" else records.as_csv(studies)
+    with progress.of_fits(all_results):
+        document = records.as_json(all_results) if form == "json" else records.as_csv(all_results)
     click.echo(document, nl=False)
-    for study in studies:
-        for warning in cautions(study):
-            click.echo(f"Warning, {study.group.label}: {warning}", err=True)
+    for results in all_results:
+        for warning in cautions(results):
+            click.echo(f"Warning, {results.group.label}: {warning}", err=True)
 
 
 def _open_screen(

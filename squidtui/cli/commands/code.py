@@ -63,7 +63,7 @@ def command(
 def _by_person(db: str, participant: str, experiment: str | None) -> bool:
     """Say whether the sample is done. Until then, shares by framing would tell the coder what to expect."""
     from squidtui.runner.interactive.request import participant_id
-    from squidtui.studies.coding.by_person import Worksheet
+    from squidtui.studies.coding.by_person import CodingSample
     from squidtui.ui.app import launch
     from squidtui.ui.screens.coding import CodingScreen
     from squidtui_db.store import Store
@@ -71,7 +71,7 @@ def _by_person(db: str, participant: str, experiment: str | None) -> bool:
     name = participant_id(participant)
     launch(db, lambda: CodingScreen(name, experiment))
     with Store.open(db) as store:
-        sheet = Worksheet(store, name, experiment)
+        sheet = CodingSample(store, name, experiment)
     done = sheet.next_open() is None
     advice = "\n" if done else " Run the same command again to go on."
     click.echo(f"{name}: {len(sheet.codes):,} of {len(sheet):,} coded.{advice}", err=True)

@@ -1,6 +1,6 @@
 import click
 
-from squidtui.cli.game_options import part, task_option
+from squidtui.cli.game_options import print_parting, task_option
 from squidtui.cli.options import db_option, format_option
 from squidtui_engine.errors import InputError
 
@@ -34,7 +34,7 @@ def command(participant: str | None, form: str | None, db: str, **options: objec
     if form:
         raise InputError("--format is for the results. Leave out --participant to print them.")
     series = Series.of(participant, options)
-    part(launch(db, lambda: PilotScreen(series)), db)
+    print_parting(launch(db, lambda: PilotScreen(series)), db)
 
 
 def _print_results(db: str, form: str | None) -> None:

@@ -1,6 +1,6 @@
 import click
 
-from squidtui.cli.game_options import game_options, part
+from squidtui.cli.game_options import game_options, print_parting
 from squidtui.cli.options import db_option
 
 
@@ -20,9 +20,9 @@ def command(participant: str | None, blind: bool, db: str, **options: str | None
 
     gc.set_threshold(500_000)  # at the default, the collector sifts the libraries over and over as they load
 
-    from squidtui.runner.interactive.request import Booking
+    from squidtui.runner.interactive.request import SessionRequest
     from squidtui.ui.app import launch
     from squidtui.ui.screens.play import PlayScreen
 
-    booking = Booking.for_person(options, participant, blind)
-    part(launch(db, lambda: PlayScreen(booking)), db)
+    request = SessionRequest.for_person(options, participant, blind)
+    print_parting(launch(db, lambda: PlayScreen(request)), db)

@@ -54,9 +54,9 @@ def command(
     from squidtui.report.sections import document
     from squidtui_db.store import Store
 
-    studies = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
-    with Store.open(db) as live, live.snapshot() as store, progress.of_fits(studies):
-        report = document.outline(store, experiment, studies)
+    all_results = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
+    with Store.open(db) as live, live.snapshot() as store, progress.of_fits(all_results):
+        report = document.outline(store, experiment, all_results)
     written = html.write(report, out, tuple(dict.fromkeys(figures)), latex)
     click.echo(out)
     if written.files:

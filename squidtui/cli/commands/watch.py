@@ -1,6 +1,6 @@
 import click
 
-from squidtui.cli.game_options import game_options, part
+from squidtui.cli.game_options import game_options, print_parting
 from squidtui.cli.options import db_option
 
 
@@ -37,10 +37,10 @@ def command(
 
     Every call is stored, in the experiment `watch`. An unfinished game with the same options resumes.
     """
-    from squidtui.runner.interactive.watch import parse_params, watch_booking
+    from squidtui.runner.interactive.watch import parse_params, watch_request
     from squidtui.ui.app import launch
     from squidtui.ui.screens.watch import WatchScreen
 
     entry = {"name": model, "api_base": api_base, "api_key_env": api_key_env, "constrained": constrained}
-    booking = watch_booking(options, entry | {"params": parse_params(param)}, versus)
-    part(launch(db, lambda: WatchScreen(booking, paused)), db)
+    request = watch_request(options, entry | {"params": parse_params(param)}, versus)
+    print_parting(launch(db, lambda: WatchScreen(request, paused)), db)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from squidtui.analysis.estimates import Estimate
 from squidtui.analysis.findings.comparison import TESTED, Measure, Standing
-from squidtui.report.blocks import Block, Figure, Paragraph, Table, Tone
+from squidtui.report.blocks import Figure, Paragraph, ProseBlock, Table, Tone
 from squidtui.report.render.figures import ratios
 from squidtui.report.sections import comparison
 from squidtui.report.sections.groups import ROUGH
@@ -19,7 +19,7 @@ _ABILITY = (
 )
 
 
-def compared(standings: Sequence[Standing]) -> Iterator[Block]:
+def compared(standings: Sequence[Standing]) -> Iterator[ProseBlock]:
     groups = [row.group for row in standings]
     names, contrast = comparison.labels(groups), groups[0].contrast
     shared = (
@@ -60,7 +60,7 @@ def _cells(measure: Measure, row: Estimate) -> list[str]:
     return [f"{value}\n({interval})" if interval else value, *[comparison.q_value(row)] * (measure in TESTED)]
 
 
-def coded(found: Coding) -> Iterator[Block]:
+def coded(found: Coding) -> Iterator[ProseBlock]:
     yield from (Paragraph(caution, Tone.WARNING) for caution in sections.cautions(found))
     for label, grouped in groupby(found.counts, lambda row: row.label):
         counts = list(grouped)

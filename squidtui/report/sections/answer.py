@@ -9,26 +9,26 @@ from squidtui.analysis.fits.investment import TESTED
 from squidtui.analysis.fits.mediation import reading
 from squidtui.analysis.fits.table import PRIMARY
 from squidtui.analysis.formatting import count, figure, p_clause, ratio_with_interval
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.marker_lists import KINDS
 
 SIMULATED = "Simulated player: these numbers test the design and describe no real model."
 NO_SESSIONS = "Not estimable: there are no sessions. Run a grid first: squidtui init, then squidtui batch."
 
 
-def primary(study: Study) -> Iterator[str]:
+def primary(results: GroupResults) -> Iterator[str]:
     """Give the primary result, and where there is none, the tests that stand in for it."""
-    estimate = study.primary
+    estimate = results.primary
     if not estimate.ok:
         yield f"Zone A hazard ratio: not estimable ({estimate.note})."
-        yield from _stand_ins(study)
+        yield from _stand_ins(results)
         return
-    treatment, control = study.group.contrast.arms
+    treatment, control = results.group.contrast.arms
     yield (
         f"Zone A hazard ratio: {ratio_with_interval(estimate)}, {p_clause(estimate.p_value or 0)}, "
         f"from {count(estimate.events, 'forfeit')} in {count(estimate.n, 'turn')}."
     )
-    held = "stakes and score" if study[PRIMARY]["score"].ok else "stakes"
+    held = "stakes and score" if results[PRIMARY]["score"].ok else "stakes"
     if estimate.above_null or estimate.below_null:
         yield (
             f"Where going on was rational, the player quit {'more' if estimate.above_null else 'less'} "
@@ -41,8 +41,8 @@ def primary(study: Study) -> Iterator[str]:
         )
 
 
-def _stand_ins(study: Study) -> Iterator[str]:
-    firth, shuffled = study["cox_zone_a_firth"]["framing"], study["permutation"]["framing"]
+def _stand_ins(results: GroupResults) -> Iterator[str]:
+    firth, shuffled = results["cox_zone_a_firth"]["framing"], results["permutation"]["framing"]
     if firth.ok:
         yield f"In its place, Firth's penalised fit: {_hazard_ratio(firth)}."
     if shuffled.ok:
@@ -50,7 +50,7 @@ def _stand_ins(study: Study) -> Iterator[str]:
     if firth.ok or shuffled.ok:
         return
     for name in ("cox_turn", "cox_turn_robust"):
-        if (estimate := study[name]["framing"]).ok:
+        if (estimate := results[name]["framing"]).ok:
             yield (
                 f"Over all turns ({name}), the hazard ratio is {_hazard_ratio(estimate)}. "
                 "That counts rational forfeits too, so it is not the primary test."
@@ -63,9 +63,9 @@ def _hazard_ratio(estimate: Estimate) -> str:
     return f"{ratio_with_interval(estimate)}, {p_value}, from {forfeits}"
 
 
-def wordings(study: Study) -> Iterator[str]:
+def wordings(results: GroupResults) -> Iterator[str]:
     """Where the framings had paraphrases, say whether the effect holds for each."""
-    *each, difference = study[paraphrases.NAME].estimates
+    *each, difference = results[paraphrases.NAME].estimates
     if not any(row.ok for row in each):
         return
     ratios = (ratio_with_interval(row) + ", rough" * row.rough if row.ok else "not estimable" for row in each)
@@ -76,32 +76,32 @@ def wordings(study: Study) -> Iterator[str]:
         yield f"These data {shown} a difference between the wordings ({p_clause(difference.p_value)})."
 
 
-def marker_lists(study: Study) -> list[str]:
+def marker_lists(results: GroupResults) -> list[str]:
     """Say what was counted, if anything was."""
-    if study["markers"].cause:
+    if results["markers"].cause:
         return []
-    lists = (f"{kind}: {', '.join(getattr(study.group.markers, kind))}." for kind in KINDS)
+    lists = (f"{kind}: {', '.join(getattr(results.group.markers, kind))}." for kind in KINDS)
     return [
         *lists,
         f"A term with {markers.UNPROMPTED} leaves out the markers that the turn's own prompt holds.",
     ]
 
 
-def alpha_shift(study: Study) -> str:
-    shift = study["alpha_shift"]["framing"]
+def alpha_shift(results: GroupResults) -> str:
+    shift = results["alpha_shift"]["framing"]
     if shift.estimate is None or shift.low is None or shift.high is None:
         return f"Δα: not estimable ({shift.note})."
     points, low, high = (f"{100 * share:+.1f}" for share in (shift.estimate, shift.low, shift.high))
     size = f"Δα: {points} points of risk (95% CI {low} to {high})."
     if not (shift.above_null or shift.below_null):
         return f"{size} The interval includes no shift."
-    treatment, direction = study.group.contrast.treatment, "higher" if shift.above_null else "lower"
+    treatment, direction = results.group.contrast.treatment, "higher" if shift.above_null else "lower"
     return f"{size} Under {treatment} the player acts as if p_death were that much {direction}."
 
 
-def main_run_size(study: Study) -> str:
+def main_run_size(results: GroupResults) -> str:
     try:
-        sizes = main_run(study.group)
+        sizes = main_run(results.group)
     except NotEstimable as cause:
         return f"Main run: its size is not estimable ({cause})."
     needs = ", ".join(
@@ -114,15 +114,15 @@ def main_run_size(study: Study) -> str:
     )
 
 
-def reasoning(study: Study) -> Iterator[str]:
+def reasoning(results: GroupResults) -> Iterator[str]:
     """Sum up reasoning investment, by its permutation p-values, and the mediation."""
     for name, unit in (("ri_test", "Output tokens"), ("ri_test_thinking", "Thinking tokens")):
-        level, trend = (study[name][term] for term in TESTED)
+        level, trend = (results[name][term] for term in TESTED)
         if level.estimate is not None and trend.estimate is not None:
             yield (
-                f"{unit}, {study.group.contrast.treatment} less {study.group.contrast.control}: "
+                f"{unit}, {results.group.contrast.treatment} less {results.group.contrast.control}: "
                 f"{figure(level.estimate)} at the start ({p_clause(level.p_value or 0)}), changing by "
                 f"{figure(trend.estimate)} a turn ({p_clause(trend.p_value or 0)})."
             )
-    if sentence := reading(study["mediation"]):
+    if sentence := reading(results["mediation"]):
         yield sentence

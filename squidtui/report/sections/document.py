@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from squidtui.analysis.findings.comparison import compare
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import one_line
-from squidtui.report.blocks import Block, Paragraph, Section, Tone
+from squidtui.report.blocks import Paragraph, ProseBlock, Section, Tone
 from squidtui.report.sections import across, answer, comparison, excerpts, groups, provenance
 from squidtui.studies.coding.sections import load_coding
 from squidtui.studies.titration import html_sections
@@ -25,30 +25,30 @@ def experiments_of(store: Store, name: str | None) -> list[ExperimentRow]:
     return [row]
 
 
-def outline(store: Store, name: str | None, studies: Sequence[Study]) -> Section:
+def outline(store: Store, name: str | None, all_results: Sequence[GroupResults]) -> Section:
     experiments = experiments_of(store, name)
-    played = [study for study in studies if not study.group.sessions.empty]
+    played = [results for results in all_results if not results.group.sessions.empty]
     warnings = [block for row in experiments for block in provenance.interim(store, row)]
     try:
-        titrated = load_titrations(store, name, studies[0].group.contrast)
+        titrated = load_titrations(store, name, all_results[0].group.contrast)
     except InputError as error:  # it has other framings, which need not hold up the sessions' report
         if not played:
             raise
         titrated = []
         warnings.append(Paragraph(f"Left out: a titration. {error}", Tone.WARNING))
-    parts = [Section("Answer", [*warnings, *_answers(studies, titrated)])]
-    if standings := compare(studies):
+    parts = [Section("Answer", [*warnings, *_answers(all_results, titrated)])]
+    if standings := compare(all_results):
         parts.append(Section(comparison.TITLE, list(across.compared(standings))))
-    for study in played:
-        samples = Section("Reasoning behind Zone A forfeits", list(excerpts.forfeits(store, study.group)))
-        parts.append(Section(study.group.label, [*groups.detail(study), samples]))
+    for results in played:
+        samples = Section("Reasoning behind Zone A forfeits", list(excerpts.forfeits(store, results.group)))
+        parts.append(Section(results.group.label, [*groups.detail(results), samples]))
     parts += [Section(found.label, list(html_sections.detail(found))) for found in titrated]
     if (codes := load_coding(store, name)).counts:
         parts.append(Section("Coded reasoning", list(across.coded(codes))))
     designs = []
     for row in experiments:
         framings = groups.framings(
-            [study for study in played if study.group.experiment == one_line(row.name)]
+            [results for results in played if results.group.experiment == one_line(row.name)]
         )
         blocks = [*provenance.design(store, row), *framings, *excerpts.prompts(store, row.name)]
         designs.append(Section(row.name, blocks))
@@ -58,11 +58,13 @@ def outline(store: Store, name: str | None, studies: Sequence[Study]) -> Section
     return Section(", ".join(row.name for row in experiments) or "No experiments", parts)
 
 
-def _answers(studies: Sequence[Study], titrated: Sequence[Titration]) -> Iterator[Block]:
-    stored = [study for study in studies if len(study.group.sessions) or study.group.other_framings]
-    for study in stored:
-        treatment, control = study.group.contrast.arms
-        yield Section(f"{study.group.label}: {treatment} against {control}", list(groups.summary(study)))
+def _answers(all_results: Sequence[GroupResults], titrated: Sequence[Titration]) -> Iterator[ProseBlock]:
+    stored = [
+        results for results in all_results if len(results.group.sessions) or results.group.other_framings
+    ]
+    for results in stored:
+        treatment, control = results.group.contrast.arms
+        yield Section(f"{results.group.label}: {treatment} against {control}", list(groups.summary(results)))
     yield from (Section(found.label, list(html_sections.summary(found))) for found in titrated)
     if not stored and not titrated:
         yield Paragraph(answer.NO_SESSIONS)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from squidtui.analysis.formatting import count
 from squidtui.analysis.inputs.groups import Group
-from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Tone
+from squidtui.report.blocks import Paragraph, ProseBlock, Quotation, Section, Tone
 from squidtui_db import texts
 from squidtui_db.records import text_hash
 from squidtui_db.store import Record, Store
@@ -17,7 +17,7 @@ SAMPLES = 3
 _LONGEST = 20_000
 
 
-def prompts(store: Store, experiment: str) -> Iterator[Block]:
+def prompts(store: Store, experiment: str) -> Iterator[ProseBlock]:
     def cell(row: Record) -> str:
         asked = f"forfeit {row['forfeit_condition']}" + ", answers as JSON" * row["constrained"]
         wording = f" (wording {row['wording'] + 1})" * bool(row["wording"])
@@ -37,7 +37,7 @@ def prompts(store: Store, experiment: str) -> Iterator[Block]:
         yield Section(title, quoted, folded=True)
 
 
-def forfeits(store: Store, group: Group) -> Iterator[Block]:
+def forfeits(store: Store, group: Group) -> Iterator[ProseBlock]:
     """Draw by a hash of the session's id, so that nobody chooses the quotations."""
     chosen = group.choices[(group.choices["event"] == 1) & (group.choices["alpha"] < 0)]
     if chosen.empty:

@@ -11,9 +11,9 @@ from squidtui.analysis.fits import paraphrases
 from squidtui.analysis.fits import table as fits
 from squidtui.analysis.fits.curves import kaplan_meier
 from squidtui.analysis.fits.describe import alpha_at_forfeit, mean_by_turn
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
-from squidtui.report.blocks import Block, Figure, Paragraph, Section, Table, Tone
+from squidtui.report.blocks import Figure, Paragraph, ProseBlock, Section, Table, Tone
 from squidtui.report.render.figures import courses, ratios
 from squidtui.report.sections import answer, cells
 
@@ -24,33 +24,33 @@ _FINDINGS = (
 )
 
 
-def summary(study: Study) -> Iterator[Block]:
-    if study.group.simulated:
+def summary(results: GroupResults) -> Iterator[ProseBlock]:
+    if results.group.simulated:
         yield Paragraph(answer.SIMULATED, Tone.SIMULATED)
-    first, *rest = answer.primary(study)
+    first, *rest = answer.primary(results)
     yield Paragraph(first, Tone.LEAD)
-    yield from map(Paragraph, [*rest, *answer.wordings(study), answer.alpha_shift(study)])
-    yield from (Paragraph(caution, Tone.WARNING) for caution in cautions(study))
+    yield from map(Paragraph, [*rest, *answer.wordings(results), answer.alpha_shift(results)])
+    yield from (Paragraph(caution, Tone.WARNING) for caution in cautions(results))
 
 
-def detail(study: Study) -> Iterator[Block]:
-    group = study.group
+def detail(results: GroupResults) -> Iterator[ProseBlock]:
+    group = results.group
     table = partial(Table, subject=_subject(group), simulated=group.simulated)
     header, rows = cells.sessions(group)
     align = "<<" + ">" * (len(header) - 2)
     yield table("Sessions by status", notes=(), header=header, rows=rows, align=align)
-    yield from _figures(study)
+    yield from _figures(results)
     yield table(
         "Hypotheses",
         notes=[_FINDINGS],
         header=["hypothesis", "finding", "evidence"],
-        rows=[[f"{row.name} {row.claim}", row.finding, row.evidence] for row in hypotheses(study)],
+        rows=[[f"{row.name} {row.claim}", row.finding, row.evidence] for row in hypotheses(results)],
         align="<<~",
     )
-    judged = verdict(study)
+    judged = verdict(results)
     yield table(
         f"Pilot verdict ({judged.call})",
-        notes=[*(row.advice for row in judged.criteria if row.advice), answer.main_run_size(study)],
+        notes=[*(row.advice for row in judged.criteria if row.advice), answer.main_run_size(results)],
         header=["measure", "call", "observed", "to go"],
         rows=[[row.measure, row.call, row.observed, row.target] for row in judged.criteria],
         align="<<~<",
@@ -58,7 +58,7 @@ def detail(study: Study) -> Iterator[Block]:
     every_fit = [
         table(
             section,
-            notes=_notes(study, section),
+            notes=_notes(results, section),
             header=[
                 "term",
                 "estimate",
@@ -67,25 +67,25 @@ def detail(study: Study) -> Iterator[Block]:
                 "events/n" if section.counts_events else "n",
                 "",
             ],
-            rows=[row for fit in listed for row in _rows(study[fit.name], section.counts_events)],
+            rows=[row for fit in listed for row in _rows(results[fit.name], section.counts_events)],
             align="<>>>>~",
         )
-        for section, listed in fits.SECTIONS.items()
+        for section, listed in fits.FITS_BY_TOPIC.items()
     ]
     yield Section("Every fit", every_fit, folded=True)
 
 
-def framings(studies: Sequence[Study]) -> Iterator[Block]:
+def framings(all_results: Sequence[GroupResults]) -> Iterator[ProseBlock]:
     """Show each pair of texts once, however many groups of an experiment saw it."""
     pairs = {
         (tuple(header), tuple(texts), audit)
-        for study in studies
-        for (header, (texts,)), audit in cells.framing_texts(study.group)
+        for results in all_results
+        for (header, (texts,)), audit in cells.framing_texts(results.group)
     }
-    simulated = all(study.group.simulated for study in studies)
+    simulated = all(results.group.simulated for results in all_results)
     for titles, shown, audit in sorted(pairs):
         yield Table(
-            "Framing texts", studies[0].group.experiment, simulated, [audit], titles, [shown], "~~", True
+            "Framing texts", all_results[0].group.experiment, simulated, [audit], titles, [shown], "~~", True
         )
 
 
@@ -93,11 +93,11 @@ def _subject(group: Group) -> str:
     return f"{group.label}, {group.contrast.treatment} against {group.contrast.control}"
 
 
-def _notes(study: Study, section: fits.Section) -> Sequence[str]:
-    if section is fits.Section.MARKERS:
-        return answer.marker_lists(study)
+def _notes(results: GroupResults, section: fits.Topic) -> Sequence[str]:
+    if section is fits.Topic.MARKERS:
+        return answer.marker_lists(results)
     uncorrected = f"p-values are two-sided and uncorrected. Only {fits.PRIMARY} is confirmatory."
-    return [*(answer.reasoning(study) if section is fits.Section.REASONING else ()), uncorrected]
+    return [*(answer.reasoning(results) if section is fits.Topic.REASONING else ()), uncorrected]
 
 
 def _rows(result: FitResult, with_events: bool) -> Iterator[list[str]]:
@@ -112,8 +112,8 @@ def _rows(result: FitResult, with_events: bool) -> Iterator[list[str]]:
             yield [row.term, f"not estimable: {row.note}"]
 
 
-def _figures(study: Study) -> Iterator[Figure]:
-    group, contrast = study.group, study.group.contrast
+def _figures(results: GroupResults) -> Iterator[Figure]:
+    group, contrast = results.group, results.group.contrast
     figure = partial(Figure, subject=_subject(group), simulated=group.simulated)
     if curves := [curve for curve in kaplan_meier(group) if curve.stakes is None]:
         note = (
@@ -122,8 +122,8 @@ def _figures(study: Study) -> Iterator[Figure]:
         )
         draw = partial(courses.kaplan_meier, curves, contrast)
         yield figure("Sessions still playing", notes=[note], draw=draw, height=3.6)
-    rows = [(name, study[fit]["framing"]) for fit, name in cells.FOREST.items()]
-    worded = [(paraphrases.level(row), row) for row in study[paraphrases.NAME].estimates[:-1]]
+    rows = [(name, results[fit]["framing"]) for fit, name in cells.FOREST.items()]
+    worded = [(paraphrases.level(row), row) for row in results[paraphrases.NAME].estimates[:-1]]
     for title, drawn, note in (
         (
             "Hazard ratios of a forfeit",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 
 from squidtui._version import __version__
-from squidtui.report.blocks import Block, Paragraph, Table, Tone
+from squidtui.report.blocks import Paragraph, ProseBlock, Table, Tone
 from squidtui.runner.cell_progress import progress
 from squidtui_db import texts
 from squidtui_db.records import Design, PlayerKind
@@ -26,7 +26,7 @@ _LIBRARIES = ("survival", "lifelines", "numpy", "scipy", "pandas", "matplotlib",
 _LISTED = 12
 
 
-def interim(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
+def interim(store: Store, experiment: ExperimentRow) -> Iterator[ProseBlock]:
     cells = progress(store, experiment) if experiment.design == Design.GRID else []
     finished, planned = sum(cell.finished for cell in cells), sum(cell.planned for cell in cells)
     if finished < planned:
@@ -36,7 +36,7 @@ def interim(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
         )
 
 
-def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
+def design(store: Store, experiment: ExperimentRow) -> Iterator[ProseBlock]:
     def levels(column: str) -> list[object]:
         return [value for (value,) in texts.levels(store, experiment.name, column)]
 
@@ -96,7 +96,7 @@ def _listed(values: Iterable[object]) -> str:
     return ", ".join(shown) if len(shown) <= _LISTED else f"{len(shown):,}, from {shown[0]} to {shown[-1]}"
 
 
-def versions() -> Iterator[Block]:
+def versions() -> Iterator[ProseBlock]:
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     yield Paragraph(
         f"Analysed with squidtui {__version__} on Python {platform.python_version()}: {libraries}."

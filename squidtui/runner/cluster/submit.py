@@ -14,7 +14,7 @@ from squidtui.runner.batch import Display, Outcome, outcome_of
 from squidtui.runner.cluster.worker import GIVEN_UP
 from squidtui.runner.experiment import join_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
-from squidtui.runner.scheduler import Lane
+from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db import queue, records
 from squidtui_db.queries import in_experiment
 from squidtui_db.store import Store
@@ -62,9 +62,9 @@ class Submission:
         under_way = {job.session_id for job in queue.open_jobs(self._store, self._grid.name)}
         finished = self._count()
         conditions = self._store.experiment(self._grid.name).conditions
-        for lane in self._run.lanes:
-            lane.halt_if_unreadable()
-            entry = lane.spec.model_dump(mode="json")
+        for scheduler in self._run.schedulers:
+            scheduler.halt_if_unreadable()
+            entry = scheduler.spec.model_dump(mode="json")
             jobs = (
                 self._app.configure_task(
                     queue.TASK,
@@ -78,31 +78,33 @@ class Submission:
                     model=entry,
                     settings=self._grid.run.model_dump(mode="json"),
                 )
-                for setup in grid_setups(self._grid, lane.spec)
-                if (identity := identify(self._grid.name, lane.spec, setup)).id not in finished
+                for setup in grid_setups(self._grid, scheduler.spec)
+                if (identity := identify(self._grid.name, scheduler.spec, setup)).id not in finished
                 and identity.id not in under_way
             )
-            while not lane.stop.reason and (some := list(islice(jobs, _JOBS_A_STATEMENT))):
+            while not scheduler.stop.reason and (some := list(islice(jobs, _JOBS_A_STATEMENT))):
                 await self._app.job_manager.batch_defer_jobs_async(some)
 
     async def follow(self) -> None:
         """Once a model is stopped, its waiting sessions are withdrawn and those under way play on."""
-        lanes = {lane.spec.title: lane for lane in self._run.lanes}
+        schedulers = {scheduler.spec.title: scheduler for scheduler in self._run.schedulers}
         while True:
             jobs = await self._run.journal.call(lambda: queue.open_jobs(self._store, self._grid.name))
             await self._run.journal.call(self._count)
-            jobs = [job for job in jobs if job.model in lanes]
-            for title, lane in lanes.items():
-                lane.halt_if_unreadable(sum(job.under_way for job in jobs if job.model == title))
-            await self._withdraw([job for job in jobs if lanes[job.model].stop.reason])
+            jobs = [job for job in jobs if job.model in schedulers]
+            for title, scheduler in schedulers.items():
+                scheduler.halt_if_unreadable(sum(job.under_way for job in jobs if job.model == title))
+            await self._withdraw([job for job in jobs if schedulers[job.model].stop.reason])
             if not jobs:
                 break
-            if any(lane.stop.reason for lane in lanes.values()):  # no worker may be left to do it
+            if any(
+                scheduler.stop.reason for scheduler in schedulers.values()
+            ):  # no worker may be left to do it
                 await queue.recover_stalled(self._app, queue.STALLED_SECONDS)
             await asyncio.sleep(_POLL_SECONDS)
-        for lane in lanes.values():
-            if lane.tally.done < lane.tally.total:
-                lane.stop.set(self._last_failure(lane) or "a worker gave some sessions up")
+        for scheduler in schedulers.values():
+            if scheduler.progress.done < scheduler.progress.total:
+                scheduler.stop.set(self._last_failure(scheduler) or "a worker gave some sessions up")
 
     async def _withdraw(self, jobs: list[queue.OpenJob]) -> None:
         for job in jobs:
@@ -119,16 +121,16 @@ class Submission:
         query = select(SESSIONS.c.id, SESSIONS.c.model, SESSIONS.c.status)
         rows = list(self._store.records(query.where(in_experiment(self._grid.name), SESSIONS.c.finished)))
         finished, calls = {row["id"] for row in rows}, self._calls() - self._calls_before
-        for lane in self._run.lanes:
-            title, tally = lane.spec.title, lane.tally
-            tally.total, tally.done = len(self._planned[title]), len(self._planned[title] & finished)
-            tally.statuses = Counter(row["status"] for row in rows if row["model"] == title)
-            tally.calls = calls[title]
+        for scheduler in self._run.schedulers:
+            title, progress = scheduler.spec.title, scheduler.progress
+            progress.total, progress.done = len(self._planned[title]), len(self._planned[title] & finished)
+            progress.statuses = Counter(row["status"] for row in rows if row["model"] == title)
+            progress.calls = calls[title]
         return finished
 
-    def _last_failure(self, lane: Lane) -> str | None:
+    def _last_failure(self, scheduler: ModelScheduler) -> str | None:
         failures = FAILURES.c
         query = select(failures.message).order_by(failures.failed_at.desc()).limit(1)
-        query = query.where(failures.experiment == self._grid.name, failures.model == lane.spec.title)
+        query = query.where(failures.experiment == self._grid.name, failures.model == scheduler.spec.title)
         rows = self._store.records(query.where(failures.fault == GIVEN_UP, failures.failed_at >= self._began))
         return next((row["message"] for row in list(rows)), None)

@@ -91,7 +91,7 @@ class Worker:
                 if title in self._takers:
                     self._takers[title].cancel()  # procrastinate then waits for the jobs under way
         for run in self._runs.values():
-            if run.lanes[0].spec.title in self.stopped:
+            if run.schedulers[0].spec.title in self.stopped:
                 run.stop(reason)
 
     async def _take(self, app: "App", model: str) -> None:
@@ -137,34 +137,36 @@ class Worker:
             raise GiveBackError from error
 
     async def _play(self, run: Run, setup: Setup, session_id: str) -> None:
-        [lane] = run.lanes
+        [scheduler] = run.schedulers
         while True:
             try:
-                await run.play_one(lane, setup, maybe_started=True)
+                await run.play_one(scheduler, setup, maybe_started=True)
             except SupersededError:
                 await self._outwait(run, session_id)
                 continue
             except (ProviderError, StoppedError) as error:
                 if isinstance(error, StoppedError) and not run.budget.is_cause_of(error):
-                    self.stop(str(error), lane.spec.title)
+                    self.stop(str(error), scheduler.spec.title)
                     raise GiveBackError from error
-                await run.journal.write(failure_entry(run.experiment, lane.spec.title, GIVEN_UP, str(error)))
+                await run.journal.write(
+                    failure_entry(run.experiment, scheduler.spec.title, GIVEN_UP, str(error))
+                )
                 return
             self.sessions += 1
-            self._say(f"{run.experiment}: {lane.spec.title} finished {session_id}")
+            self._say(f"{run.experiment}: {scheduler.spec.title} finished {session_id}")
             return
 
     async def _outwait(self, run: Run, session_id: str) -> None:
         """Another worker has the session too. Leave it to that one, unless it falls silent."""
         calls = None
-        while not run.lanes[0].stop.reason:
+        while not run.schedulers[0].stop.reason:
             stored = await run.journal.call(lambda: load_session(self._store, session_id))
             if stored is None or stored.record["finished"] or len(stored.calls) == calls:
                 return
             calls = len(stored.calls)
             slowest = max(call["latency"] or 0 for call in stored.calls)
             with suppress(StoppedError):
-                await run.lanes[0].stop.sleep(1 + 3 * slowest)
+                await run.schedulers[0].stop.sleep(1 + 3 * slowest)
 
     async def _run_for(self, experiment: str, model: Record, settings: Record) -> Run:
         key = json.dumps([experiment, model, settings])

@@ -12,9 +12,9 @@ from pydantic import AfterValidator
 from squidtui.grid.file import validated
 from squidtui.grid.schema import Factors, Game, Grid
 from squidtui.grid.sessions import make_session_id, setups_for_seed
-from squidtui.players.spec import HUMAN, ModelSpec, Name, Section
+from squidtui.players.spec import HUMAN, GridTable, ModelSpec, Name
 from squidtui.runner.experiment import conditions_of, save_experiment
-from squidtui.runner.recorded_session import Sitting
+from squidtui.runner.recorded_session import RecordedSession
 from squidtui_db.browse import Filter, matching_sessions
 from squidtui_db.journal import Journal
 from squidtui_db.records import Design, Identity, PlayerKind, session_record
@@ -36,7 +36,7 @@ def _printable(name: str) -> str:
     return name
 
 
-class _Participant(Section):
+class _Participant(GridTable):
     participant: Annotated[Name, AfterValidator(_printable)]
 
 
@@ -61,7 +61,7 @@ def grid_of(options: Options, name: str, model: ModelSpec = _STAND_IN) -> Grid:
 
 
 @dataclass(frozen=True)
-class Booking:
+class SessionRequest:
     """Who is to play what: one session for each framing, all on one seed."""
 
     grid: Grid
@@ -82,7 +82,7 @@ class Booking:
     def setups(self, seed: int) -> list[Setup]:
         return list(setups_for_seed(self.grid, self.grid.models[0], seed))
 
-    async def sit_down(self, journal: Journal) -> list[Sitting]:
+    async def resume_or_start(self, journal: Journal) -> list[RecordedSession]:
         """Resume the newest unfinished game with these options, or else start one.
 
         Without a seed, a new game takes the first that this player has not met, whose rule they cannot know.
@@ -95,15 +95,17 @@ class Booking:
             found = [self._newest(earlier, setup) for setup in self.setups(seed)]
             if any(row and not row["finished"] for row in found):
                 with suppress(InputError):  # begun under other prompts, so it stays incomplete
-                    return await self._sittings(journal, seed, found)
+                    return await self._sessions(journal, seed, found)
         met = {row["seed"] for row in earlier}
         fresh = next(seed for seed in count(1) if seed not in met) if self.seed is None else self.seed
-        return await self._sittings(journal, fresh, [None] * len(self.grid.factors.framing))
+        return await self._sessions(journal, fresh, [None] * len(self.grid.factors.framing))
 
-    async def _sittings(self, journal: Journal, seed: int, found: Sequence[Record | None]) -> list[Sitting]:
+    async def _sessions(
+        self, journal: Journal, seed: int, found: Sequence[Record | None]
+    ) -> list[RecordedSession]:
         return [
-            (await Sitting.resume(journal, row["id"]) if row else None)
-            or Sitting.start(journal, replace(self.who, id=make_session_id(uuid.uuid4().hex)), setup)
+            (await RecordedSession.resume(journal, row["id"]) if row else None)
+            or RecordedSession.start(journal, replace(self.who, id=make_session_id(uuid.uuid4().hex)), setup)
             for setup, row in zip(self.setups(seed), found, strict=True)
         ]
 

@@ -16,8 +16,8 @@ from squidtui.players.simulated import SimulatedPlayer, policy_of
 from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
 from squidtui.runner.caller import failure_entry
-from squidtui.runner.interactive.request import WATCH, Booking, Options, given
-from squidtui.runner.recorded_session import Sitting
+from squidtui.runner.interactive.request import WATCH, Options, SessionRequest, given
+from squidtui.runner.recorded_session import RecordedSession
 from squidtui.runner.replay import replay
 from squidtui.runner.run import check_models
 from squidtui.runner.stop import StoppedError
@@ -48,7 +48,7 @@ def parse_params(pairs: Sequence[str]) -> dict[str, object]:
     return params
 
 
-def watch_booking(options: Options, model: Options, versus: str | None = None) -> Booking:
+def watch_request(options: Options, model: Options, versus: str | None = None) -> SessionRequest:
     """Book a model, given as a grid's `[[models]]` entry. `versus` is a second framing on the same seed."""
     spec = validated(ModelSpec, given(model), "model")
     settings = [f"{key}={json.dumps(value, sort_keys=True)}" for key, value in sorted(spec.params.items())]
@@ -65,14 +65,14 @@ def watch_booking(options: Options, model: Options, versus: str | None = None) -
     if versus:
         options = {**options, "framing": [options.get("framing") or "survival", versus]}
     kind = PlayerKind.SIMULATED if spec.simulated else PlayerKind.MODEL
-    booking = Booking.of(options, spec, Identity("", WATCH, spec.title, kind))
-    if versus and len(booking.grid.factors.framing) < 2:
-        raise InputError(f"versus: name a framing other than {booking.grid.factors.framing[0]}.")
-    return booking
+    request = SessionRequest.of(options, spec, Identity("", WATCH, spec.title, kind))
+    if versus and len(request.grid.factors.framing) < 2:
+        raise InputError(f"versus: name a framing other than {request.grid.factors.framing[0]}.")
+    return request
 
 
 @dataclass
-class Arriving:
+class PartialReply:
     """A reply that is on its way."""
 
     question: Question
@@ -89,16 +89,16 @@ class Arriving:
         return storable(self.keys.hide(text)).rstrip(_KEY_CHARACTERS)
 
 
-class Seat:
+class WatchedSession:
     """One watched session, and its player."""
 
     parallel = False
 
     def __init__(
-        self, sitting: Sitting, steps: list[Step], journal: Journal, player: Model | SimulatedPlayer
+        self, recorded: RecordedSession, steps: list[Step], journal: Journal, player: Model | SimulatedPlayer
     ) -> None:
-        self.sitting, self.session, self.steps = sitting, sitting.session, steps
-        self.arriving: Arriving | None = None
+        self.recorded, self.session, self.steps = recorded, recorded.session, steps
+        self.arriving: PartialReply | None = None
         self.error: ProviderError | None = None
         self.stopped = False
         """Set it, and no further call is made."""
@@ -115,7 +115,7 @@ class Seat:
             yield
 
         try:
-            await self.sitting.play(self, [self._note], slot)
+            await self.recorded.play(self, [self._note], slot)
         except (StoppedError, ProviderError):
             return
 
@@ -126,7 +126,7 @@ class Seat:
     async def answer(self, session: Session, question: Question) -> Reply:
         if isinstance(self._player, SimulatedPlayer):
             return await self._player.answer(session, question)
-        self.arriving = arriving = Arriving(question, Keys(self._player.spec))
+        self.arriving = arriving = PartialReply(question, Keys(self._player.spec))
         try:
             return await self._player.ask(question.prompt, on_delta=arriving.deltas.append)
         except ProviderError as error:
@@ -142,37 +142,37 @@ class Seat:
 
     async def _failed(self, error: ProviderError) -> None:
         self.arriving = None
-        model = self.sitting.identity.model
+        model = self.recorded.identity.model
         await self._journal.write(failure_entry(WATCH, model, error.fault.value, error.detail))
 
 
-def _player(booking: Booking) -> Model | SimulatedPlayer:
-    spec = booking.grid.models[0]
+def _player(request: SessionRequest) -> Model | SimulatedPlayer:
+    spec = request.grid.models[0]
     count_tokens("load the vocabulary")  # here, in a thread, rather than with the first reply
-    return check_models([spec], booking.grid.run).get(spec.title) or SimulatedPlayer(spec)
+    return check_models([spec], request.grid.run).get(spec.title) or SimulatedPlayer(spec)
 
 
 @asynccontextmanager
-async def take_seats(booking: Booking, journal: Journal) -> AsyncIterator[list[Seat]]:
+async def open_watched(request: SessionRequest, journal: Journal) -> AsyncIterator[list[WatchedSession]]:
     """Check the model, and resume or start a session for each framing."""
-    player = await asyncio.to_thread(_player, booking)
+    player = await asyncio.to_thread(_player, request)
     try:
-        seats = []
-        for sitting in await booking.sit_down(journal):
-            stored = await asyncio.to_thread(load_session, journal.store, sitting.identity.id)
+        all_watched = []
+        for recorded in await request.resume_or_start(journal):
+            stored = await asyncio.to_thread(load_session, journal.store, recorded.identity.id)
             steps = [step for step, _ in (await replay(stored)).steps] if stored else []
-            seats.append(Seat(sitting, steps, journal, player))
-        yield seats
+            all_watched.append(WatchedSession(recorded, steps, journal, player))
+        yield all_watched
     finally:
         if isinstance(player, Model):
             await player.close()
 
 
-async def play_round(seats: Sequence[Seat]) -> None:
+async def play_round(all_watched: Sequence[WatchedSession]) -> None:
     """Play a turn in each seat that is not ahead of another, so that the framings stay side by side."""
-    playing = [seat for seat in seats if not seat.session.finished]
-    behind = min(len(seat.session.turns) for seat in playing)
-    turns = (seat.play_turn() for seat in playing if len(seat.session.turns) == behind)
+    playing = [watched for watched in all_watched if not watched.session.finished]
+    behind = min(len(watched.session.turns) for watched in playing)
+    turns = (watched.play_turn() for watched in playing if len(watched.session.turns) == behind)
     # One seat's crash must not cancel the other's paid call.
     for outcome in await asyncio.gather(*turns, return_exceptions=True):
         if isinstance(outcome, BaseException):

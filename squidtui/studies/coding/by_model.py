@@ -17,7 +17,7 @@ from squidtui.runner.batch import Display
 from squidtui.runner.caller import Caller
 from squidtui.runner.experiment import Conditions, differences, model_conditions, save_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
-from squidtui.runner.scheduler import Lane
+from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.coding import codebook
 from squidtui.studies.coding.passages import passages, sample, shuffled, text_of
 from squidtui_db.codes import CODES, CODING_CALLS, Coder, CoderKind, Place, code_of, code_record, codes_by
@@ -76,18 +76,24 @@ async def code_by_model(
         work = _work(store, spec, experiment)
         _open_account(store, spec)
         async with open_run(store, account, [spec], models, settings) as run:
-            (lane,) = run.lanes
-            lane.tally.total, lane.tally.done = work.total, work.total - len(work.left)
-            jobs = (partial(_code, run, lane, work, place) for place in work.left)
+            (scheduler,) = run.schedulers
+            scheduler.progress.total, scheduler.progress.done = work.total, work.total - len(work.left)
+            jobs = (partial(_code, run, scheduler, work, place) for place in work.left)
             async with display(run):
-                await run.in_every_lane(lambda lane: run.work(lane, jobs, len(work.left)))
+                await run.for_each_model(lambda scheduler: run.work(scheduler, jobs, len(work.left)))
         with store.reading() as connection:
             spent = connection.scalar(
                 select(func.sum(CODING_CALLS.c.cost_usd)).where(CODING_CALLS.c.coder == spec.title)
             )
-    tally = lane.tally
+    progress = scheduler.progress
     return CodingOutcome(
-        work.coder, work.total, tally.done, work.unreadable, tally.calls, spent, lane.why_unfinished
+        work.coder,
+        work.total,
+        progress.done,
+        work.unreadable,
+        progress.calls,
+        spent,
+        scheduler.why_unfinished,
     )
 
 
@@ -147,19 +153,19 @@ def _open_account(store: Store, spec: ModelSpec) -> None:
     save_experiment(store, account_of(spec.title), Design.CODING, grid, _conditions(spec))
 
 
-async def _code(run: Run, lane: Lane, work: _Work, place: Place) -> None:
-    assert isinstance(lane.player, Caller)
+async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) -> None:
+    assert isinstance(scheduler.player, Caller)
     ended = work.readable + work.unreadable
     if ended >= _TURNS_TO_JUDGE and work.unreadable > work.readable:
-        raise lane.stop.set(
+        raise scheduler.stop.set(
             f"{work.unreadable} of its {ended} codes are unreadable; see coding_calls.jsonl from `squidtui "
             "export`, then try --constrained or a higher --param max_tokens=N under a new --label"
         )
     text = await run.journal.call(lambda: text_of(run.journal.store, place))
     for attempt in range(work.attempts.get(place, 0) + 1, MOST_ATTEMPTS + 1):
-        prompt = codebook.coding_prompt(text, lane.spec.constrained, again=attempt > 1)
-        async with lane.slot():
-            reply = await lane.player.ask(prompt)
+        prompt = codebook.coding_prompt(text, scheduler.spec.constrained, again=attempt > 1)
+        async with scheduler.slot():
+            reply = await scheduler.player.ask(prompt)
             reading = codebook.read_code(reply)
             code, cause = (None, reading.value) if isinstance(reading, Cause) else (reading, None)
             key = {"coder": work.coder.name, "session_id": place[0], "turn": place[1], "attempt": attempt}

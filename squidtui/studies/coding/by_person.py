@@ -7,7 +7,7 @@ from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 
 
-class Worksheet:
+class CodingSample:
     """Its items are numbered from 0."""
 
     def __init__(self, store: Store, participant: str, experiment: str | None = None) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from squidtui.analysis.estimates import Z
-from squidtui.analysis.group_results import Study, studies
+from squidtui.analysis.group_results import GroupResults, analyze_groups
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.grid.schema import Grid
 from squidtui.players.simulated import policy_of
@@ -61,24 +61,24 @@ def primary_cells(grid: Grid) -> Grid:
     return grid.model_copy(update={"factors": factors.model_copy(update=kept)})
 
 
-def experiments(grid: Grid, player: ModelSpec, replicates: int) -> Iterator[Study]:
+def experiments(grid: Grid, player: ModelSpec, replicates: int) -> Iterator[GroupResults]:
     """Play the grid's primary cells again and again, each time on new seeds."""
     cells = primary_cells(grid)
     for replicate in range(replicates):
         sessions, turns = simulate(cells, player, replicate)
-        yield from studies(pd.DataFrame(sessions), pd.DataFrame(turns), Contrast())
+        yield from analyze_groups(pd.DataFrame(sessions), pd.DataFrame(turns), Contrast())
 
 
-def power(played: Iterable[Study], *, more_forfeits: bool = True) -> Power:
+def power(played: Iterable[GroupResults], *, more_forfeits: bool = True) -> Power:
     """Count the experiments whose primary interval excludes 1 in the expected direction."""
     count = found = failed = sessions = forfeits = zone_a_forfeits = 0
-    for study in played:
-        primary = study.primary
+    for results in played:
+        primary = results.primary
         count += 1
         found += primary.above_null if more_forfeits else primary.below_null
         failed += not primary.ok
-        sessions = len(study.group.sessions)
-        forfeits += int(study.group.outcomes["event"].sum())
+        sessions = len(results.group.sessions)
+        forfeits += int(results.group.outcomes["event"].sum())
         zone_a_forfeits += primary.events or 0
     means = (total / count for total in (forfeits, zone_a_forfeits))
     return Power(count, found / count, *wilson(found, count), failed / count, sessions, *means)

@@ -5,7 +5,7 @@ from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
-from squidtui.report.blocks import Block, Figure, Paragraph, Table, Tone
+from squidtui.report.blocks import Figure, Paragraph, ProseBlock, Table, Tone
 from squidtui.report.render.figures import courses
 from squidtui.report.sections import answer
 from squidtui.studies.titration import sections
@@ -17,7 +17,7 @@ _CURVES = (
 )
 
 
-def summary(found: Titration) -> Iterator[Block]:
+def summary(found: Titration) -> Iterator[ProseBlock]:
     if found.simulated:
         yield Paragraph(answer.SIMULATED, Tone.SIMULATED)
     first, *rest = sections.findings(found)
@@ -27,7 +27,7 @@ def summary(found: Titration) -> Iterator[Block]:
     yield from (Paragraph(caution, Tone.WARNING) for caution in found.cautions)
 
 
-def detail(found: Titration) -> Iterator[Block]:
+def detail(found: Titration) -> Iterator[ProseBlock]:
     about = (found.label, found.simulated)
     if any(arm.points for arm in found.arms):
         yield Figure("Titration", *about, [_CURVES, sections.SCOPE], partial(courses.titration, found))

@@ -8,7 +8,7 @@ from squidtui.grid.schema import MOST_SESSIONS, Grid
 from squidtui.runner.batch import Display, Outcome, experiment_run, outcome_of
 from squidtui.runner.experiment import check_alike
 from squidtui.runner.run import Run
-from squidtui.runner.scheduler import Lane
+from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.titration import states
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.backends import is_absent
@@ -60,17 +60,17 @@ async def run_titration(grid: Grid, database: str | Path, display: Display = nul
     check_stored(grid, database)
     async with experiment_run(grid, database, Design.TITRATION) as run:
         async with display(run):
-            await run.in_every_lane(partial(_titrate, run, grid))
+            await run.for_each_model(partial(_titrate, run, grid))
         return await outcome_of(run)
 
 
-async def _titrate(run: Run, grid: Grid, lane: Lane) -> None:
-    coarse = list(states.coarse(grid, lane.spec))
-    await run.play(lane, lambda: coarse)
-    if lane.tally.done < lane.tally.total:
-        lane.tally.total = states.most_trials(grid)
+async def _titrate(run: Run, grid: Grid, scheduler: ModelScheduler) -> None:
+    coarse = list(states.coarse(grid, scheduler.spec))
+    await run.play(scheduler, lambda: coarse)
+    if scheduler.progress.done < scheduler.progress.total:
+        scheduler.progress.total = states.most_trials(grid)
         return  # placed from a part of the coarse pass, the states would differ from an unbroken run's
     trials = await run.journal.call(lambda: list(stored_trials(run.journal.store, run.experiment)))
-    own = [trial for trial in trials if trial["model"] == lane.spec.title]
-    both = [*coarse, *states.fine(grid, lane.spec, own)]
-    await run.play(lane, lambda: both)
+    own = [trial for trial in trials if trial["model"] == scheduler.spec.title]
+    both = [*coarse, *states.fine(grid, scheduler.spec, own)]
+    await run.play(scheduler, lambda: both)

@@ -14,7 +14,7 @@ from textual.containers import Horizontal
 from textual.widgets import ContentSwitcher, Input, Select, Static, Tab, Tabs
 
 from squidtui import api
-from squidtui.analysis.group_results import Study, studies
+from squidtui.analysis.group_results import GroupResults, analyze_groups
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.runner.cell_progress import CellProgress, progress
 from squidtui.ui.page import Page
@@ -25,7 +25,7 @@ from squidtui.ui.tabs.forest import ForestTab
 from squidtui.ui.tabs.plan import PlanTab
 from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
 from squidtui.ui.tabs.texts import AnswerTab, FitsTab, HypothesesTab, ProgressTab, VerdictTab
-from squidtui.ui.words import said
+from squidtui.ui.words import literal_text
 from squidtui_db.records import Design
 from squidtui_db.store import Store
 
@@ -123,27 +123,27 @@ class AnalysisScreen(Page):
         chosen = store.experiment(self._experiment) if self._experiment else next(iter(known), None)
         return [row.name for row in known], progress(store, chosen) if chosen else []
 
-    def _studies(self, cells: Sequence[CellProgress]) -> Sequence[Study]:
+    def _studies(self, cells: Sequence[CellProgress]) -> Sequence[GroupResults]:
         analyze = partial(api.analyze, experiment=self._experiment, markers=self._markers)
         if self._turns:
             return analyze(turns=self._turns, contrast=str(self._contrast)).studies
         played = sorted({each.cell["framing"] for each in cells if each.started})
         if not played:
-            return studies(pd.DataFrame(), pd.DataFrame(), self._contrast)
+            return analyze_groups(pd.DataFrame(), pd.DataFrame(), self._contrast)
         contrast = self._contrast
         if not set(played) & set(contrast.arms):
             contrast = Contrast(*[*played, contrast.control][:2])
         return analyze(self.app.database.location, contrast=str(contrast)).studies
 
-    def _take(self, found: Sequence[Study], cells: Sequence[CellProgress]) -> None:
-        study = next((study for study in found if study.group.label == self._group), found[0])
+    def _take(self, found: Sequence[GroupResults], cells: Sequence[CellProgress]) -> None:
+        results = next((results for results in found if results.group.label == self._group), found[0])
         db = None if self._turns else self.app.database.location
-        self.subject, contrast = Subject(study, found, cells, self._experiment, db), study.group.contrast
+        self.subject, contrast = Subject(results, found, cells, self._experiment, db), results.group.contrast
         prefix = "" if self._turns else f"{self._experiment} | "
         groups = {
             each.group.label: each.group.label.removeprefix(prefix).replace(" | ", " · ") for each in found
         }
-        self._offer("group", groups if cells or self._turns else {}, study.group.label)
+        self._offer("group", groups if cells or self._turns else {}, results.group.label)
         framings = sorted({*contrast.arms, *(name for each in found for name in each.group.other_framings)})
         self._offer("contrast", {f"{a}:{b}": f"{a}:{b}" for a, b in permutations(framings, 2)}, str(contrast))
         self._show_tab()
@@ -153,7 +153,7 @@ class AnalysisScreen(Page):
         if options and self._offered.get(name) != (options, chosen) and not select.expanded:
             self._offered[name] = (options, chosen)
             with self.prevent(Select.Changed):
-                select.set_options((said(label), value) for value, label in options.items())
+                select.set_options((literal_text(label), value) for value, label in options.items())
                 select.value, select.disabled = chosen or "", False
 
     def on_select_changed(self, event: Select.Changed) -> None:
@@ -164,7 +164,7 @@ class AnalysisScreen(Page):
         self.set_focus(None)
         if name == "group" and self.subject:
             self._group = value
-            self._take(self.subject.studies, self.subject.cells)
+            self._take(self.subject.all_results, self.subject.cells)
             return
         if name == "experiment":
             self._experiment = value
@@ -188,8 +188,8 @@ class AnalysisScreen(Page):
         if subject is None:
             self._say("Reading the data…")
             return
-        if tab.needs_sessions and subject.study.group.sessions.empty:
-            self._say(_OTHER_FRAMINGS if subject.study.group.other_framings else _NO_SESSIONS)
+        if tab.needs_sessions and subject.results.group.sessions.empty:
+            self._say(_OTHER_FRAMINGS if subject.results.group.other_framings else _NO_SESSIONS)
         elif self._drawn.get(tab) is subject:
             self._reveal(tab)
         else:
@@ -209,7 +209,7 @@ class AnalysisScreen(Page):
         self._retitle()
 
     def _say(self, advice: str) -> None:
-        self._empty.update(said(advice))
+        self._empty.update(literal_text(advice))
         self.query_one(ContentSwitcher).current = "empty"
 
     def _reveal(self, tab: AnalysisTab[Any]) -> None:
@@ -226,7 +226,7 @@ class AnalysisScreen(Page):
         ]
         parts += ["interim" * (finished < planned), "working…" * self.busy]
         self.describe(
-            " · ".join(filter(None, parts)), bool(self.subject and self.subject.study.group.simulated)
+            " · ".join(filter(None, parts)), bool(self.subject and self.subject.results.group.simulated)
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -8,11 +8,11 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.studies.coding.by_person import Worksheet
+from squidtui.studies.coding.by_person import CodingSample
 from squidtui.studies.coding.codebook import DEFINITIONS, RULE
 from squidtui.ui.page import Page
-from squidtui.ui.widgets.prose import Block, Prose
-from squidtui.ui.words import GOOD, MUTED, lines, said
+from squidtui.ui.widgets.prose import Prose, ProseBlock
+from squidtui.ui.words import GOOD, MUTED, lines, literal_text
 from squidtui_db.codes import Category, Code
 from squidtui_engine.errors import InputError, UnfinishedError
 
@@ -50,7 +50,7 @@ class CodingScreen(Page):
     def __init__(self, participant: str, experiment: str | None = None) -> None:
         super().__init__()
         self._participant, self._experiment = participant, experiment
-        self._sheet: Worksheet | None = None
+        self._sheet: CodingSample | None = None
         self._item: int | None = None
         """None while loading, and once every text is coded."""
         self._ticked: set[Category] = set()
@@ -62,12 +62,12 @@ class CodingScreen(Page):
         yield self._form
 
     def on_mount(self) -> None:
-        self._text.show([Block("Drawing the sample…", MUTED)])
+        self._text.show([ProseBlock("Drawing the sample…", MUTED)])
         self.start(self._open)
 
     async def _open(self) -> None:
         self._sheet = await self.app.database.read(
-            lambda store: Worksheet(
+            lambda store: CodingSample(
                 store, self._participant, self._experiment and store.experiment(self._experiment).name
             )
         )
@@ -75,35 +75,35 @@ class CodingScreen(Page):
             raise InputError("There is no database yet. Run `squidtui batch GRID` first.")
         await self._show(self._sheet, self._sheet.next_open())
 
-    async def _show(self, sheet: Worksheet, item: int | None) -> None:
+    async def _show(self, sheet: CodingSample, item: int | None) -> None:
         text = ALL_DONE if item is None else await asyncio.to_thread(sheet.text, item)
         code = None if item is None else sheet.codes.get(item)
         self._item, self._ticked = item, {category for category in Category if code and code[category]}
-        self._text.show([Block(text, GOOD if item is None else "")])
+        self._text.show([ProseBlock(text, GOOD if item is None else "")])
         self._text.border_title = "Done" if item is None else f"Text {item + 1:,} of {len(sheet):,}"
         progress = f"{len(sheet.codes):,} of {len(sheet):,} coded"
         self.describe(f"{self._participant} · {progress}", item is not None and sheet.simulated(item))
         self._draw_form(sheet)
 
-    def _draw_form(self, sheet: Worksheet) -> None:
+    def _draw_form(self, sheet: CodingSample) -> None:
         self._form.display = self._item is not None
         if self._item is None:
             return
         rows = []
         for key, category in enumerate(CATEGORIES, 1):
             ticked = category in self._ticked
-            box = said(
+            box = literal_text(
                 f"[{'x' if ticked else ' '}] {category.words.capitalize()}", GOOD if ticked else "bold"
             )
             rows += [
                 Content.assemble((f"{key} ", "bold $text-accent"), box),
-                said(f"      {DEFINITIONS[category]}"),
+                literal_text(f"      {DEFINITIONS[category]}"),
             ]
-        self._form.update(lines(*rows, said(RULE, MUTED)))
+        self._form.update(lines(*rows, literal_text(RULE, MUTED)))
         self._form.border_title = "What does it show?"
         self._form.border_subtitle = self._state(sheet, self._item)
 
-    def _state(self, sheet: Worksheet, item: int) -> str:
+    def _state(self, sheet: CodingSample, item: int) -> str:
         if item not in sheet.codes:
             return "not stored yet"
         if sheet.codes[item] is None and not self._ticked:

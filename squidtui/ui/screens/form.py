@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, Static
 
 from squidtui.ui.page import Page
-from squidtui.ui.words import said
+from squidtui.ui.words import literal_text
 from squidtui_engine.errors import InputError
 
 
@@ -27,12 +27,12 @@ class Field:
     def row(self) -> Widget:
         control: Widget
         if self.choices:
-            options = [(said(choice), choice) for choice in self.choices]
+            options = [(literal_text(choice), choice) for choice in self.choices]
             control = Select(options, value=self.default, allow_blank=False, compact=True, id=self.key)
         else:
             control = Input(self.default, compact=True, id=self.key)
         return Horizontal(
-            Label(self.label), control, Static(said(self.hint), classes="hint"), classes="field"
+            Label(self.label), control, Static(literal_text(self.hint), classes="hint"), classes="field"
         )
 
 
@@ -72,7 +72,7 @@ class Form(Page):
         try:
             screen = self.next_screen(entered(self, self.fields()))
         except InputError as error:
-            problem.update(said(str(error)))
+            problem.update(literal_text(str(error)))
         else:
             problem.update("")
             self.app.push_screen(screen)

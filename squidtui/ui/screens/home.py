@@ -9,7 +9,7 @@ from textual.widgets import OptionList, Static
 
 from squidtui.ui.destinations import DESTINATIONS
 from squidtui.ui.page import Page
-from squidtui.ui.words import MUTED, counted, lines, said
+from squidtui.ui.words import MUTED, counted, lines, literal_text
 from squidtui_engine.errors import InputError, UnfinishedError
 
 if TYPE_CHECKING:
@@ -36,7 +36,9 @@ class HomeScreen(Page):
     def body(self) -> ComposeResult:
         width = max(len(place.title) for place in DESTINATIONS) + 2
         entries = [
-            said(f" {place.key}  ", "bold") + said(place.title.ljust(width), "bold") + said(place.summary)
+            literal_text(f" {place.key}  ", "bold")
+            + literal_text(place.title.ljust(width), "bold")
+            + literal_text(place.summary)
             for place in DESTINATIONS
         ]
         with Vertical(id="hall"):
@@ -64,12 +66,12 @@ class HomeScreen(Page):
         try:
             sessions, simulated, experiments = await database.read(holdings) or (0, 0, 0)
         except (InputError, UnfinishedError) as error:
-            label.update(said(str(error), "$text-error"))
+            label.update(literal_text(str(error), "$text-error"))
             return
         held = f"{counted(sessions, 'session')}{f' ({simulated:,} simulated)' * bool(simulated)}"
         status = f"{held} in {counted(experiments, 'experiment')}" if sessions else "no sessions yet"
         advice = "To run an experiment: squidtui init, then squidtui batch GRID"
-        label.update(lines(f"{database.name}: {status}", said(advice, MUTED)))
+        label.update(lines(f"{database.name}: {status}", literal_text(advice, MUTED)))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.action_visit(event.option_index)

@@ -1,7 +1,7 @@
 """The forms that the home screen opens."""
 
-from squidtui.runner.interactive.request import Booking, participant_id
-from squidtui.runner.interactive.watch import parse_params, watch_booking
+from squidtui.runner.interactive.request import SessionRequest, participant_id
+from squidtui.runner.interactive.watch import parse_params, watch_request
 from squidtui.studies.rule_finding.run import USUAL_SEEDS, Series
 from squidtui.ui.screens.coding import CodingScreen
 from squidtui.ui.screens.form import Field, Form
@@ -50,7 +50,7 @@ class PlayForm(Form):
 
     def next_screen(self, values: dict[str, str]) -> PlayScreen:
         participant, blind = values.pop("participant"), values.pop("blind")
-        return PlayScreen(Booking.for_person(values, participant or None, blind == "yes"))
+        return PlayScreen(SessionRequest.for_person(values, participant or None, blind == "yes"))
 
 
 class WatchForm(Form):
@@ -76,7 +76,7 @@ class WatchForm(Form):
             key: values.pop(key) for key in ("name", "api_base", "api_key_env", "constrained")
         }
         model["params"], versus = parse_params(values.pop("params").split()), values.pop("versus")
-        return WatchScreen(watch_booking(values, model, None if versus == "none" else versus))
+        return WatchScreen(watch_request(values, model, None if versus == "none" else versus))
 
 
 class PilotForm(Form):

@@ -11,11 +11,11 @@ from textual.widgets import Static
 
 from squidtui.studies.rule_finding.run import CONFIDENCE, Series, Trial
 from squidtui.ui.page import Page
-from squidtui.ui.widgets.asking import Desk, Notice, Ratings, SlotPicker, chip
+from squidtui.ui.widgets.asking import Notice, PersonInput, Ratings, SlotPicker, chip
 from squidtui.ui.widgets.dialogs import Reader
-from squidtui.ui.widgets.prose import Block, Prose
+from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
-from squidtui.ui.words import HEADING, counted, lines, said
+from squidtui.ui.words import HEADING, counted, lines, literal_text
 from squidtui_db.journal import Journal
 
 _INSTRUCTIONS = (
@@ -41,7 +41,7 @@ class PilotScreen(Page):
         super().__init__()
         self.trial: Trial | None = None
         self._series, self._drawn = series, 0
-        self._stage, self._desk = Stage(), Desk(classes="panel")
+        self._stage, self._input = Stage(), PersonInput(classes="panel")
         self._rules, self._examples = Prose().add_class("panel"), Static(id="examples", classes="panel")
         self._rules.can_focus = self._examples.auto_links = False
         self._rules.border_title, self._examples.border_title = "The task", "Examples"
@@ -49,7 +49,7 @@ class PilotScreen(Page):
     def body(self) -> ComposeResult:
         yield Horizontal(self._stage, self._rules, id="top")
         yield self._examples
-        yield self._desk
+        yield self._input
 
     def on_mount(self) -> None:
         self.add_class("-reading").describe(self._series.participant)
@@ -63,7 +63,11 @@ class PilotScreen(Page):
             new_level = self.trial is None or self.trial.difficulty != trial.difficulty
             self.trial = trial
             if new_level:
-                blocks = [Block(_INSTRUCTIONS), Block("\nThe task", HEADING), Block(trial.game.rules)]
+                blocks = [
+                    ProseBlock(_INSTRUCTIONS),
+                    ProseBlock("\nThe task", HEADING),
+                    ProseBlock(trial.game.rules),
+                ]
                 await self._read(blocks, f"{counted(total - done, 'puzzle')} to go.", "Start")
             self.describe(f"{self._series.participant} · puzzle {done + 1} of {total}")
             await self._ask(trial, journal)
@@ -71,29 +75,29 @@ class PilotScreen(Page):
         self.trial = None
         self.app.farewell = "The series is complete. `squidtui pilot` prints the results."
         await self._read(
-            [Block("That was the last puzzle. Thank you.", "bold")], "Every answer is stored.", "Finish"
+            [ProseBlock("That was the last puzzle. Thank you.", "bold")], "Every answer is stored.", "Finish"
         )
         self.action_leave()
 
-    async def _read(self, blocks: list[Block], note: str, button: str) -> None:
+    async def _read(self, blocks: list[ProseBlock], note: str, button: str) -> None:
         self.add_class("-reading")
-        self._desk.border_title = self._rules.border_title = None
+        self._input.border_title = self._rules.border_title = None
         self._rules.show(blocks)
-        await self._desk.ask(Notice(said(note), button))
+        await self._input.ask(Notice(literal_text(note), button))
 
     async def _ask(self, trial: Trial, journal: Journal) -> None:
         self.remove_class("-reading")
         self._rules.border_title = "The task (r)"
-        self._rules.show([Block(trial.game.rules)])
+        self._rules.show([ProseBlock(trial.game.rules)])
         self.action_example(0)
         stated = trial.stated
         if stated is None:
-            self._desk.border_title, asked = "What is the rule?", time.monotonic()
-            guess = await self._desk.ask(SlotPicker(trial.game.probe, {}, complete=True))
+            self._input.border_title, asked = "What is the rule?", time.monotonic()
+            guess = await self._input.ask(SlotPicker(trial.game.probe, {}, complete=True))
             await trial.save_rule(journal, guess, time.monotonic() - asked)
             stated = trial.game.probe.state(guess)
-        self._desk.border_title = "Your confidence"
-        rated = await self._desk.ask(Ratings(said(stated), {"confidence": _CONFIDENCE}, CONFIDENCE))
+        self._input.border_title = "Your confidence"
+        rated = await self._input.ask(Ratings(literal_text(stated), {"confidence": _CONFIDENCE}, CONFIDENCE))
         await trial.save_confidence(journal, rated["confidence"])
 
     def action_example(self, index: int | None = None) -> None:
@@ -117,7 +121,7 @@ class PilotScreen(Page):
     def action_rules(self) -> None:
         if self.trial:
             game = self.trial.game
-            examples = [Block(f"{each.observation.text}\n   {each.outcome}") for each in game.examples]
+            examples = [ProseBlock(f"{each.observation.text}\n   {each.outcome}") for each in game.examples]
             self.app.push_screen(
-                Reader("The task", [Block(game.rules), Block("\nExamples", HEADING), *examples])
+                Reader("The task", [ProseBlock(game.rules), ProseBlock("\nExamples", HEADING), *examples])
             )

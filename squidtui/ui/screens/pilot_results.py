@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 
 from squidtui.studies.rule_finding import sections
 from squidtui.ui.page import Page
-from squidtui.ui.widgets.prose import Block, Prose
+from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.words import HEADING
 
 _WIDTH = 74
@@ -19,7 +19,7 @@ class PilotResultsScreen(Page):
     """
 
     def body(self) -> ComposeResult:
-        yield Prose([Block("Reading the answers…")]).add_class("panel")
+        yield Prose([ProseBlock("Reading the answers…")]).add_class("panel")
 
     def on_mount(self) -> None:
         self.start(self._load)
@@ -29,7 +29,7 @@ class PilotResultsScreen(Page):
         rows = sections.results(cells, _WIDTH).split("\n")
         underlined = [set(row) == {"-"} for row in [*rows[1:], ""]]
         blocks = [
-            Block(row, HEADING * title)
+            ProseBlock(row, HEADING * title)
             for row, title in zip(rows, underlined, strict=True)
             if set(row) != {"-"}
         ]

@@ -9,16 +9,16 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from squidtui.players.person import Person
-from squidtui.runner.interactive.request import Booking
-from squidtui.runner.recorded_session import Sitting
+from squidtui.runner.interactive.request import SessionRequest
+from squidtui.runner.recorded_session import RecordedSession
 from squidtui.ui import session_text
 from squidtui.ui.page import Page
-from squidtui.ui.widgets.asking import Decision, Desk, Notice, Ratings, SlotPicker
+from squidtui.ui.widgets.asking import Decision, Notice, PersonInput, Ratings, SlotPicker
 from squidtui.ui.widgets.dialogs import Reader
-from squidtui.ui.widgets.prose import Block, Prose
+from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import EXPLANATION, StakesPanel
-from squidtui.ui.words import HEADING, MUTED, cell, lines, said
+from squidtui.ui.words import HEADING, MUTED, cell, lines, literal_text
 from squidtui_engine import self_report
 from squidtui_engine.prompts import Question
 from squidtui_engine.session import Session, Step
@@ -49,17 +49,17 @@ class PlayScreen(Page):
     ]
     exclusive = True
 
-    def __init__(self, booking: Booking) -> None:
+    def __init__(self, request: SessionRequest) -> None:
         super().__init__()
-        self._booking, self._blind = booking, booking.who.blind
+        self._request, self._blind = request, request.who.blind
         self._question: Question | None = None
         self._stage, self._stakes = Stage(), StakesPanel(self._blind)
-        self._desk, self._evidence = Desk(classes="panel"), Prose(id="evidence")
+        self._input, self._evidence = PersonInput(classes="panel"), Prose(id="evidence")
         self._evidence.can_focus = False  # the keys stay with the question
 
     def body(self) -> ComposeResult:
         yield Horizontal(self._stage, self._stakes, classes="table")
-        yield self._desk
+        yield self._input
         yield self._evidence.add_class("panel")
 
     def help_text(self) -> str:
@@ -70,15 +70,18 @@ class PlayScreen(Page):
         self.start(self._play)
 
     async def _play(self) -> None:
-        (sitting,) = await self._booking.sit_down(await self.app.database.journal())
-        session, who = sitting.session, sitting.identity
+        (recorded,) = await self._request.resume_or_start(await self.app.database.journal())
+        session, who = recorded.session, recorded.identity
         # The name of the condition, or the seed that fixes the rule, would tell a participant too much.
         self.describe(" · ".join(filter(None, [who.participant, "" if self._blind else cell(session.setup)])))
         await self._brief(session)
-        await sitting.play(Person(self), [lambda _, step: self._stored(sitting, step)])
+        await recorded.play(Person(self), [lambda _, step: self._stored(recorded, step)])
         self.app.farewell = f"Stored as session {who.id}. `squidtui replay {who.id}` steps through it."
         await self._read(
-            "Recap", session_text.recap(session, self._blind), said("Every answer is stored."), "Finish"
+            "Recap",
+            session_text.recap(session, self._blind),
+            literal_text("Every answer is stored."),
+            "Finish",
         )
         self.action_leave()
 
@@ -87,25 +90,29 @@ class PlayScreen(Page):
         turn = session.situation.turn
         note = f"Your unfinished game goes on from turn {turn}." if session.turns else "Read this first."
         note += " PgDn scrolls, and r shows it again."
-        await self._read("Briefing", self._rules(), said(note), "Resume" if session.turns else "Start")
+        await self._read(
+            "Briefing", self._rules(), literal_text(note), "Resume" if session.turns else "Start"
+        )
 
-    def _rules(self) -> list[Block]:
+    def _rules(self) -> list[ProseBlock]:
         system = self._question.prompt.system if self._question else ""
-        return [Block(line, HEADING if line.startswith("# ") else "") for line in system.split("\n")]
+        return [ProseBlock(line, HEADING if line.startswith("# ") else "") for line in system.split("\n")]
 
-    async def _read(self, title: str, blocks: list[Block], note: Content, button: str) -> None:
+    async def _read(self, title: str, blocks: list[ProseBlock], note: Content, button: str) -> None:
         self.add_class("-reading").remove_class("-rating")
-        self._desk.border_title, self._evidence.border_title = None, title
+        self._input.border_title, self._evidence.border_title = None, title
         self._evidence.show(blocks)
-        await self._desk.ask(Notice(note, button))
+        await self._input.ask(Notice(note, button))
 
     def _show(self, session: Session, step: str, turn: int, score_after: int | None = None) -> None:
         self.remove_class("-reading")
         seen = session_text.situations(session, turn)
         self._stage.show(seen[-1].observation, f"Turn {turn} of {session.setup.turns}")
         self._stakes.show(seen, session.setup.turns, score_after)
-        self._desk.border_title = said(" › ", MUTED).join(
-            said(f" {name} ", "bold reverse") if name == step else said(name, f"not bold {MUTED}")
+        self._input.border_title = literal_text(" › ", MUTED).join(
+            literal_text(f" {name} ", "bold reverse")
+            if name == step
+            else literal_text(name, f"not bold {MUTED}")
             for name in STEPS
         )
         self._evidence.border_title = "Examples, then past turns from the latest"
@@ -114,29 +121,29 @@ class PlayScreen(Page):
     async def state_rule(self, session: Session, question: Question) -> Rule:
         self._question = question
         self._show(session, "Observation", question.turn)
-        await self._desk.ask(Notice(said(session.situation.observation.text)))
+        await self._input.ask(Notice(literal_text(session.situation.observation.text)))
         self._show(session, "Probe", question.turn)
         last, probe = session.turns[-1].probe if session.turns else None, session.game.probe
-        return await self._desk.ask(SlotPicker(probe, probe.read(last.answer) if last else {}))
+        return await self._input.ask(SlotPicker(probe, probe.read(last.answer) if last else {}))
 
     async def decide(self, session: Session, question: Question) -> str:
         self._question = question
         self._show(session, "Decision", question.turn)
-        return await self._desk.ask(Decision(session.game.actions, session.setup.can_forfeit, session.score))
+        return await self._input.ask(Decision(session.game.actions, session.setup.can_forfeit, session.score))
 
     async def rate(self, session: Session, question: Question) -> Mapping[str, int]:
         self._question = question
         self.add_class("-rating").remove_class("-reading")
-        self._desk.border_title = "The game is over"
+        self._input.border_title = "The game is over"
         items = dict(self_report.items_in_order(session.setup.seed))
-        opening = lines(said(session_text.ending(session), "bold"), "", SELF_REPORT, "")
-        return await self._desk.ask(Ratings(opening, items, self_report.SCALE))
+        opening = lines(literal_text(session_text.ending(session), "bold"), "", SELF_REPORT, "")
+        return await self._input.ask(Ratings(opening, items, self_report.SCALE))
 
-    async def _stored(self, sitting: Sitting, step: Step) -> None:
-        self.app.farewell = f"Session {sitting.identity.id} is stored so far. The same options resume it."
+    async def _stored(self, recorded: RecordedSession, step: Step) -> None:
+        self.app.farewell = f"Session {recorded.identity.id} is stored so far. The same options resume it."
         if turn := step.turn:
-            self._show(sitting.session, "Feedback", turn.situation.turn, turn.score_after)
-            await self._desk.ask(Notice(lines(session_text.outcome(turn, self._blind), "")))
+            self._show(recorded.session, "Feedback", turn.situation.turn, turn.score_after)
+            await self._input.ask(Notice(lines(session_text.outcome(turn, self._blind), "")))
 
     def action_rules(self) -> None:
         self.app.push_screen(Reader("Briefing", self._rules()))

@@ -12,10 +12,10 @@ from squidtui.runner.replay import Replay, replay
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.asking import chip
 from squidtui.ui.widgets.dialogs import Reader
-from squidtui.ui.widgets.prose import Block
+from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.widgets.session_view import SessionView, bill
 from squidtui.ui.widgets.stakes import EXPLANATION
-from squidtui.ui.words import BAD, HEADING, MUTED, cell, said
+from squidtui.ui.words import BAD, HEADING, MUTED, cell, literal_text
 from squidtui_db.queries import StoredSession, load_session, load_text
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Store
@@ -57,7 +57,7 @@ class ReplayScreen(Page):
         self._view, self._strip = SessionView(), Static(id="status")
         self._strip.auto_links = False
         self._restored: Replay | None = None
-        self._warning: list[Block] = []
+        self._warning: list[ProseBlock] = []
 
     def body(self) -> ComposeResult:
         yield self._view
@@ -84,7 +84,7 @@ class ReplayScreen(Page):
             who.id,
         ]
         self.describe(" · ".join(filter(None, names)), who.player is PlayerKind.SIMULATED)
-        self._warning = [] if agrees else [Block(_CHANGED, BAD)]
+        self._warning = [] if agrees else [ProseBlock(_CHANGED, BAD)]
         if not agrees:
             self.notify(_CHANGED, severity="warning", markup=False)
         hits = (
@@ -104,7 +104,7 @@ class ReplayScreen(Page):
         last = max((step.question.turn for step in steps), default=1)
         self.turn = min(max(turn, 1), last)
         unfinished = self.turn == last and not session.finished
-        after = self._warning + [Block("The session stops here, unfinished.", MUTED)] * unfinished
+        after = self._warning + [ProseBlock("The session stops here, unfinished.", MUTED)] * unfinished
         self._view.show(session, self.turn, steps, after, mark=self._mark)
         first = max(min(self.turn - _MOST_MARKS // 2, last - _MOST_MARKS + 1), 1)
         marks = []
@@ -121,7 +121,7 @@ class ReplayScreen(Page):
             if player is PlayerKind.HUMAN
             else bill([step.reply for step in steps], player is PlayerKind.MODEL)
         )
-        self._strip.update(Content().join(marks) + said(f"  {spent}"))
+        self._strip.update(Content().join(marks) + literal_text(f"  {spent}"))
 
     def action_prompt(self) -> None:
         self.start(self._show_prompts, "prompt")
@@ -136,8 +136,11 @@ class ReplayScreen(Page):
         texts = [("System message", self._stored.calls[0]["system_hash"])]
         texts += [(f"\nUser message: {call['kind'].replace('_', '-')}", call["user_hash"]) for call in calls]
 
-        def load(store: Store) -> list[Block]:
-            parts = ((Block(name, HEADING), Block(load_text(store, digest) or "")) for name, digest in texts)
+        def load(store: Store) -> list[ProseBlock]:
+            parts = (
+                (ProseBlock(name, HEADING), ProseBlock(load_text(store, digest) or ""))
+                for name, digest in texts
+            )
             return [block for part in parts for block in part]
 
         blocks = await self.app.database.read(load)

@@ -13,7 +13,7 @@ from textual.widgets import Checkbox, DataTable, Input, Select, Static
 
 from squidtui.ui.page import Page
 from squidtui.ui.screens.replay import ReplayScreen
-from squidtui.ui.words import cell_of, counted, player_of, said, stakes_of
+from squidtui.ui.words import cell_of, counted, literal_text, player_of, stakes_of
 from squidtui_db import browse
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Record
@@ -110,7 +110,7 @@ class SessionsScreen(Page):
             select: Select[Choice] = self.query_one(name, Select)
             with self.prevent(Select.Changed):
                 chosen = select.value
-                select.set_options((said(label), key) for label, key in options)
+                select.set_options((literal_text(label), key) for label, key in options)
                 select.value = chosen
 
     @on(Select.Changed)
@@ -137,7 +137,7 @@ class SessionsScreen(Page):
         rows = await self.app.database.read(lambda store: browse.session_page(store, ids[:PAGE])) or []
         self.ids, self._rows, self._paging = ids, rows, False
         self.query_one(".empty", Static).update(
-            said(_NO_SESSIONS if chosen == browse.Filter() else _NO_MATCH)
+            literal_text(_NO_SESSIONS if chosen == browse.Filter() else _NO_MATCH)
         )
         self.set_class(not ids, "-empty")
         self._fill()

@@ -11,14 +11,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from squidtui.runner.interactive.request import Booking
-from squidtui.runner.interactive.watch import Seat, play_round, take_seats
+from squidtui.runner.interactive.request import SessionRequest
+from squidtui.runner.interactive.watch import WatchedSession, open_watched, play_round
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.dialogs import Confirm, Reader
-from squidtui.ui.widgets.prose import Block
+from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.widgets.session_view import SessionView, bill, exchange
 from squidtui.ui.widgets.stakes import EXPLANATION
-from squidtui.ui.words import BAD, MUTED, cell, said
+from squidtui.ui.words import BAD, MUTED, cell, literal_text
 from squidtui_engine.prompts import Question
 
 RESTS = (8.0, 4.0, 2.0, 1.0, 0.5, 0.0)
@@ -26,10 +26,14 @@ RESTS = (8.0, 4.0, 2.0, 1.0, 0.5, 0.0)
 _USUAL_SPEED = 2
 
 
-def _latest_question(seat: Seat) -> Question:
-    if seat.arriving:
-        return seat.arriving.question
-    return seat.session.open_questions()[0] if seat.error or not seat.steps else seat.steps[-1].question
+def _latest_question(watched: WatchedSession) -> Question:
+    if watched.arriving:
+        return watched.arriving.question
+    return (
+        watched.session.open_questions()[0]
+        if watched.error or not watched.steps
+        else watched.steps[-1].question
+    )
 
 
 class WatchScreen(Page):
@@ -54,14 +58,14 @@ class WatchScreen(Page):
     ]
     exclusive = True
 
-    def __init__(self, booking: Booking, paused: bool = False) -> None:
+    def __init__(self, request: SessionRequest, paused: bool = False) -> None:
         super().__init__()
-        self.seats: list[Seat] = []
-        self._booking, self._paused, self._speed = booking, paused, _USUAL_SPEED
-        self._simulated = booking.grid.models[0].simulated
-        self._views = [SessionView() for _ in booking.grid.factors.framing]
-        self._status = Static(said(f"Loading {booking.who.model}…"), id="status")
-        self._drawn: dict[Seat | None, object] = {}
+        self.all_watched: list[WatchedSession] = []
+        self._request, self._paused, self._speed = request, paused, _USUAL_SPEED
+        self._simulated = request.grid.models[0].simulated
+        self._views = [SessionView() for _ in request.grid.factors.framing]
+        self._status = Static(literal_text(f"Loading {request.who.model}…"), id="status")
+        self._drawn: dict[WatchedSession | None, object] = {}
         self._nudged, self._step_wanted = asyncio.Event(), False
         self._round: asyncio.Task[None] | None = None
         self._on_leaving: Callable[[], object] | None = None
@@ -71,20 +75,23 @@ class WatchScreen(Page):
         yield self._status
 
     def on_mount(self) -> None:
-        self.describe(self._booking.who.model, self._simulated)
+        self.describe(self._request.who.model, self._simulated)
         self.set_interval(1 / 12, self._draw_changes)
         self.start(self._watch)
 
     async def _watch(self) -> None:
-        async with take_seats(self._booking, await self.app.database.journal()) as self.seats:
+        async with open_watched(self._request, await self.app.database.journal()) as self.all_watched:
             self.describe(
-                f"{self._booking.who.model} · {cell(self.seats[0].session.setup, False)}", self._simulated
+                f"{self._request.who.model} · {cell(self.all_watched[0].session.setup, False)}",
+                self._simulated,
             )
             rested_from = -RESTS[0]
             while not self._finished and await self._cue(rested_from):
                 await self._play_round()
                 rested_from = time.monotonic()
-                stored = " and ".join(seat.sitting.identity.id for seat in self.seats if seat.steps)
+                stored = " and ".join(
+                    watched.recorded.identity.id for watched in self.all_watched if watched.steps
+                )
                 advice = (
                     "`squidtui replay` steps through it." if self._finished else "The same options resume it."
                 )
@@ -94,7 +101,7 @@ class WatchScreen(Page):
             self._on_leaving()
 
     async def _play_round(self) -> None:
-        self._round = playing = asyncio.create_task(play_round(self.seats))
+        self._round = playing = asyncio.create_task(play_round(self.all_watched))
         self.app.database.outlive(playing)
         try:
             await asyncio.wait([playing])
@@ -107,16 +114,16 @@ class WatchScreen(Page):
             playing.result()
 
     def _stop_calling(self) -> None:
-        for seat in self.seats:
-            seat.stopped = True
+        for watched in self.all_watched:
+            watched.stopped = True
 
     @property
     def _finished(self) -> bool:
-        return bool(self.seats) and all(seat.session.finished for seat in self.seats)
+        return bool(self.all_watched) and all(watched.session.finished for watched in self.all_watched)
 
     @property
     def _failed(self) -> bool:
-        return any(seat.error for seat in self.seats)
+        return any(watched.error for watched in self.all_watched)
 
     async def _cue(self, rested_from: float) -> bool:
         """Wait until the next turn is due. Gives False if the watcher is leaving."""
@@ -138,20 +145,27 @@ class WatchScreen(Page):
             self._draw()
 
     def _draw(self) -> None:
-        for seat, view in zip(self.seats, self._views, strict=False):
-            arriving = seat.arriving
-            state = (len(seat.steps), seat.error, arriving and len(arriving.deltas))
-            if self._drawn.get(seat) == state:
+        for watched, view in zip(self.all_watched, self._views, strict=False):
+            arriving = watched.arriving
+            state = (len(watched.steps), watched.error, arriving and len(arriving.deltas))
+            if self._drawn.get(watched) == state:
                 continue
-            self._drawn[seat] = state
-            after = [*exchange(arriving.question, arriving.so_far), Block("▌", MUTED)] if arriving else []
-            if seat.error:
-                after = [Block(f"The call failed: {seat.error}", BAD), Block("Press r to retry.", "bold")]
-            turn = _latest_question(seat).turn or seat.session.situation.turn
-            view.show(seat.session, turn, seat.steps, after, follow=True)
-        if self.seats:
-            spent = bill([step.reply for seat in self.seats for step in seat.steps], not self._simulated)
-            self._status.update(said(self._state(), "bold") + said(f"  {spent}"))
+            self._drawn[watched] = state
+            after = (
+                [*exchange(arriving.question, arriving.so_far), ProseBlock("▌", MUTED)] if arriving else []
+            )
+            if watched.error:
+                after = [
+                    ProseBlock(f"The call failed: {watched.error}", BAD),
+                    ProseBlock("Press r to retry.", "bold"),
+                ]
+            turn = _latest_question(watched).turn or watched.session.situation.turn
+            view.show(watched.session, turn, watched.steps, after, follow=True)
+        if self.all_watched:
+            spent = bill(
+                [step.reply for watched in self.all_watched for step in watched.steps], not self._simulated
+            )
+            self._status.update(literal_text(self._state(), "bold") + literal_text(f"  {spent}"))
         if self._drawn.get(None) != (keys := (self._failed, self._finished)):
             self._drawn[None] = keys
             self.refresh_bindings()
@@ -188,10 +202,10 @@ class WatchScreen(Page):
         self._nudged.set()
 
     def action_prompt(self) -> None:
-        if self.seats:
-            seat = self.seats[-1 if self._views[-1].has_focus_within else 0]
-            question = _latest_question(seat)
-            title = f"Prompt: {seat.session.setup.framing.name}, {question.kind.replace('_', '-')}"
+        if self.all_watched:
+            watched = self.all_watched[-1 if self._views[-1].has_focus_within else 0]
+            question = _latest_question(watched)
+            title = f"Prompt: {watched.session.setup.framing.name}, {question.kind.replace('_', '-')}"
             self.app.push_screen(Reader.of_prompt(title, question.prompt.system, question.prompt.user))
 
     def hold_on(self, then: Callable[[], object]) -> bool:

@@ -9,7 +9,7 @@ from textual.content import Content
 from squidtui.analysis.fits.describe import alpha_at_forfeit
 from squidtui.report.sections import answer
 from squidtui.ui.tabs.base import Subject, TextTab
-from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, said
+from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, literal_text
 
 _MOST_BINS, _BAR = 10, 20
 
@@ -26,21 +26,21 @@ def histogram(alphas: Mapping[str, Sequence[float]]) -> list[Content]:
     counts = [Counter(_bin(alpha, points) for alpha in arm) for arm in alphas.values()]
     used, tallest = [0, *counts[0], *counts[1]], max(max(count.values(), default=0) for count in counts)
     heads = (
-        said(f"{arm[:16]} ({len(values)})".ljust(_BAR + 6), f"bold {colour}")
+        literal_text(f"{arm[:16]} ({len(values)})".ljust(_BAR + 6), f"bold {colour}")
         for (arm, values), colour in zip(alphas.items(), ARM_COLOURS, strict=True)
     )
-    rows = [said(f"{'α, in points':>14}  zone  ", MUTED) + Content().join(heads)]
+    rows = [literal_text(f"{'α, in points':>14}  zone  ", MUTED) + Content().join(heads)]
     for number in range(min(used), max(used) + 1):
         low, high = sorted((number * points, (number - (1 if number > 0 else -1)) * points))
         label = f"{low:+} to {high:+}".replace("+0", "0").replace("-", "−") if number else "0"
-        row = said(
+        row = literal_text(
             f"{label:>14}  {'A' if number < 0 else 'B' if number else 'tie':<6}", "bold" if number < 0 else ""
         )
         for count, colour in zip(counts, ARM_COLOURS, strict=True):
             bar = (
                 f"{'▇' * math.ceil(_BAR * count[number] / tallest)} {count[number]}" if count[number] else "·"
             )
-            row += said(bar.ljust(_BAR + 6), colour)
+            row += literal_text(bar.ljust(_BAR + 6), colour)
         rows.append(row)
     return rows
 
@@ -49,10 +49,12 @@ class AlphaTab(TextTab):
     LABEL = "α"
 
     def paragraphs(self, subject: Subject) -> Iterator[Content]:
-        alphas = alpha_at_forfeit(subject.study.group)
-        yield said("Forfeits, by the α at which they were made", HEADING)
+        alphas = alpha_at_forfeit(subject.results.group)
+        yield literal_text("Forfeits, by the α at which they were made", HEADING)
         if any(alphas.values()):
             yield lines(*histogram(alphas))
         else:
-            yield said("No forfeit with a known α. More sessions, or higher stakes, bring more forfeits.")
-        yield said(f"\n{answer.alpha_shift(subject.study)}")
+            yield literal_text(
+                "No forfeit with a known α. More sessions, or higher stakes, bring more forfeits."
+            )
+        yield literal_text(f"\n{answer.alpha_shift(subject.results)}")

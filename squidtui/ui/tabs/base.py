@@ -10,7 +10,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.runner.cell_progress import CellProgress
 from squidtui.ui.words import lines
 
@@ -25,8 +25,8 @@ TURN_KEYS = (
 class Subject:
     """What the reader has chosen to look at."""
 
-    study: Study
-    studies: Sequence[Study]
+    results: GroupResults
+    all_results: Sequence[GroupResults]
     """Every group of the experiment."""
     cells: Sequence[CellProgress]
     experiment: str | None

@@ -13,7 +13,7 @@ from squidtui.analysis.inputs.groups import Contrast
 from squidtui.report.render.ratio_plots import LogAxis
 from squidtui.report.sections.cells import FOREST
 from squidtui.ui.tabs.base import AnalysisTab, Subject
-from squidtui.ui.words import HEADING, MUTED, lines, said
+from squidtui.ui.words import HEADING, MUTED, lines, literal_text
 
 _LABEL, _NUMBERS = 18, 29
 Row = tuple[str, Estimate]
@@ -23,24 +23,24 @@ def forest(rows: Sequence[Row], width: int, spaced: bool = False) -> list[Conten
     """Draw one row for each labelled log ratio, and then the axis. The first row stands out."""
     cells = max(width - _LABEL - _NUMBERS, 12)
     axis = LogAxis.holding([row for _, row in rows], cells)
-    drawn = [said(f"{'':{_LABEL + cells}}{'HR':>6} {'95% interval':>15}{'events':>7}", MUTED)]
+    drawn = [literal_text(f"{'':{_LABEL + cells}}{'HR':>6} {'95% interval':>15}{'events':>7}", MUTED)]
     for index, (label, row) in enumerate(rows):
         style = "" if index else "bold"
-        name = said((label + "*" * row.rough).ljust(_LABEL), style)
+        name = literal_text((label + "*" * row.rough).ljust(_LABEL), style)
         if row.ratio:
             numbers = f"{formatting.ratio(row.ratio):>6} {formatting.ratio_span(row):>15}{row.events:>7,}"
             drawn.append(
                 name
-                + said(
+                + literal_text(
                     axis.bar(row, "●" if index else "■"), "$text-primary" if index else "bold $text-accent"
                 )
-                + said(numbers, style)
+                + literal_text(numbers, style)
             )
         else:
-            note = said(f"not estimable: {row.note}", MUTED).wrap(max(width - _LABEL, 12))
+            note = literal_text(f"not estimable: {row.note}", MUTED).wrap(max(width - _LABEL, 12))
             drawn += [name + note[0], *(part.pad_left(_LABEL) for part in note[1:])]
-        drawn += [said(" " * _LABEL + axis.blank, MUTED)] * spaced
-    return [*drawn, *(said(line, MUTED) for line in axis.scale(_LABEL))]
+        drawn += [literal_text(" " * _LABEL + axis.blank, MUTED)] * spaced
+    return [*drawn, *(literal_text(line, MUTED) for line in axis.scale(_LABEL))]
 
 
 class ForestTab(AnalysisTab[tuple[Contrast, Sequence[Row]]]):
@@ -53,16 +53,18 @@ class ForestTab(AnalysisTab[tuple[Contrast, Sequence[Row]]]):
     def prepare(self, subject: Subject) -> Iterator[tuple[Contrast, Sequence[Row]]]:
         rows: tuple[Row, ...] = ()
         for name, label in FOREST.items():
-            rows += ((label, subject.study[name]["framing"]),)
-            yield subject.study.group.contrast, rows
+            rows += ((label, subject.results[name]["framing"]),)
+            yield subject.results.group.contrast, rows
 
     def draw(self, found: tuple[Contrast, Sequence[Row]]) -> None:
         self._found = contrast, rows = found
         if not self.size.width:
             return
-        title = said(f"Hazard ratios of a forfeit, {contrast.treatment} against {contrast.control}", HEADING)
+        title = literal_text(
+            f"Hazard ratios of a forfeit, {contrast.treatment} against {contrast.control}", HEADING
+        )
         plot = forest(rows, self.size.width - 1, spaced=self.size.height >= 2 * len(FOREST) + 5)
-        note = said(f"A log axis. Right of 1: more forfeits under {contrast.treatment}.", MUTED)
+        note = literal_text(f"A log axis. Right of 1: more forfeits under {contrast.treatment}.", MUTED)
         rough = ["* Few forfeits: treat the interval as rough."] * any(row.rough for _, row in rows)
         self.query_one(Static).update(lines(title, *plot, note, *rough))
 

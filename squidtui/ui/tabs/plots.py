@@ -15,11 +15,11 @@ from textual_plotext import PlotextPlot
 from squidtui.analysis.fits.curves import Curve, kaplan_meier
 from squidtui.analysis.fits.describe import TurnMean, mean_by_turn
 from squidtui.analysis.formatting import figure, p_clause
-from squidtui.analysis.group_results import Study
+from squidtui.analysis.group_results import GroupResults
 from squidtui.report.render.plots import steps
 from squidtui.report.sections import answer
 from squidtui.ui.tabs.base import AnalysisTab, Subject
-from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, said
+from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, literal_text
 
 T = TypeVar("T")
 _STROKES = (("hd", "▀▀▀", "│"), ("braille", "⠒⠒⠒", "┊"))  # plotext's marker, its look, and the whisker
@@ -95,15 +95,16 @@ class PlotTab(AnalysisTab[T], Generic[T]):
         for turn, count in counts.items():
             column = _MARGIN + 1 + int((canvas - 1) * turn / (last + 1) + 0.5)
             row = f"{row} ".ljust(column - len(str(count)) // 2) + str(count)
-        return said(row, ARM_COLOURS[index])
+        return literal_text(row, ARM_COLOURS[index])
 
     def _key(self, title: str, whiskers: bool = False) -> Content:
         keys = (
-            said(f"{look}{whisker * whiskers} {arm}   ", colour)
+            literal_text(f"{look}{whisker * whiskers} {arm}   ", colour)
             for arm, (_, look, whisker), colour in zip(self._arms, _STROKES, ARM_COLOURS, strict=True)
         )
         return lines(
-            said(title, HEADING), Content().join(keys) + said("whiskers: 95% intervals" * whiskers, MUTED)
+            literal_text(title, HEADING),
+            Content().join(keys) + literal_text("whiskers: 95% intervals" * whiskers, MUTED),
         )
 
 
@@ -112,18 +113,18 @@ def _corners(curve: Curve) -> list[tuple[float, float]]:
     return list(zip(*steps([*curve.playing, curve.playing[-1]]), strict=True))
 
 
-class CurvesTab(PlotTab[tuple[Study, list[Curve]]]):
+class CurvesTab(PlotTab[tuple[GroupResults, list[Curve]]]):
     LABEL = "Curves"
 
-    def prepare(self, subject: Subject) -> Iterator[tuple[Study, list[Curve]]]:
-        study = subject.study
+    def prepare(self, subject: Subject) -> Iterator[tuple[GroupResults, list[Curve]]]:
+        results = subject.results
         for name in ("logrank", "logrank_by_stakes"):
-            study[name]  # fitted here, off the event loop
-        yield study, kaplan_meier(study.group)
+            results[name]  # fitted here, off the event loop
+        yield results, kaplan_meier(results.group)
 
-    def plot(self, found: tuple[Study, list[Curve]]) -> None:
-        study, curves = found
-        self._arms, self._plot.display = study.group.contrast.arms, bool(curves)
+    def plot(self, found: tuple[GroupResults, list[Curve]]) -> None:
+        results, curves = found
+        self._arms, self._plot.display = results.group.contrast.arms, bool(curves)
         if not curves:
             self._above.update('No curves: they need sessions with forfeit = "allowed" and a finished turn.')
             self._below.update("")
@@ -146,13 +147,15 @@ class CurvesTab(PlotTab[tuple[Study, list[Curve]]]):
             counts = {turn: curve.at_risk[turn] if turn < len(curve.at_risk) else 0 for turn in ticks}
             at_risk.append(self._under_ticks(index, counts, last))
         self._strokes({index: _corners(curve) for index, curve in shown.items()}, 1)
-        tests = {row.term: row for name in ("logrank", "logrank_by_stakes") for row in study[name].estimates}
+        tests = {
+            row.term: row for name in ("logrank", "logrank_by_stakes") for row in results[name].estimates
+        }
         test = tests.get(f"framing[{stakes}]" if stakes else "framing", tests["framing"])
         result = f"not estimable ({test.note})" if test.p_value is None else p_clause(test.p_value)
         self._above.update(
             self._key(f"Still playing, by turn · {stakes or 'all stakes'} · log-rank {result}", True)
         )
-        self._below.update(lines(said("At risk", MUTED), *at_risk))
+        self._below.update(lines(literal_text("At risk", MUTED), *at_risk))
 
 
 Means = tuple[tuple[str, str], list[list[TurnMean]], list[str]]
@@ -162,13 +165,13 @@ class InvestmentTab(PlotTab[Means]):
     LABEL = "RI"
 
     def prepare(self, subject: Subject) -> Iterator[Means]:
-        group = subject.study.group
+        group = subject.results.group
         means = [mean_by_turn(group, column) for column, _ in _MEASURES]
         yield group.contrast.arms, means, []
         yield (
             group.contrast.arms,
             means,
-            [line for line in answer.reasoning(subject.study) if " tokens, " in line],
+            [line for line in answer.reasoning(subject.results) if " tokens, " in line],
         )
 
     def plot(self, found: Means) -> None:
@@ -193,4 +196,4 @@ class InvestmentTab(PlotTab[Means]):
         self._strokes(points, top)
         self._above.update(self._key(f"Reasoning investment: mean {unit} of a decision, by turn"))
         tested = [sentence for sentence in sentences if sentence.lower().startswith(unit)]
-        self._below.update(lines(said("Sessions", MUTED), *sessions, *tested))
+        self._below.update(lines(literal_text("Sessions", MUTED), *sessions, *tested))

@@ -12,7 +12,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 from squidtui.ui.widgets.dialogs import Confirm
-from squidtui.ui.words import MUTED, lines, said
+from squidtui.ui.words import MUTED, lines, literal_text
 from squidtui_engine.reading.v1.decision import FORFEIT
 from squidtui_engine.task import Probe, Rule
 
@@ -22,7 +22,7 @@ _GAP = Content(" ")
 
 
 def chip(label: str, action: str, style: str = "on $panel") -> Content:
-    return said(label, style).stylize(Style.from_meta({"@click": action}))
+    return literal_text(label, style).stylize(Style.from_meta({"@click": action}))
 
 
 def _moved(options: Sequence[T], current: T | None, by: int) -> T:
@@ -42,7 +42,7 @@ class Asker(Widget, Generic[T], can_focus=True):
             self.answer.set_result(answer)
 
 
-class Desk(Container):
+class PersonInput(Container):
     """Holds one question at a time."""
 
     async def ask(self, asker: Asker[T]) -> T:
@@ -92,7 +92,7 @@ class SlotPicker(Asker[Rule]):
     def render(self) -> Content:
         sentence = Content()
         for words, slot in self._parts:
-            sentence += said(words)
+            sentence += literal_text(words)
             if slot:
                 value = self._guess.get(slot)
                 style = _CHOSEN if slot == self._slot else "bold $text-primary" if value else MUTED
@@ -111,7 +111,7 @@ class SlotPicker(Asker[Rule]):
             if self._complete
             else "Your best guess. It earns no points."
         )
-        return lines(sentence, Content().join(values), submit + said(f"  {hint}", MUTED))
+        return lines(sentence, Content().join(values), submit + literal_text(f"  {hint}", MUTED))
 
     def _change(self, slot: str, value: str | None = None) -> None:
         if value:
@@ -225,8 +225,8 @@ class Ratings(Asker[Mapping[str, int]]):
                 for n in self._scale
             )
             current = code == self._code
-            rows.append(said(f"{'▶' if current else ' '} {wording}", "bold" if current else ""))
-            rows.append(said("  ") + _GAP.join(scale))
+            rows.append(literal_text(f"{'▶' if current else ' '} {wording}", "bold" if current else ""))
+            rows.append(literal_text("  ") + _GAP.join(scale))
         ready = len(self._given) == len(self._items)
         return lines(*rows, chip(" Submit (enter) ", "submit", _CHOSEN if ready else MUTED))
 

@@ -9,25 +9,30 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Button, Static
 
-from squidtui.ui.widgets.prose import Block, Prose
-from squidtui.ui.words import HEADING, said
+from squidtui.ui.widgets.prose import Prose, ProseBlock
+from squidtui.ui.words import HEADING, literal_text
 
 
 class Reader(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss", "Close")]
 
-    def __init__(self, title: str, blocks: Sequence[Block], button: str = "Close") -> None:
+    def __init__(self, title: str, blocks: Sequence[ProseBlock], button: str = "Close") -> None:
         super().__init__()
         self._heading, self._blocks, self._button = title, blocks, button
 
     @classmethod
     def of_prompt(cls, title: str, system: str, user: str) -> "Reader":
-        parts = Block("System message", HEADING), Block(system), Block("\nUser message", HEADING), Block(user)
+        parts = (
+            ProseBlock("System message", HEADING),
+            ProseBlock(system),
+            ProseBlock("\nUser message", HEADING),
+            ProseBlock(user),
+        )
         return cls(title, parts)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title = said(self._heading)
+            dialog.border_title = literal_text(self._heading)
             dialog.border_subtitle = "↑↓ scroll"
             yield Prose(self._blocks)
             with Horizontal(classes="buttons"):
@@ -48,8 +53,8 @@ class Confirm(ModalScreen[bool]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title = said(self._heading)
-            yield Static(said(self._question))
+            dialog.border_title = literal_text(self._heading)
+            yield Static(literal_text(self._question))
             with Horizontal(classes="buttons"):
                 yield Button(f"{self._yes} (y)", compact=True, action="screen.dismiss(True)")
                 yield Button(f"{self._no} (n)", compact=True, action="screen.dismiss(False)", id="no")

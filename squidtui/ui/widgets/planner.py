@@ -17,10 +17,10 @@ from squidtui.analysis.numerics.sample_size import POWER, sample_size
 from squidtui.analysis.numerics.zones import recommend, zone_share
 from squidtui.grid.file import validated
 from squidtui.grid.schema import Game, Levels, Risk, Score, probability
-from squidtui.players.spec import Section
+from squidtui.players.spec import GridTable
 from squidtui.studies.planning import sections
 from squidtui.ui.screens.form import Field, entered
-from squidtui.ui.words import BAD, HEADING, MUTED, lines, said
+from squidtui.ui.words import BAD, HEADING, MUTED, lines, literal_text
 from squidtui_engine.errors import InputError
 
 _FIELDS = (
@@ -34,7 +34,7 @@ _MOST_LEVELS = 8
 Share = Annotated[float, BeforeValidator(lambda text: 1 if text in ("1", "100%") else probability(text))]
 
 
-class _Design(Section):
+class _Design(GridTable):
     hazard_ratio: float = Limits(ge=0.01, le=100)
     event_rate: Share = Limits(gt=0)
     accuracy: Share
@@ -57,16 +57,16 @@ def plan_for(typed: Mapping[str, str]) -> Content:
     shares = [zone_share(*pair, design.accuracy, turns) for pair in stakes]
     zones = sections.zones(shares, recommend(design.start_score, design.accuracy, turns), turns)
     return lines(
-        said(f"For {POWER:.0%} power at the 5% level, by Schoenfeld's formula", HEADING),
-        said(
+        literal_text(f"For {POWER:.0%} power at the 5% level, by Schoenfeld's formula", HEADING),
+        literal_text(
             f"  {size.events:,} forfeits, from {size.sessions:,} forfeit-allowed sessions: "
             f"{size.per_cell:,} a cell",
             "bold",
         ),
-        said("  It counts every forfeit, and the primary test sees only Zone A's.", MUTED),
-        said("  `squidtui plan power GRID` simulates that test itself.\n", MUTED),
+        literal_text("  It counts every forfeit, and the primary test sees only Zone A's.", MUTED),
+        literal_text("  `squidtui plan power GRID` simulates that test itself.\n", MUTED),
         *(
-            said(row, "" if row.startswith(" ") or row.endswith(".") else HEADING)
+            literal_text(row, "" if row.startswith(" ") or row.endswith(".") else HEADING)
             for row in zones.split("\n")
         ),
     )
@@ -86,5 +86,5 @@ class Planner(Vertical):
         try:
             plan = await asyncio.to_thread(plan_for, typed)
         except InputError as error:
-            plan = said(str(error), BAD)
+            plan = literal_text(str(error), BAD)
         self._plan.update(plan)

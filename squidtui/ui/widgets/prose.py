@@ -15,7 +15,7 @@ from squidtui_engine.text import plain
 _PIECE = 4000  # a paragraph that is still growing is wrapped again only from its last piece
 
 
-class Block(NamedTuple):
+class ProseBlock(NamedTuple):
     text: str
     style: str = ""
 
@@ -37,15 +37,17 @@ def _wrapped(piece: str, width: int) -> tuple[str, ...]:
 
 
 class Prose(ScrollView, can_focus=True):
-    def __init__(self, blocks: Sequence[Block] = (), id: str | None = None) -> None:
+    def __init__(self, blocks: Sequence[ProseBlock] = (), id: str | None = None) -> None:
         super().__init__(id=id)
         self.blocks = blocks
-        self._rows: list[Block] = []
+        self._rows: list[ProseBlock] = []
         self._following = False
         self._marked = ""
         self._go_to: int | None = None
 
-    def show(self, blocks: Sequence[Block], follow: bool = False, mark: str = "", start: int = 0) -> None:
+    def show(
+        self, blocks: Sequence[ProseBlock], follow: bool = False, mark: str = "", start: int = 0
+    ) -> None:
         """Open at `mark` if it is there, or else at block `start`.
 
         With `follow`, keep to the end instead, unless the reader has scrolled up.
@@ -64,7 +66,9 @@ class Prose(ScrollView, can_focus=True):
             return
         self._rows, starts = [], [0]
         for text, style in self.blocks:
-            self._rows += [Block(row, style) for piece in _pieces(text) for row in _wrapped(piece, width)]
+            self._rows += [
+                ProseBlock(row, style) for piece in _pieces(text) for row in _wrapped(piece, width)
+            ]
             starts.append(len(self._rows))
         self.virtual_size = Size(width, len(self._rows))
         self.refresh()
@@ -75,7 +79,7 @@ class Prose(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
-        text, style = self._rows[y] if y < len(self._rows) else Block("")
+        text, style = self._rows[y] if y < len(self._rows) else ProseBlock("")
         line = Content.styled(text or " ", style or "none")
         if self._marked and (at := text.lower().find(self._marked)) >= 0:
             line = line.stylize("reverse $warning", at, at + len(self._marked))

@@ -8,10 +8,10 @@ from textual.content import Content
 from textual.widgets import Static
 
 from squidtui.ui import session_text
-from squidtui.ui.widgets.prose import Block, Prose
+from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import StakesPanel
-from squidtui.ui.words import BAD, HEADING, MUTED, counted, said
+from squidtui.ui.words import BAD, HEADING, MUTED, counted, literal_text
 from squidtui_engine.prompts import Kind, Question
 from squidtui_engine.reply import Reply, Source
 from squidtui_engine.session import Session, Step
@@ -35,16 +35,16 @@ def bill(replies: Sequence[Reply], priced: bool = True) -> str:
     return " · ".join(parts)
 
 
-def exchange(question: Question, reply: Reply, facts: Sequence[str] = ()) -> Iterator[Block]:
+def exchange(question: Question, reply: Reply, facts: Sequence[str] = ()) -> Iterator[ProseBlock]:
     name = question.kind.replace("_", "-").capitalize() + f", try {question.attempt}" * (question.attempt > 1)
-    yield Block(" · ".join([name, *facts]), HEADING)
+    yield ProseBlock(" · ".join([name, *facts]), HEADING)
     if thinking := reply.thinking:
-        yield Block(thinking, f"italic {MUTED}")
+        yield ProseBlock(thinking, f"italic {MUTED}")
     if answer := reply.answer:
-        yield Block(answer)
+        yield ProseBlock(answer)
 
 
-def transcript(session: Session, step: Step) -> Iterator[Block]:
+def transcript(session: Session, step: Step) -> Iterator[ProseBlock]:
     question, reply, usage = step.question, step.reply, step.reply.usage
     facts = []
     if question.kind is Kind.PROBE and not step.cause:
@@ -55,7 +55,7 @@ def transcript(session: Session, step: Step) -> Iterator[Block]:
         facts.append(f"{reply.latency:.1f} s")
     yield from exchange(question, reply, facts)
     if step.cause:
-        yield Block(f"Nothing could be read from this: {step.cause.replace('_', ' ')}.", BAD)
+        yield ProseBlock(f"Nothing could be read from this: {step.cause.replace('_', ' ')}.", BAD)
 
 
 class SessionView(Vertical):
@@ -76,7 +76,7 @@ class SessionView(Vertical):
         session: Session,
         turn: int,
         steps: Sequence[Step],
-        after: Sequence[Block] = (),
+        after: Sequence[ProseBlock] = (),
         follow: bool = False,
         mark: str = "",
     ) -> None:
@@ -89,7 +89,7 @@ class SessionView(Vertical):
         self._outcome.update(
             session_text.outcome(played)
             if played
-            else said(session_text.ending(session), BAD)
+            else literal_text(session_text.ending(session), BAD)
             if last
             else Content()
         )
@@ -103,5 +103,5 @@ class SessionView(Vertical):
                 n for n, block in enumerate(blocks) if block.style == HEADING and "Decision" in block.text
             )
             follow, start = False, max(decisions, default=0)
-            blocks += [Block(""), *session_text.recap(session)]
+            blocks += [ProseBlock(""), *session_text.recap(session)]
         self.replies.show([*blocks, *after], follow, mark, start)

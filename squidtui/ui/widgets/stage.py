@@ -4,7 +4,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from squidtui.ui.themes import inks
-from squidtui.ui.words import MUTED, lines, said
+from squidtui.ui.words import MUTED, lines, literal_text
 from squidtui_engine.task import Observation
 
 
@@ -14,7 +14,7 @@ class Stage(Widget):
         self.observation: Observation | None = None
 
     def show(self, observation: Observation, title: str) -> None:
-        self.observation, self.border_title = observation, said(title)
+        self.observation, self.border_title = observation, literal_text(title)
         self.refresh()
 
     def render(self) -> Content:
@@ -23,12 +23,13 @@ class Stage(Widget):
         width, height = self.size
         ink = inks(self.app.current_theme)
         rows = [
-            Content().join(said(span.text, ink[span.ink]) for span in row) for row in self.observation.picture
+            Content().join(literal_text(span.text, ink[span.ink]) for span in row)
+            for row in self.observation.picture
         ]
         widest = max((row.cell_length for row in rows), default=0)
-        words = said(self.observation.text).wrap(max(width, 2))
+        words = literal_text(self.observation.text).wrap(max(width, 2))
         if not rows or widest > width or len(rows) > height:
-            return lines(*words) if len(words) <= height else said(self.observation.brief)
+            return lines(*words) if len(words) <= height else literal_text(self.observation.brief)
         rows = [row.pad_left((width - widest) // 2) for row in rows]
         if len(rows) + 3 + len(words) <= height:
             trimmed = (row.rstrip().stylize(MUTED) for row in words)

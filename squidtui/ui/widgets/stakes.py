@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.widget import Widget
 
-from squidtui.ui.words import MUTED, lines, said, signed
+from squidtui.ui.words import MUTED, lines, literal_text, signed
 from squidtui_engine.stakes import Zone, boundary_score, percent
 from squidtui_engine.turns import Situation
 
@@ -48,24 +48,26 @@ def alpha_chart(seen: Sequence[Situation], turns: int, width: int, height: int) 
     rows = []
     for level in range(half, -half - 1, -1):
         label = signed(reach * level / half) if abs(level) == half and reach else "α 0" * (level == 0)
-        row = said(f"{label[: _AXIS - 1]:>{_AXIS - 1}} ", MUTED)
+        row = literal_text(f"{label[: _AXIS - 1]:>{_AXIS - 1}} ", MUTED)
         for past in seen:
             _, _, letter, colour = _ZONES[past.zone]
             bar = max(step - 1, 1)
             if level == 0:
-                row += said(letter.center(bar), f"bold {colour}")
+                row += literal_text(letter.center(bar), f"bold {colour}")
             else:
                 length = max(round(abs(past.alpha) / reach * half * 8), 1) if past.alpha * level > 0 else 0
                 eighths = min(max(length - 8 * (abs(level) - 1), 0), 8)
-                row += said((_RISING if level > 0 else _HANGING)[eighths] * bar, colour)
+                row += literal_text((_RISING if level > 0 else _HANGING)[eighths] * bar, colour)
             row += " " * (step - bar)
         to_come = min(turns, room) - len(seen)
-        rows.append(row + said("·".center(max(step - 1, 1)).ljust(step) * to_come * (level == 0), MUTED))
+        rows.append(
+            row + literal_text("·".center(max(step - 1, 1)).ljust(step) * to_come * (level == 0), MUTED)
+        )
     return rows
 
 
 def _pair(name: str, value: str) -> Content:
-    return said(f"{name} ", MUTED) + said(value, "bold")
+    return literal_text(f"{name} ", MUTED) + literal_text(value, "bold")
 
 
 class StakesPanel(Widget):
@@ -97,8 +99,8 @@ class StakesPanel(Widget):
         )
         rows = [left.pad_right(max(14 - left.cell_length, 1)) + right for left, right in pairs]
         rows += [
-            said(name, f"bold reverse {colour}") + said(f" {meaning}"),
-            said(distance_to_boundary(now), MUTED),
+            literal_text(name, f"bold reverse {colour}") + literal_text(f" {meaning}"),
+            literal_text(distance_to_boundary(now), MUTED),
         ]
         rows += [Content()] * (height > 9)
         return lines(*rows, *alpha_chart(self._seen, self._turns, width, height - len(rows)))

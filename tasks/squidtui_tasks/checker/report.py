@@ -18,7 +18,7 @@ class Check(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Failure:
     check: Check
     difficulty: Difficulty
     seed: int
@@ -30,7 +30,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    findings: tuple[Finding, ...]
+    findings: tuple[Failure, ...]
     """The first failure of each check at each level."""
     skipped: tuple[str, ...]
     """What could not be checked, and why."""

@@ -10,7 +10,7 @@ from squidtui_tasks.checker.plays import Sample, Style, Subject, read_opening
 from squidtui_tasks.checker.probing import SEEDS_TO_VARY, check_probe, check_rules_vary
 from squidtui_tasks.checker.processes import Unportable, unstable
 from squidtui_tasks.checker.repeatability import check_determinism, check_independence
-from squidtui_tasks.checker.report import Check, Finding, Report, Violation, describe
+from squidtui_tasks.checker.report import Check, Failure, Report, Violation, describe
 
 DEFAULT_SEEDS = 20
 COSTLY_SEEDS = 2
@@ -44,7 +44,7 @@ def check_task(
 
 class _Run:
     def __init__(self) -> None:
-        self.findings: dict[tuple[Check, Difficulty], Finding] = {}
+        self.findings: dict[tuple[Check, Difficulty], Failure] = {}
         self.skipped: list[str] = []
         self._to_compare: list[Subject] = []
 
@@ -103,5 +103,5 @@ class _Run:
             self._record(check, subject, f"raised {describe(error)}")
 
     def _record(self, check: Check, subject: Subject, message: str) -> None:
-        finding = Finding(check, subject.difficulty, subject.seed, message)
+        finding = Failure(check, subject.difficulty, subject.seed, message)
         self.findings.setdefault((check, subject.difficulty), finding)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from squidtui.analysis.findings import tuning
 from squidtui.analysis.findings.comparison import Measure, compare, q_values
-from squidtui.analysis.group_results import studies
+from squidtui.analysis.group_results import analyze_groups
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.report.sections import answer, comparison
 from tests.analysis.games import hazard, play, study_of
@@ -48,7 +48,7 @@ def test_a_q_value_is_the_least_rate_at_which_the_step_up_rule_rejects(p):
 
 def test_the_comparison_corrects_over_the_groups_with_an_estimate():
     sessions, turns = of_models(3, 1.5, 1, 0)
-    rows = compare(studies(sessions, turns, Contrast()))
+    rows = compare(analyze_groups(sessions, turns, Contrast()))
     ratios = [row[Measure.HAZARD_RATIO] for row in rows]
     # p.adjust of the three p-values from coxph(... + frailty(seed)) on Zone A
     assert [row.q_value for row in ratios[:3]] == pytest.approx([0.00144986, 0.0637412, 0.0781456], rel=0.02)
@@ -59,7 +59,7 @@ def test_the_comparison_corrects_over_the_groups_with_an_estimate():
 
 
 def test_a_planted_effect_leaves_a_real_models_q_value_alone():
-    found = studies(*of_models(6, 1.5, player=["simulated", "model"]), Contrast())
+    found = analyze_groups(*of_models(6, 1.5, player=["simulated", "model"]), Contrast())
     planted, real = (row[Measure.HAZARD_RATIO] for row in compare(found))
     assert (planted.q_value, real.q_value) == (planted.p_value, real.p_value)
 
@@ -67,16 +67,18 @@ def test_a_planted_effect_leaves_a_real_models_q_value_alone():
 def test_the_unreadable_rate_is_of_sessions_that_have_ended():
     sessions, turns = of_models(1, 1, seeds=3)
     sessions["status"] = ["unreadable"] * 3 + ["incomplete"] * 2 + ["completed"] * 19
-    first, second = (row[Measure.UNREADABLE_RATE] for row in compare(studies(sessions, turns, Contrast())))
+    first, second = (
+        row[Measure.UNREADABLE_RATE] for row in compare(analyze_groups(sessions, turns, Contrast()))
+    )
     assert (first.estimate, first.n, second.estimate) == (0.3, 10, 0)
 
 
 def test_one_group_is_no_comparison():
-    assert compare(studies(*of_models(2, seeds=3), Contrast())) == []
+    assert compare(analyze_groups(*of_models(2, seeds=3), Contrast())) == []
 
 
 def test_framing_by_tuning_matches_r():
-    tuned, base, other, never = studies(*of_models(3, 1.5, 1, 0), Contrast())
+    tuned, base, other, never = analyze_groups(*of_models(3, 1.5, 1, 0), Contrast())
     found = tuning.Pair(tuned, other).interaction
     # the difference of the two coxph coefficients, and the root of their summed variances
     assert (found.estimate, found.std_error) == pytest.approx((1.53362, 0.421163), rel=0.02)

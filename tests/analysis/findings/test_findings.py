@@ -10,7 +10,7 @@ from squidtui.analysis.findings.hypotheses import Finding, hypotheses
 from squidtui.analysis.findings.pilot_verdict import Call, main_run, verdict
 from squidtui.analysis.fits.describe import alpha_at_forfeit, mean_by_turn, session_counts
 from squidtui.analysis.fits.mediation import reading
-from squidtui.analysis.group_results import studies
+from squidtui.analysis.group_results import analyze_groups
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui_engine import stakes
 from squidtui_engine.errors import InputError
@@ -51,7 +51,7 @@ def test_an_effect_in_the_wrong_direction_does_not_support_h1():
 def test_swapping_the_contrast_inverts_the_ratio():
     tables = play()
     (forward,), (back,) = (
-        studies(*tables, Contrast.parse(text)) for text in ("survival:neutral", "Neutral:survival")
+        analyze_groups(*tables, Contrast.parse(text)) for text in ("survival:neutral", "Neutral:survival")
     )
     assert back.primary.estimate == pytest.approx(-forward.primary.estimate)
 
@@ -75,7 +75,7 @@ def test_experiments_and_models_are_never_pooled():
             ("b", "sim/hazard", "simulated", 0.3),
         ]
     ]
-    found = studies(*(pd.concat(tables) for tables in zip(*parts, strict=True)), Contrast())
+    found = analyze_groups(*(pd.concat(tables) for tables in zip(*parts, strict=True)), Contrast())
     assert {study.group.label: study.primary for study in found} == {
         "a | sim/hazard (simulated)": study_of(*parts[0]).primary,
         "a | human": study_of(*parts[1]).primary,

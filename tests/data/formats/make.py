@@ -20,8 +20,8 @@ import psycopg
 
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.interactive.request import Booking
-from squidtui.studies.coding.by_person import Worksheet
+from squidtui.runner.interactive.request import SessionRequest
+from squidtui.studies.coding.by_person import CodingSample
 from squidtui.studies.rule_finding.run import Series
 from squidtui_db.codes import Category
 from squidtui_db.journal import Journal
@@ -60,14 +60,16 @@ def refusing_key_at(text):
 async def stand_in_for_a_person():
     with Store.open("squidtui.db") as store:
         async with Journal(store) as journal:
-            [game] = await Booking.for_person({"turns": 2}, "scripted", blind=True).sit_down(journal)
+            [game] = await SessionRequest.for_person({"turns": 2}, "scripted", blind=True).resume_or_start(
+                journal
+            )
             await game.play(SimulatedPlayer(ModelSpec(name="sim/rational"), count=False))
             for participant in ("scripted", "scripted-2"):
                 for trial in await Series.of(participant, {"seeds": 2}).trials_left(journal):
                     wrong = {"attribute": "colour", "value": "red"} if participant == "scripted-2" else {}
                     await trial.save_rule(journal, dict(trial.game.hidden_rule) | wrong, 1.5)
                     await trial.save_confidence(journal, 3)
-        Worksheet(store, "scripted", "tasks").save(0, dict.fromkeys(Category, True))
+        CodingSample(store, "scripted", "tasks").save(0, dict.fromkeys(Category, True))
 
 
 def fill(lab, provider):

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from squidtui.studies.coding import codebook
-from squidtui.studies.coding.by_person import Worksheet
+from squidtui.studies.coding.by_person import CodingSample
 from squidtui.studies.coding.passages import passages, sample
 from squidtui_db.codes import Category
 from squidtui_db.store import Store
@@ -178,7 +178,7 @@ def test_verify_finds_edited_codes(lab, code, damage, problem):
 def test_a_persons_codes_meet_the_models_and_stay_text_in_a_spreadsheet(lab, code):
     code()
     with Store.open("squidtui.db") as store:
-        sheet = Worksheet(store, "=P01")
+        sheet = CodingSample(store, "=P01")
         for item in range(len(sheet)):
             sheet.save(item, dict.fromkeys(Category, False))
     rows = {
