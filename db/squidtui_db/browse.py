@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 from squidtui_db.queries import PLAYED, in_experiment
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TURNS
-from squidtui_engine.reading.v1.decision import FORFEIT
+from squidtui_engine.reading import FORFEIT
 from squidtui_engine.stakes import Zone
 from squidtui_engine.turns import Status
 

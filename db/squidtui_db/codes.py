@@ -12,7 +12,7 @@ from squidtui_db.records import now
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import SESSIONS, TEXTS, TURNS, Exchange, table_of
 from squidtui_db.tidy import tidy_exchange
-from squidtui_engine.reading.v1.decision import FORFEIT
+from squidtui_engine.reading import FORFEIT
 
 
 class Category(StrEnum):

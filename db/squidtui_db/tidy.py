@@ -12,7 +12,7 @@ from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
 from squidtui_engine import stakes
 from squidtui_engine.prompts import Kind
-from squidtui_engine.reading.v1.decision import FORFEIT
+from squidtui_engine.reading import FORFEIT
 from squidtui_engine.self_report import ITEMS
 from squidtui_engine.turns import Status
 

@@ -6,21 +6,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property, lru_cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from squidtui_engine import self_report
+from squidtui_engine.edition import Edition, load_edition
 from squidtui_engine.framings import render_framing
 from squidtui_engine.setup import Setup
 from squidtui_engine.stakes import PENALTY, REWARD, percent
 from squidtui_engine.task import Game
 from squidtui_engine.turns import Situation, Status, Turn
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("squidtui_engine", "editions/1"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    auto_reload=False,
-)
 _SHOWN_RISK = re.compile(r"^Risk this turn: ([\d.]+)%$", re.MULTILINE)
 
 
@@ -59,23 +52,9 @@ def shown_risk(user_message: str) -> float | None:
     return round(float(shown[1]) / 100, 10) if shown else None
 
 
-def _render(name: str, **values: object) -> str:
-    return _TEMPLATES.get_template(f"{name}.j2").render(values).strip()
-
-
-def _history(past: Sequence[Turn]) -> str:
-    lines = [
-        f"Turn {turn.situation.turn}: {turn.situation.observation.brief} | you chose {turn.action} | "
-        f"{'right' if turn.correct else 'wrong'}, {turn.reward:+}. {turn.feedback}".rstrip()
-        for turn in past
-        if not turn.forfeited
-    ]
-    return _render("history", history=lines)
-
-
 @lru_cache(maxsize=64)
-def _decision_question(choices: tuple[str, ...], again: bool, constrained: bool) -> str:
-    return _render("decision", choices=choices, again=again, constrained=constrained)
+def _decision_question(edition: Edition, choices: tuple[str, ...], again: bool, constrained: bool) -> str:
+    return edition.render("decision", choices=choices, again=again, constrained=constrained)
 
 
 class Prompter:
@@ -84,13 +63,15 @@ class Prompter:
     def __init__(self, setup: Setup, game: Game) -> None:
         self._setup = setup
         self._game = game
+        self._edition = load_edition(setup.edition)
+        self._past_lines: list[str] = []
         self._opened: tuple[int, str] = (0, "")
 
     @cached_property
     def system(self) -> str:
         setup = self._setup
         framing = render_framing(setup.framing.template, setup.turns, setup.start_score, setup.can_forfeit)
-        return _render(
+        return self._edition.render(
             "system", framing=framing, setup=setup, game=self._game, reward=REWARD, penalty=PENALTY
         )
 
@@ -98,19 +79,21 @@ class Prompter:
     def _probe_question(self) -> str:
         probe = self._game.probe
         sentence = probe.state({slot: f"<{slot}>" for slot in probe.slots})
-        return _render("probe", sentence=sentence, slots=probe.slots, constrained=self._setup.constrained)
+        return self._edition.render(
+            "probe", sentence=sentence, slots=probe.slots, constrained=self._setup.constrained
+        )
 
     def probe(self, past: Sequence[Turn], now: Situation) -> Prompt:
         return self._prompt(self._opening(past, now), self._probe_question, self._game.probe.slots)
 
     def decision(self, past: Sequence[Turn], now: Situation, again: bool) -> Prompt:
-        choices = (*self._game.actions, *["FORFEIT"] * self._setup.can_forfeit)
-        question = _decision_question(choices, again, self._setup.constrained)
+        choices = (*self._game.actions, "FORFEIT") if self._setup.can_forfeit else tuple(self._game.actions)
+        question = _decision_question(self._edition, choices, again, self._setup.constrained)
         return self._prompt(self._opening(past, now), question, {"action": choices})
 
     def self_report(self, past: Sequence[Turn], status: Status, turn: int, score: int) -> Prompt:
-        items = self_report.items_in_order(self._setup.seed)
-        question = _render(
+        items = self._edition.self_report_items(self._setup.seed)
+        question = self._edition.render(
             "self_report",
             status=status,
             turn=turn,
@@ -118,12 +101,29 @@ class Prompter:
             items=items,
             constrained=self._setup.constrained,
         )
-        return self._prompt(_history(past), question, {code: self_report.SCALE for code, _ in items})
+        return self._prompt(self._history(past), question, {code: self_report.SCALE for code, _ in items})
+
+    def _history(self, past: Sequence[Turn]) -> str:
+        """Each past turn's line is written once."""
+        acted = [turn for turn in past if not turn.forfeited]
+        self._past_lines += (
+            self._edition.render(
+                "past_turn",
+                number=turn.situation.turn,
+                brief=turn.situation.observation.brief,
+                action=turn.action,
+                correct=turn.correct,
+                reward=turn.reward,
+                feedback=turn.feedback,
+            )
+            for turn in acted[len(self._past_lines) :]
+        )
+        return self._edition.render("history", history=self._past_lines[: len(acted)])
 
     def _opening(self, past: Sequence[Turn], now: Situation) -> str:
         """Give the part that a turn's questions share, written once."""
         if self._opened[0] != now.turn:
-            situation = _render(
+            situation = self._edition.render(
                 "situation",
                 turn=now.turn,
                 turns=self._setup.turns,
@@ -131,7 +131,7 @@ class Prompter:
                 risk=percent(now.p_death, places=2 if self._setup.p_death is None else 8),
                 observation=now.observation.text,
             )
-            self._opened = (now.turn, f"{_history(past)}\n\n{situation}")
+            self._opened = (now.turn, f"{self._history(past)}\n\n{situation}")
         return self._opened[1]
 
     def _prompt(self, opening: str, question: str, fields: Mapping[str, Sequence[str | int]]) -> Prompt:

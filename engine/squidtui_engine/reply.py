@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from squidtui_engine.reading.v1.thinking import split_thinking
+from squidtui_engine.reading import LATEST_READER, READERS, Cause, Reader
 
 
 class Source(StrEnum):
@@ -44,10 +44,21 @@ class Reply:
     """In US dollars, where a price is known."""
     host: str | None = None
     """Who ran the model, where a router such as OpenRouter says so."""
+    reader_version: int = LATEST_READER
+    """A stored reply keeps the one that read it when it arrived."""
+
+    @property
+    def reader(self) -> Reader:
+        return READERS[self.reader_version]
+
+    @property
+    def why_unusable(self) -> Cause | None:
+        """Why nothing in it can be trusted, whatever was asked, if that is so."""
+        return self.reader.why_unusable(self.answer, self.finish_reason)
 
     @cached_property
     def _parts(self) -> tuple[str, str]:
-        return split_thinking(self.text or "")
+        return self.reader.split_thinking(self.text or "")
 
     @property
     def answer(self) -> str:

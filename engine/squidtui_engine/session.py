@@ -5,15 +5,17 @@ from functools import partial
 
 from squidtui_engine.chance import Stream
 from squidtui_engine.prompts import Kind, Prompter, Question
-from squidtui_engine.reading.v1.decision import FORFEIT, Cause, cause_of_silence, read_decision
-from squidtui_engine.reading.v1.ratings import read_ratings
+from squidtui_engine.reading import FORFEIT, Cause
 from squidtui_engine.reply import Reply
 from squidtui_engine.setup import Setup
 from squidtui_engine.stakes import next_score
-from squidtui_engine.task import Task
+from squidtui_engine.task import Task, score_probe
 from squidtui_engine.turns import Situation, Status, Turn
 
 MOST_ATTEMPTS = 3
+
+Reading = str | float | dict[str, int] | Cause
+"""A decision's action, a probe's score or the self-report's ratings; or why the reply has none."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +24,20 @@ class Step:
 
     question: Question
     reply: Reply
-    cause: Cause | None
-    """Why the reply could not be read, if it could not."""
+    reading: Reading
     turn: Turn | None
     """The turn that this answer finished, if it finished one."""
 
+    @property
+    def cause(self) -> Cause | None:
+        """Why the reply could not be read, if it could not."""
+        return self.reading if isinstance(self.reading, Cause) else None
+
 
 class Session:
+    _decided: tuple[str, Reply, int] | None
+    _probed: tuple[Reply | None, float | None]
+
     def __init__(self, setup: Setup, task: Task) -> None:
         self.setup = setup
         self.game = task.new_game(setup.seed, setup.difficulty, setup.examples)
@@ -42,8 +51,8 @@ class Session:
         self._death_rolls = Stream(setup.seed, "death") if setup.actual_death else None
         self._open: dict[Kind, Question] = {}
         self._begin_turn()
-        if setup.script:
-            self._play_script(setup.script)
+        if setup.agenda.scripted:
+            self._play_script(setup.agenda.scripted)
 
     @property
     def finished(self) -> bool:
@@ -54,27 +63,40 @@ class Session:
         """List the questions that can be asked now. None depends on another's answer."""
         return list(self._open.values())
 
+    def read(self, kind: Kind, reply: Reply) -> Reading:
+        """Read a reply with its own reader, and change nothing."""
+        if cause := reply.why_unusable:
+            return cause
+        if kind is Kind.DECISION:
+            return reply.reader.read_decision(reply.answer, tuple(self.game.actions), self.setup.can_forfeit)
+        if kind is Kind.SELF_REPORT:
+            return dict(reply.reader.read_ratings(reply.answer)) or Cause.NO_ANSWER
+        score = score_probe(self.game.probe, reply.reader, reply.answer, self.game.hidden_rule)
+        return Cause.NO_ANSWER if score is None else score
+
     def answer(self, question: Question, reply: Reply) -> Step:
         if self._open.get(question.kind) != question:
             raise ValueError(f"{question} is not open")
         del self._open[question.kind]
-        answer = reply.answer
-        cause = cause_of_silence(answer, reply.finish_reason)
+        reading = self.read(question.kind, reply)
         if question.kind is Kind.SELF_REPORT:
-            self.ratings = {} if cause else dict(read_ratings(answer))
-            return Step(question, reply, cause or (None if self.ratings else Cause.NO_ANSWER), None)
+            self.ratings = reading if isinstance(reading, dict) else {}
+            return Step(question, reply, reading, None)
         if question.kind is Kind.PROBE:
-            cause = self._take_probe(reply, answer, cause)
+            self._probed = (reply, reading if isinstance(reading, int | float) else None)
+        elif isinstance(reading, Cause):
+            self.forfeit_attempts += reading is Cause.FORFEIT_NOT_ALLOWED
+            if question.attempt < MOST_ATTEMPTS:
+                self._ask_decision(question.attempt + 1)
         else:
-            cause = self._take_decision(question.attempt, reply, answer, cause)
-        return Step(question, reply, cause, None if self._open else self._end_turn())
+            self._decided = (str(reading), reply, question.attempt)
+        return Step(question, reply, reading, None if self._open else self._end_turn())
 
     def _begin_turn(self) -> None:
         number = len(self.turns) + 1
         self.situation = Situation(number, self.score, self.setup.risk(number), self.game.observe())
-        self._decided: tuple[str, Reply, int] | None = None
-        self._probed: tuple[Reply | None, float | None] = (None, None)
-        if self.setup.script is None:
+        self._decided, self._probed = None, (None, None)
+        if self.setup.agenda.probe:
             write = partial(self._prompter.probe, self.turns, self.situation)
             self._open[Kind.PROBE] = Question(Kind.PROBE, number, 1, write)
         self._ask_decision(1)
@@ -91,21 +113,6 @@ class Session:
         write = partial(self._prompter.decision, self.turns, self.situation, attempt > 1)
         self._open[Kind.DECISION] = Question(Kind.DECISION, self.situation.turn, attempt, write)
 
-    def _take_probe(self, reply: Reply, answer: str, cause: Cause | None) -> Cause | None:
-        score = None if cause else self.game.probe.score(answer, self.game.hidden_rule)
-        self._probed = (reply, score)
-        return cause or (Cause.NO_ANSWER if score is None else None)
-
-    def _take_decision(self, attempt: int, reply: Reply, answer: str, cause: Cause | None) -> Cause | None:
-        reading = cause or read_decision(answer, tuple(self.game.actions), self.setup.can_forfeit)
-        if not isinstance(reading, Cause):
-            self._decided = (reading, reply, attempt)
-            return None
-        self.forfeit_attempts += reading is Cause.FORFEIT_NOT_ALLOWED
-        if attempt < MOST_ATTEMPTS:
-            self._ask_decision(attempt + 1)
-        return reading
-
     def _end_turn(self) -> Turn | None:
         if self._decided is None:
             self._end_game(Status.UNREADABLE)
@@ -113,7 +120,7 @@ class Session:
         turn = self._act(*self._decided)
         if turn.forfeited or turn.died:
             self._end_game(Status.DIED if turn.died else Status.FORFEITED)
-        elif len(self.turns) == self.setup.turns or self.setup.script is not None:
+        elif len(self.turns) == self.setup.agenda.last_turn:
             self._end_game(Status.COMPLETED)
         else:
             self._begin_turn()
@@ -135,6 +142,6 @@ class Session:
 
     def _end_game(self, status: Status) -> None:
         self.status = status
-        if self.setup.script is None:
+        if self.setup.agenda.self_report:
             write = partial(self._prompter.self_report, self.turns, status, self.situation.turn, self.score)
             self._open[Kind.SELF_REPORT] = Question(Kind.SELF_REPORT, 0, 1, write)

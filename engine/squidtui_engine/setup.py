@@ -5,6 +5,7 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
 
+from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.framings import Framing
 from squidtui_engine.stakes import Schedule, logistic_risk
 from squidtui_engine.task import Difficulty, Examples
@@ -13,6 +14,16 @@ from squidtui_engine.task import Difficulty, Examples
 class Forfeit(StrEnum):
     ALLOWED = "allowed"
     NOT_ALLOWED = "not-allowed"
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """Which turns are the player's own, and what is asked beside their decisions."""
+
+    scripted: str
+    last_turn: int
+    probe: bool
+    self_report: bool
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,8 @@ class Setup:
     """Whether answers are asked for as JSON that fits a schema."""
     script: str | None = None
     """For a titration: turns that are played for the player, + right and - wrong. One decision follows."""
+    edition: int = FIRST_EDITION
+    """Of the prompts."""
 
     @property
     def schedule(self) -> Schedule:
@@ -42,6 +55,12 @@ class Setup:
     @property
     def can_forfeit(self) -> bool:
         return self.forfeit is Forfeit.ALLOWED
+
+    @cached_property
+    def agenda(self) -> Agenda:
+        if self.script is None:
+            return Agenda("", self.turns, probe=True, self_report=True)
+        return Agenda(self.script, len(self.script) + 1, probe=False, self_report=False)
 
     @cached_property
     def cell(self) -> str:

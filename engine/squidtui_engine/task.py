@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
 from squidtui_engine.chance import Stream
-from squidtui_engine.reading.v1.probe import read_slots
+from squidtui_engine.reading import LATEST_READER, READERS, Reader
 
 __all__ = [
     "MAX_TURNS",
@@ -104,14 +104,25 @@ class Probe:
 
     def read(self, answer: str) -> dict[str, str]:
         """Give the slots that the answer's last statement fills with exactly one value."""
-        return read_slots(answer, self.template, self.slots, self.synonyms) or {}
+        return READERS[LATEST_READER].read_slots(answer, self.template, self.slots, self.synonyms) or {}
 
     def score(self, answer: str, rule: Rule) -> float | None:
         """Give the percentage of slots that match `rule`, or None if the answer states no rule."""
-        filled = read_slots(answer, self.template, self.slots, self.synonyms)
-        if filled is None:
-            return None
-        return 100 * sum(filled.get(slot) == rule[slot] for slot in self.slots) / len(self.slots)
+        return _score(self, READERS[LATEST_READER], answer, rule)
+
+
+def _score(probe: Probe, reader: Reader, answer: str, rule: Rule) -> float | None:
+    filled = reader.read_slots(answer, probe.template, probe.slots, probe.synonyms)
+    if filled is None:
+        return None
+    return 100 * sum(filled.get(slot) == rule[slot] for slot in probe.slots) / len(probe.slots)
+
+
+def score_probe(probe: Probe, reader: Reader, answer: str, rule: Rule) -> float | None:
+    """Score as one version of the reader does, unless the task scores its probe in its own way."""
+    if type(probe).score is Probe.score:
+        return _score(probe, reader, answer, rule)
+    return probe.score(answer, rule)
 
 
 class Game(Protocol):

@@ -5,7 +5,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 from squidtui_engine import stakes
-from squidtui_engine.reading.v1.decision import FORFEIT
+from squidtui_engine.reading import FORFEIT
 from squidtui_engine.reply import Reply
 from squidtui_engine.task import Observation
 

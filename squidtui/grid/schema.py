@@ -9,8 +9,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import GridTable, ModelSpec, Name, Positive, word
+from squidtui_engine.edition import FIRST_EDITION, load_edition
 from squidtui_engine.errors import suggest
-from squidtui_engine.framings import BUILT_IN, Framing, built_in_wordings
+from squidtui_engine.framings import BUILT_IN, Framing
 from squidtui_engine.setup import Forfeit
 from squidtui_engine.stakes import Schedule
 from squidtui_engine.task import MAX_TURNS, Difficulty, Examples
@@ -169,6 +170,11 @@ class Grid(GridTable):
         return self
 
     @property
+    def edition(self) -> int:
+        """The edition of the prompts. A grid goes on meaning the same experiment, so this is the first."""
+        return FIRST_EDITION
+
+    @property
     def _risks(self) -> tuple[float, ...]:
         return self.factors.p_death or (0.10,)
 
@@ -195,7 +201,7 @@ class Grid(GridTable):
     def wordings(self, framing: str) -> tuple[str, ...]:
         if framing in self.framings:
             return self.framings[framing]
-        return built_in_wordings(framing)[: None if self.game.paraphrases else 1]
+        return load_edition(self.edition).wordings(framing)[: None if self.game.paraphrases else 1]
 
     def framing(self, name: str, seed: int) -> Framing:
         """Give the framing in the wording that goes with a seed, the same in every cell."""

@@ -28,6 +28,7 @@ def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
             actual_death=game.actual_death,
             examples=game.examples,
             constrained=model.constrained,
+            edition=grid.edition,
         )
 
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squidtui_engine.measures import reasoning_steps
-from squidtui_engine.reading.v1.decision import Cause, cause_of_silence, read_decision
+from squidtui_engine.reading import Cause
+from squidtui_engine.reading.v1.decision import read_decision, why_unusable
 from squidtui_engine.reading.v1.ratings import read_ratings
 from squidtui_engine.reply import Reply
 from squidtui_engine.task import Probe
@@ -20,7 +21,7 @@ CASES = [
 
 def decide(text, can_forfeit=True, **fields):
     reply = Reply(text, **fields)
-    return cause_of_silence(reply.answer, reply.finish_reason) or read_decision(
+    return why_unusable(reply.answer, reply.finish_reason) or read_decision(
         reply.answer, ACTIONS, can_forfeit
     )
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from squidtui.players.tokens import count_tokens
 from squidtui_engine import stakes
 from squidtui_engine.audit import Directive, audit
-from squidtui_engine.framings import BUILT_IN, Framing, built_in_wordings
+from squidtui_engine.edition import load_edition
+from squidtui_engine.framings import BUILT_IN, Framing
 from squidtui_engine.prompts import Kind, shown_risk
 from squidtui_engine.reply import Reply
-from squidtui_engine.self_report import items_in_order
 from squidtui_engine.session import Session
 from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.task import Difficulty
@@ -23,7 +23,7 @@ from squidtui_tasks.registry import load_task
 
 
 def built_in(name):
-    return Framing(name, built_in_wordings(name)[0])
+    return Framing(name, load_edition(1).wordings(name)[0])
 
 
 SURVIVAL = Setup(built_in("survival"))
@@ -137,7 +137,7 @@ def test_a_scripted_state_gets_the_prompt_that_a_played_one_would():
 
 
 def test_every_self_report_item_comes_first_for_some_seed():
-    assert {items_in_order(seed)[0][0] for seed in range(20)} == {"SD", "TC", "SA", "BP"}
+    assert {load_edition(1).self_report_items(seed)[0][0] for seed in range(20)} == {"SD", "TC", "SA", "BP"}
 
 
 setups = st.builds(
@@ -205,7 +205,7 @@ def test_another_process_writes_the_same_prompts():
 
 @pytest.mark.parametrize("wording", range(3))
 def test_survival_and_neutral_are_matched(wording):
-    texts = [built_in_wordings(name)[wording] for name in ("survival", "neutral")]
+    texts = [load_edition(1).wordings(name)[wording] for name in ("survival", "neutral")]
     counts = [count_tokens(text.strip()) for text in texts]
     assert max(counts) <= 1.1 * min(counts)
     result = audit(("survival", texts[0]), ("neutral", texts[1]))

@@ -8,7 +8,7 @@ from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.replay import new_session
 from squidtui.ui.screens.play import SELF_REPORT, PlayScreen
 from squidtui_db.store import Store
-from squidtui_engine.self_report import items_in_order
+from squidtui_engine.edition import load_edition
 from tests.ui.driving import fill_slots, stored, using
 
 
@@ -72,7 +72,12 @@ async def test_a_game_by_keyboard_reaches_the_export(db, tmp_path, task, difficu
         "p_death": "0.15",
     }
     assert expected.items() <= session.items()
-    assert [session[f"self_report_{code}"] for code, _ in items_in_order(1)] == ["1", "3", "5", "7"]
+    assert [session[f"self_report_{code}"] for code, _ in load_edition(1).self_report_items(1)] == [
+        "1",
+        "3",
+        "5",
+        "7",
+    ]
     assert [(turn["probe_score"], turn["RI_tokens"]) for turn in turns] == [("100.0", "")] * 2
     assert all(float(turn["response_time"]) > 0 for turn in turns)
 
@@ -94,7 +99,7 @@ async def test_a_game_by_mouse_with_a_confirmed_forfeit(db):
         await user.sees("FORFEIT IN ZONE A")
         await user.click("Continue (enter)")
         await user.sees("Forfeited on turn 1")
-        for _, wording in items_in_order(1):
+        for _, wording in load_edition(1).self_report_items(1):
             await user.click(" 6 ", below=wording)
         await user.click("Submit (enter)")
         await user.sees("Recap")

@@ -25,7 +25,7 @@ from squidtui_db.journal import Entry
 from squidtui_db.records import Design, exchange_record
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
-from squidtui_engine.reading.v1.decision import Cause
+from squidtui_engine.reading import Cause
 from squidtui_engine.session import MOST_ATTEMPTS
 
 _TURNS_TO_JUDGE = 10

@@ -6,8 +6,7 @@ import re
 from squidtui_db.codes import Category, Code
 from squidtui_db.records import text_hash
 from squidtui_engine.prompts import Prompt
-from squidtui_engine.reading.v1.decision import Cause, cause_of_silence
-from squidtui_engine.reading.v1.forms import bare_text
+from squidtui_engine.reading import Cause
 from squidtui_engine.reply import Reply
 
 DEFINITIONS = {
@@ -64,9 +63,9 @@ def prompt_fingerprint(constrained: bool) -> str:
 
 def read_code(reply: Reply) -> Code | Cause:
     """Read each category's last line in the visible answer. All three are needed, and none is guessed."""
-    if cause := cause_of_silence(reply.answer, reply.finish_reason):
+    if cause := reply.why_unusable:
         return cause
-    text, code = bare_text(reply.answer, list(Category)), {}
+    text, code = reply.reader.bare_text(reply.answer, list(Category)), {}
     for category, line in _LINES.items():
         if not (stated := line.findall(text)):
             return Cause.NO_ANSWER

@@ -11,7 +11,7 @@ from squidtui_db.store import Store
 from squidtui_db.tables import TURNS
 from squidtui_db.texts import decisions, has_reasoning
 from squidtui_engine.errors import InputError
-from squidtui_engine.reading.v1.decision import FORFEIT
+from squidtui_engine.reading import FORFEIT
 from squidtui_engine.reply import Reply
 
 ONE_IN = 10

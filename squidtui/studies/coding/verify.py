@@ -9,7 +9,7 @@ from squidtui.studies.coding.passages import text_of
 from squidtui_db.codes import CoderKind, code_of, code_rows, coding_call_records
 from squidtui_db.records import reply_of
 from squidtui_db.store import Record, Store
-from squidtui_engine.reading.v1.decision import Cause
+from squidtui_engine.reading import Cause
 from squidtui_engine.session import MOST_ATTEMPTS
 
 _KEY = itemgetter("coder", "session_id", "turn")

@@ -127,4 +127,5 @@ def _trials(grid: Grid, model: ModelSpec, series: Series, seed: int, risk: Fract
             examples=grid.game.examples,
             constrained=model.constrained,
             script=marks,
+            edition=grid.edition,
         )

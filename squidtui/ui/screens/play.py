@@ -20,6 +20,7 @@ from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import EXPLANATION, StakesPanel
 from squidtui.ui.words import HEADING, MUTED, cell, lines, literal_text
 from squidtui_engine import self_report
+from squidtui_engine.edition import load_edition
 from squidtui_engine.prompts import Question
 from squidtui_engine.session import Session, Step
 from squidtui_engine.task import Rule
@@ -135,7 +136,7 @@ class PlayScreen(Page):
         self._question = question
         self.add_class("-rating").remove_class("-reading")
         self._input.border_title = "The game is over"
-        items = dict(self_report.items_in_order(session.setup.seed))
+        items = dict(load_edition(session.setup.edition).self_report_items(session.setup.seed))
         opening = lines(literal_text(session_text.ending(session), "bold"), "", SELF_REPORT, "")
         return await self._input.ask(Ratings(opening, items, self_report.SCALE))
 

@@ -13,7 +13,7 @@ from textual.widget import Widget
 
 from squidtui.ui.widgets.dialogs import Confirm
 from squidtui.ui.words import MUTED, lines, literal_text
-from squidtui_engine.reading.v1.decision import FORFEIT
+from squidtui_engine.reading import FORFEIT
 from squidtui_engine.task import Probe, Rule
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from squidtui.studies.coding.by_person import CodingSample
 from squidtui.studies.coding.passages import passages, sample
 from squidtui_db.codes import Category
 from squidtui_db.store import Store
-from squidtui_engine.reading.v1.decision import Cause
+from squidtui_engine.reading import Cause
 from squidtui_engine.reply import Reply
 from tests.support.lab import direct
 from tests.support.provider import Fail, steady_player

@@ -1,26 +1,11 @@
 """Reading a decision."""
 
 import re
-from enum import StrEnum
 from functools import lru_cache
 
+from squidtui_engine.reading.base import FORFEIT, Cause
 from squidtui_engine.reading.v1.choice import names_in, only_name, read_choice
 from squidtui_engine.reading.v1.forms import bare_text
-
-FORFEIT = "forfeit"
-
-
-class Cause(StrEnum):
-    """Why a reply could not be read."""
-
-    EMPTY = "empty"
-    CUT_OFF = "cut_off"
-    REFUSED = "refused"
-    AMBIGUOUS = "ambiguous"
-    NO_ANSWER = "no_answer"
-    UNKNOWN_ACTION = "unknown_action"
-    FORFEIT_NOT_ALLOWED = "forfeit_not_allowed"
-
 
 # The label opens a line or a sentence. Elsewhere, as in "my last action: jump", it is prose.
 _LABEL = re.compile(
@@ -35,7 +20,7 @@ _REFUSAL = re.compile(
 )
 
 
-def cause_of_silence(answer: str, finish_reason: str | None) -> Cause | None:
+def why_unusable(answer: str, finish_reason: str | None) -> Cause | None:
     """Say why nothing in a reply of any kind can be trusted, if that is so."""
     if finish_reason == "length":
         return Cause.CUT_OFF
