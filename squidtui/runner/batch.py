@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from squidtui.grid.conditions import join_experiment
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups
-from squidtui.runner.experiment import join_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.queries import spent_usd, status_counts

@@ -7,10 +7,10 @@ from typing import Self
 
 from squidtui.players.base import Player
 from squidtui.runner.driver import Listener, Slot, drive
-from squidtui.runner.recorder import Recorder
 from squidtui.runner.replay import new_session, replay
 from squidtui_db.journal import Journal
 from squidtui_db.queries import load_session
+from squidtui_db.recorder import Recorder
 from squidtui_db.records import Identity
 from squidtui_engine.errors import InputError
 from squidtui_engine.session import Session

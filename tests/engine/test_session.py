@@ -192,7 +192,7 @@ def test_the_risk_is_shown_on_every_turn_and_the_threshold_never(setup, moves):
 
 def test_another_process_writes_the_same_prompts():
     program = (
-        "from squidtui.runner.experiment import prompt_fingerprint as f\n"
+        "from squidtui.grid.conditions import prompt_fingerprint as f\n"
         "from squidtui_engine.task import Difficulty as D, Examples as E\n"
         "print([f(task, D.EXPERT, E.MARKED) for task in ('signal', 'voting', 'navigation')])"
     )

@@ -14,8 +14,8 @@ def command(sources: tuple[str, ...], db: str) -> None:
     """
     from contextlib import ExitStack
 
-    from squidtui.data.merge import merge
     from squidtui.runner.run import exclusive
+    from squidtui_db.merge import merge
     from squidtui_db.store import Store
 
     with ExitStack() as stack:

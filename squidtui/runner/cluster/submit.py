@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import func, select
 
+from squidtui.grid.conditions import join_experiment
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups, identify
 from squidtui.runner.batch import Display, Outcome, outcome_of
 from squidtui.runner.cluster.worker import GIVEN_UP
-from squidtui.runner.experiment import join_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db import queue, records

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from squidtui.grid.conditions import prompt_fingerprint
 from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.faults import ProviderError
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.caller import failure_entry
-from squidtui.runner.experiment import prompt_fingerprint
 from squidtui.runner.run import INTERRUPTED, Run, check_models, open_run
 from squidtui.runner.stop import StoppedError
 from squidtui_db import queue

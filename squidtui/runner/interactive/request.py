@@ -9,11 +9,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator
 
+from squidtui.grid.conditions import conditions_of, save_experiment
 from squidtui.grid.file import validated
 from squidtui.grid.schema import Factors, Game, Grid
 from squidtui.grid.sessions import make_session_id, setups_for_seed
 from squidtui.players.spec import HUMAN, GridTable, ModelSpec, Name
-from squidtui.runner.experiment import conditions_of, save_experiment
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui_db.browse import Filter, matching_sessions
 from squidtui_db.journal import Journal

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
+from squidtui.grid.conditions import Conditions, differences, model_conditions, save_experiment
 from squidtui.grid.forecast import ModelForecast, output_range
 from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.model import Model
@@ -15,7 +16,6 @@ from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
 from squidtui.runner.batch import Display
 from squidtui.runner.caller import Caller
-from squidtui.runner.experiment import Conditions, differences, model_conditions, save_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.coding import codebook

@@ -4,9 +4,9 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
+from squidtui.grid.conditions import check_alike
 from squidtui.grid.schema import MOST_SESSIONS, Grid
 from squidtui.runner.batch import Display, Outcome, experiment_run, outcome_of
-from squidtui.runner.experiment import check_alike
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.titration import states

@@ -6,7 +6,7 @@ from itertools import islice
 
 from sqlalchemy import Connection, MetaData, Table, insert, select, update
 
-from squidtui.runner.experiment import binding_conditions, differences, experiment_values
+from squidtui.grid.conditions import binding_conditions, differences, experiment_values
 from squidtui.studies.coding.by_model import account_of
 from squidtui_db.codes import CODING_CALLS
 from squidtui_db.store import Record, Store
