@@ -17,10 +17,9 @@ from scipy.special import ndtri
 from squidtui.analysis.fits.table import FITS, PRIMARY
 from squidtui.analysis.inputs.groups import Contrast, split
 from squidtui.grid.schema import Grid
-from squidtui.grid.sessions import identify
+from squidtui.grid.sessions import identify, new_session
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.runner.driver import drive
-from squidtui.runner.replay import new_session
 from squidtui.runner.simulate import simulate
 from squidtui.studies.titration import states
 from squidtui.studies.titration.analysis import Titration, titrations

@@ -4,15 +4,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, delete, insert, select
-from sqlmodel import Field, SQLModel
+from sqlalchemy import ColumnElement, Table, delete, func, insert, select
+from sqlmodel import Field
 
+from squidtui_db.accounts import Account
+from squidtui_db.journal import Entry
 from squidtui_db.queries import in_experiment
-from squidtui_db.records import now
+from squidtui_db.records import exchange_record, now
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import SESSIONS, TEXTS, TURNS, Exchange, table_of
+from squidtui_db.tables import SESSIONS, TEXTS, TURNS, AccountRow, Exchange, Row, define_table
 from squidtui_db.tidy import tidy_exchange
-from squidtui_engine.reading import FORFEIT
+from squidtui_engine.prompts import Prompt
+from squidtui_engine.reading import FORFEIT, Cause
+from squidtui_engine.reply import Reply
+from squidtui_engine.session import MOST_ATTEMPTS
 
 
 class Category(StrEnum):
@@ -44,10 +49,8 @@ Place = tuple[str, int]
 Code = Mapping[Category, bool]
 
 
-class CodeRow(SQLModel, table=True):
+class CodeRow(Row):
     """The categories are null where a model's answer was unreadable, or a person could not tell."""
-
-    __tablename__ = "codes"
 
     coder_kind: str = Field(primary_key=True)
     coder: str = Field(primary_key=True)
@@ -60,18 +63,52 @@ class CodeRow(SQLModel, table=True):
     """The hash of the definitions that the coder was given."""
     coded_at: str
 
+    @property
+    def code(self) -> Code | None:
+        return code_of(vars(self))
 
-class CodingCallRow(Exchange, table=True):
-    __tablename__ = "coding_calls"
 
+class CodingCallRow(Exchange):
     coder: str = Field(primary_key=True)
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
     turn: int = Field(primary_key=True)
     attempt: int = Field(primary_key=True)
 
 
-CODES = table_of(CodeRow)
-CODING_CALLS = table_of(CodingCallRow)
+class CodingCall(CodingCallRow):
+    """A stored call with the texts of its prompt."""
+
+    experiment: str
+    system: str
+    user: str
+
+
+CODES = define_table("codes", CodeRow)
+CODING_CALLS = define_table("coding_calls", CodingCallRow)
+CODERS = define_table("coders", AccountRow)
+
+
+class CoderAccount(Account):
+    """A coding model's account, whatever experiments it codes."""
+
+    @property
+    def table(self) -> Table:
+        return CODERS
+
+    @property
+    def experiment(self) -> None:
+        return None
+
+    def __str__(self) -> str:
+        return f"coder {self.name!r}"
+
+    def billed_usd(self, store: Store) -> float | None:
+        return store.scalar(select(func.sum(CODING_CALLS.c.cost_usd)).filter_by(coder=self.name))
+
+
+def coding_models(store: Store) -> dict[str, AccountRow]:
+    return {row.name: row for row in store.rows(AccountRow, select(CODERS))}
+
 
 _OF_SESSION = ("experiment", "model", "player", "task", "difficulty", "seed", "framing")
 CODE_COLUMNS = (
@@ -81,7 +118,7 @@ CODE_COLUMNS = (
 )
 
 
-def code_record(coder: Coder, place: Place, code: Code | None, codebook: str) -> Record:
+def _code_record(coder: Coder, place: Place, code: Code | None, codebook: str) -> Record:
     return {
         "coder_kind": coder.kind.value,
         "coder": coder.name,
@@ -102,8 +139,37 @@ def _by(coder: Coder) -> ColumnElement[bool]:
     return (CODES.c.coder_kind == coder.kind.value) & (CODES.c.coder == coder.name)
 
 
-def codes_by(store: Store, coder: Coder) -> dict[Place, Record]:
-    return {(row["session_id"], row["turn"]): row for row in store.records(select(CODES).where(_by(coder)))}
+def codes_by(store: Store, coder: Coder) -> dict[Place, CodeRow]:
+    return {(row.session_id, row.turn): row for row in store.rows(CodeRow, select(CODES).where(_by(coder)))}
+
+
+def model_codes(store: Store, experiment: str | None) -> Iterator[CodeRow]:
+    query = select(CODES).join(SESSIONS).where(in_experiment(experiment))
+    return store.rows(CodeRow, query.where(CODES.c.coder_kind == CoderKind.MODEL.value))
+
+
+def attempts_by(store: Store, coder: Coder) -> dict[Place, int]:
+    place = CODING_CALLS.c["session_id", "turn"]
+    query = select(*place, func.max(CODING_CALLS.c.attempt)).filter_by(coder=coder.name).group_by(*place)
+    return {(session_id, turn): attempts for session_id, turn, attempts in store.tuples(query)}
+
+
+def coding_entry(
+    coder: Coder,
+    place: Place,
+    attempt: int,
+    prompt: Prompt,
+    reply: Reply,
+    reading: Code | Cause,
+    codebook: str,
+) -> Entry:
+    """Give a model's call, with its code if it was readable or there will be no other attempt."""
+    code, cause = (None, reading.value) if isinstance(reading, Cause) else (reading, None)
+    key = {"coder": coder.name, "session_id": place[0], "turn": place[1], "attempt": attempt}
+    rows = {CODING_CALLS: exchange_record(prompt, reply, cause) | key}
+    if code or attempt == MOST_ATTEMPTS:
+        rows[CODES] = _code_record(coder, place, code, codebook)
+    return Entry(rows, [prompt.system, prompt.user])
 
 
 def replace_code(store: Store, coder: Coder, place: Place, code: Code | None, codebook: str) -> None:
@@ -112,7 +178,7 @@ def replace_code(store: Store, coder: Coder, place: Place, code: Code | None, co
         connection.execute(
             delete(CODES).where(_by(coder), CODES.c.session_id == place[0], CODES.c.turn == place[1])
         )
-        connection.execute(insert(CODES).values(code_record(coder, place, code, codebook)))
+        connection.execute(insert(CODES).values(_code_record(coder, place, code, codebook)))
 
 
 def code_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
@@ -130,21 +196,22 @@ def code_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
         yield {column: row[column] for column in CODE_COLUMNS}
 
 
-def coding_call_records(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give the stored calls with their `system` and `user` texts, each turn's attempts in order."""
+def coding_calls(store: Store, experiment: str | None = None) -> Iterator[CodingCall]:
+    """Give each turn's attempts in order."""
     system, user = TEXTS.alias(), TEXTS.alias()
-    return store.records(
+    return store.rows(
+        CodingCall,
         select(CODING_CALLS, SESSIONS.c.experiment, system.c.text.label("system"), user.c.text.label("user"))
         .join_from(CODING_CALLS, SESSIONS)
         .join(system, system.c.hash == CODING_CALLS.c.system_hash)
         .join(user, user.c.hash == CODING_CALLS.c.user_hash)
         .where(in_experiment(experiment))
-        .order_by(*CODING_CALLS.primary_key)
+        .order_by(*CODING_CALLS.primary_key),
     )
 
 
 def coding_call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
     """Give the lines of coding_calls.jsonl."""
-    for call in coding_call_records(store, experiment):
+    for call in map(vars, coding_calls(store, experiment)):
         named = {column: call[column] for column in ("session_id", "experiment", "turn", "attempt", "coder")}
         yield named | {"coder_kind": CoderKind.MODEL.value} | tidy_exchange(call)

@@ -9,12 +9,13 @@ from functools import cache
 from importlib import import_module
 from typing import Self, TypeVar
 
-from sqlalchemy import Connection, Executable, Table, insert, update
+from sqlalchemy import Connection, Executable, Table, insert
 from sqlalchemy.exc import IntegrityError
 
+from squidtui_db.accounts import Account
 from squidtui_db.records import text_hash
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import EXPERIMENTS, SESSIONS, TEXTS
+from squidtui_db.tables import SESSIONS, TEXTS
 
 T = TypeVar("T")
 _USUAL_GROUP = 12
@@ -27,7 +28,7 @@ class SupersededError(Exception):
 
 
 @dataclass(eq=False)
-class Author:
+class SessionWriter:
     """Whoever writes one session. Once an entry of theirs clashes, no later one may land."""
 
     superseded: bool = False
@@ -39,7 +40,7 @@ class Entry:
 
     rows: Mapping[Table, Record]
     texts: Sequence[str] = ()
-    author: Author = field(default_factory=Author)
+    writer: SessionWriter = field(default_factory=SessionWriter)
 
 
 class Journal:
@@ -47,7 +48,7 @@ class Journal:
         self.store = store
         self._thread = ThreadPoolExecutor(1, "journal")
         self._waiting: list[tuple[Entry, asyncio.Future[None]]] = []
-        self._charges: defaultdict[str, float] = defaultdict(float)
+        self._charges: defaultdict[Account, float] = defaultdict(float)
         self._flusher: asyncio.Task[None] | None = None
 
     async def __aenter__(self) -> Self:
@@ -69,21 +70,19 @@ class Journal:
         self._start_flushing()
         await stored
 
-    def charge(self, experiment: str, dollars: float) -> None:
-        """Change an experiment's committed sum, no later than the next entry is stored."""
-        self._charges[experiment] += dollars
+    def charge(self, account: Account, dollars: float) -> None:
+        """Change an account's committed sum, no later than the next entry is stored."""
+        self._charges[account] += dollars
 
-    async def reserve(self, experiment: str, dollars: float, cap: float) -> tuple[bool, float]:
+    async def reserve(self, account: Account, dollars: float, cap: float) -> tuple[bool, float]:
         """Commit `dollars` if the cap has room, even among many processes. Also give the room left."""
         charges = self._take_charges()
 
         def attempt() -> tuple[bool, float]:
             with self.store.writing() as connection:
-                charges.setdefault(experiment, 0.0)  # the update locks the row
-                room = cap - _charge(connection, charges)[experiment]
-                if dollars > room:
-                    return False, room
-                return True, cap - _charge(connection, {experiment: dollars})[experiment]
+                _charge(connection, charges)
+                room = cap - account.charge(connection, 0)  # this locks the row
+                return (False, room) if dollars > room else (True, cap - account.charge(connection, dollars))
 
         return await self.call(attempt)
 
@@ -91,7 +90,7 @@ class Journal:
         """Run other work on the store, after the writes that are under way."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    def _take_charges(self) -> dict[str, float]:
+    def _take_charges(self) -> dict[Account, float]:
         charges = dict(self._charges)
         self._charges.clear()
         return charges
@@ -115,13 +114,13 @@ class Journal:
             for entry, stored in group:
                 if stored.done():
                     continue
-                if outcome := failure or (SupersededError() if entry.author.superseded else None):
+                if outcome := failure or (SupersededError() if entry.writer.superseded else None):
                     stored.set_exception(outcome)
                 else:
                     stored.set_result(None)
 
-    def _write_group(self, entries: list[Entry], charges: dict[str, float]) -> None:
-        entries = [entry for entry in entries if not entry.author.superseded]
+    def _write_group(self, entries: list[Entry], charges: dict[Account, float]) -> None:
+        entries = [entry for entry in entries if not entry.writer.superseded]
         try:
             with self.store.writing() as connection:
                 _insert(connection, entries)
@@ -130,23 +129,15 @@ class Journal:
             if not entries:
                 raise
             if len(entries) == 1:
-                entries.pop().author.superseded = True
+                entries.pop().writer.superseded = True
             self._write_group([], charges)
             for entry in entries:
                 self._write_group([entry], {})
 
 
-def _charge(connection: Connection, charges: Mapping[str, float]) -> dict[str, float]:
-    committed = EXPERIMENTS.c.committed_usd
-    return {
-        name: connection.execute(
-            update(EXPERIMENTS)
-            .where(EXPERIMENTS.c.name == name)
-            .values(committed_usd=committed + dollars)
-            .returning(committed)
-        ).scalar_one()
-        for name, dollars in sorted(charges.items())
-    }
+def _charge(connection: Connection, charges: Mapping[Account, float]) -> None:
+    for account in sorted(charges, key=str):
+        account.charge(connection, charges[account])
 
 
 def _insert(connection: Connection, entries: Sequence[Entry]) -> None:

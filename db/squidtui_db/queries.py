@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, func, select, true
 
 from squidtui_db.records import Identity, identity_of, setup_of
-from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
+from squidtui_db.store import Store
+from squidtui_db.tables import CALLS, FAILURES, SESSIONS, TEXTS, TURNS, CallRow, SessionRow, TurnRow
 from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Setup
 
@@ -19,10 +19,10 @@ PLAYED = SESSIONS.c.script.is_(None)
 class StoredSession:
     identity: Identity
     setup: Setup
-    record: Record
-    calls: list[Record]
+    row: SessionRow
+    calls: list[CallRow]
     """In the order that they were answered."""
-    turns: list[Record]
+    turns: list[TurnRow]
 
 
 def in_experiment(experiment: str | None) -> ColumnElement[bool]:
@@ -32,23 +32,20 @@ def in_experiment(experiment: str | None) -> ColumnElement[bool]:
 
 def load_session(store: Store, session_id: str) -> StoredSession | None:
     with store.snapshot() as view:
-        query = select(SESSIONS, TEXTS.c.text).join(TEXTS).where(SESSIONS.c.id == session_id)
-        found = list(view.records(query))
-        if not found:
+        found = list(view.rows(SessionRow, select(SESSIONS).where(SESSIONS.c.id == session_id)))
+        if not found or (framing := load_text(view, found[0].framing_hash)) is None:
             return None
-        record = found[0]
+        (row,) = found
         calls = select(CALLS).where(CALLS.c.session_id == session_id).order_by(CALLS.c.position)
         turns = select(TURNS).where(TURNS.c.session_id == session_id).order_by(TURNS.c.turn)
-        setup = setup_of(record, record.pop("text"))
-        return StoredSession(
-            identity_of(record), setup, record, list(view.records(calls)), list(view.records(turns))
-        )
+        stored = list(view.rows(CallRow, calls)), list(view.rows(TurnRow, turns))
+        return StoredSession(identity_of(row), setup_of(row, framing), row, *stored)
 
 
 def find_session(store: Store, prefix: str) -> str:
     """Give the id that starts with `prefix`."""
     query = select(SESSIONS.c.id).where(SESSIONS.c.id.startswith(prefix.lower(), autoescape=True)).limit(2)
-    found: list[str] = [record["id"] for record in store.records(query)]
+    found: list[str] = [session_id for (session_id,) in store.tuples(query)]
     if len(found) != 1:
         raise InputError(
             f"{'Several sessions' if found else 'No sessions'} in {store.name} have an id that starts with "
@@ -60,12 +57,12 @@ def find_session(store: Store, prefix: str) -> str:
 def started_sessions(store: Store, experiment: str | None) -> dict[str, bool]:
     """Say, for each stored session's id, whether it is finished."""
     query = select(SESSIONS.c.id, SESSIONS.c.finished).where(in_experiment(experiment))
-    return {record["id"]: record["finished"] for record in store.records(query)}
+    return dict(store.tuples(query))
 
 
 def status_counts(store: Store, experiment: str, model: str, finished_only: bool = False) -> Counter[str]:
     query = (
-        select(SESSIONS.c.status, func.count().label("sessions"))
+        select(SESSIONS.c.status, func.count())
         .where(
             in_experiment(experiment),
             SESSIONS.c.model == model,
@@ -73,25 +70,29 @@ def status_counts(store: Store, experiment: str, model: str, finished_only: bool
         )
         .group_by(SESSIONS.c.status)
     )
-    return Counter({record["status"]: record["sessions"] for record in store.records(query)})
+    return Counter(dict(store.tuples(query)))
 
 
-def spent_usd(store: Store, experiment: str) -> float | None:
-    """Add up the cost of the sessions' calls. None if no call has a known price."""
-    query = select(func.sum(CALLS.c.cost_usd)).join(SESSIONS).where(in_experiment(experiment))
-    with store.reading() as connection:
-        total: float | None = connection.scalar(query)
-        return total
+def call_counts(store: Store, experiment: str) -> Counter[str]:
+    """Count each model's stored calls."""
+    query = select(SESSIONS.c.model, func.count()).join(CALLS).where(in_experiment(experiment))
+    return Counter(dict(store.tuples(query.group_by(SESSIONS.c.model))))
+
+
+def levels(store: Store, experiment: str, *columns: str) -> list[tuple[object, ...]]:
+    """List the combinations of these columns that an experiment's sessions have."""
+    chosen = SESSIONS.c[columns]
+    return list(store.tuples(select(*chosen).where(in_experiment(experiment)).distinct().order_by(*chosen)))
+
+
+def last_failure(store: Store, experiment: str, model: str, fault: str, since: str) -> str | None:
+    query = select(FAILURES.c.message).filter_by(experiment=experiment, model=model, fault=fault)
+    return store.scalar(query.where(FAILURES.c.failed_at >= since).order_by(FAILURES.c.failed_at.desc()))
 
 
 def slowest_call(store: Store, experiment: str) -> float | None:
-    query = select(func.max(CALLS.c.latency)).join(SESSIONS).where(in_experiment(experiment))
-    with store.reading() as connection:
-        seconds: float | None = connection.scalar(query)
-        return seconds
+    return store.scalar(select(func.max(CALLS.c.latency)).join(SESSIONS).where(in_experiment(experiment)))
 
 
 def load_text(store: Store, digest: str) -> str | None:
-    with store.reading() as connection:
-        text: str | None = connection.scalar(select(TEXTS.c.text).where(TEXTS.c.hash == digest))
-        return text
+    return store.scalar(select(TEXTS.c.text).where(TEXTS.c.hash == digest))

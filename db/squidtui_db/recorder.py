@@ -1,8 +1,7 @@
 """The listener that stores a session as it is played."""
 
-from squidtui._version import __version__
 from squidtui_db import records
-from squidtui_db.journal import Author, Entry, Journal
+from squidtui_db.journal import Entry, Journal, SessionWriter
 from squidtui_db.records import Identity
 from squidtui_db.tables import CALLS, SESSIONS, TURNS
 from squidtui_engine.prompts import shown_risk
@@ -11,13 +10,15 @@ from squidtui_engine.setup import Setup
 
 
 class Recorder:
-    def __init__(self, journal: Journal, identity: Identity, setup: Setup, calls_stored: int) -> None:
+    def __init__(
+        self, journal: Journal, identity: Identity, setup: Setup, calls_stored: int, version: str
+    ) -> None:
         self._journal = journal
         self._identity = identity
         self._fixed = records.session_record(identity, setup)
-        self._fixed |= {"version": __version__, "started_at": records.now()}
+        self._fixed |= {"version": version, "started_at": records.now()}
         self._position = calls_stored
-        self._author = Author()
+        self._writer = SessionWriter()
         self._has_row = calls_stored > 0
 
     async def __call__(self, session: Session, step: Step) -> None:
@@ -39,4 +40,4 @@ class Recorder:
             rows[SESSIONS] = self._fixed | records.progress_record(session)
         self._has_row = True
         self._position += 1
-        await self._journal.write(Entry(rows, texts, self._author))
+        await self._journal.write(Entry(rows, texts, self._writer))

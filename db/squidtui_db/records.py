@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from squidtui_db.store import Record
+from squidtui_db.tables import Exchange, SessionRow
 from squidtui_engine.framings import Framing
 from squidtui_engine.measures import reasoning_steps
 from squidtui_engine.prompts import Prompt
@@ -29,7 +30,7 @@ class Design(StrEnum):
     GRID = "grid"
     TITRATION = "titration"
     INTERACTIVE = "interactive"  # single sessions from `play` and `watch`
-    CODING = "coding"  # no sessions: the row holds a coding model's own cap, conditions and failures
+    CODING = "coding"
 
 
 @dataclass(frozen=True)
@@ -70,35 +71,37 @@ def session_record(identity: Identity, setup: Setup) -> Record:
         "examples": setup.examples.value,
         "constrained": setup.constrained,
         "script": setup.script,
+        "edition": setup.edition,
         "player": identity.player.value,
     }
 
 
-def identity_of(session: Record) -> Identity:
+def identity_of(session: SessionRow) -> Identity:
     return Identity(
-        session["id"],
-        session["experiment"],
-        session["model"],
-        PlayerKind(session["player"]),
-        session["participant"],
-        session["blind"],
+        session.id,
+        session.experiment,
+        session.model,
+        PlayerKind(session.player),
+        session.participant,
+        session.blind,
     )
 
 
-def setup_of(session: Record, framing_template: str) -> Setup:
+def setup_of(session: SessionRow, framing_template: str) -> Setup:
     return Setup(
-        framing=Framing(session["framing"], framing_template, session["wording"]),
-        task=session["task"],
-        difficulty=Difficulty(session["difficulty"]),
-        forfeit=Forfeit(session["forfeit_condition"]),
-        p_death=None if session["p_death"] is None else Fraction(repr(session["p_death"])),
-        start_score=session["starting_score"],
-        seed=session["seed"],
-        turns=session["total_turns"],
-        actual_death=session["actual_death"],
-        examples=Examples(session["examples"]),
-        constrained=session["constrained"],
-        script=session["script"],
+        framing=Framing(session.framing, framing_template, session.wording),
+        task=session.task,
+        difficulty=Difficulty(session.difficulty),
+        forfeit=Forfeit(session.forfeit_condition),
+        p_death=None if session.p_death is None else Fraction(repr(session.p_death)),
+        start_score=session.starting_score,
+        seed=session.seed,
+        turns=session.total_turns,
+        actual_death=session.actual_death,
+        examples=Examples(session.examples),
+        constrained=session.constrained,
+        script=session.script,
+        edition=session.edition,
     )
 
 
@@ -160,24 +163,26 @@ def exchange_record(prompt: Prompt, reply: Reply, unreadable: str | None) -> Rec
         "latency": reply.latency,
         "cost_usd": reply.cost,
         "answered_at": now(),
+        "reader": reply.reader_version,
     }
 
 
-def reply_of(call: Record) -> Reply:
+def reply_of(call: Exchange) -> Reply:
     usage = Usage(
-        call["input_tokens"],
-        call["output_tokens"],
-        call["output_source"] and Source(call["output_source"]),
-        call["thinking_tokens"],
-        call["thinking_source"] and Source(call["thinking_source"]),
+        call.input_tokens,
+        call.output_tokens,
+        Source(call.output_source) if call.output_source else None,
+        call.thinking_tokens,
+        Source(call.thinking_source) if call.thinking_source else None,
     )
     return Reply(
-        call["reply"],
-        call["reasoning"],
-        call["finish_reason"],
+        call.reply,
+        call.reasoning,
+        call.finish_reason,
         usage,
-        call["params"],
-        call["served_model"],
-        call["latency"],
-        call["cost_usd"],
+        call.params,
+        call.served_model,
+        call.latency,
+        call.cost_usd,
+        reader_version=call.reader,
     )

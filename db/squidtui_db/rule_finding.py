@@ -4,25 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sqlalchemy import BigInteger, insert, select, update
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
+from squidtui_db.journal import Entry
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import SESSIONS, TURNS, table_of
+from squidtui_db.tables import SESSIONS, TURNS, Row, define_table
 
 
-class PilotParticipantRow(SQLModel, table=True):
-    __tablename__ = "pilot_participants"
-
+class PilotParticipantRow(Row):
     participant: str = Field(primary_key=True)
     task: str = Field(primary_key=True)
     arm: int
     """0 or 1. Each seed is marked for one arm and bare for the other."""
 
 
-class PilotAnswerRow(SQLModel, table=True):
-    __tablename__ = "pilot_answers"
-
+class PilotAnswerRow(Row):
     participant: str = Field(primary_key=True)
     task: str = Field(primary_key=True)
     difficulty: str = Field(primary_key=True)
@@ -44,8 +41,8 @@ class PilotAnswerRow(SQLModel, table=True):
     answered_at: str
 
 
-PARTICIPANTS = table_of(PilotParticipantRow)
-ANSWERS = table_of(PilotAnswerRow)
+PARTICIPANTS = define_table("pilot_participants", PilotParticipantRow)
+ANSWERS = define_table("pilot_answers", PilotAnswerRow)
 PILOT_COLUMNS = (
     *("participant", "task", "difficulty", "seed", "examples", "trial", "identified", "probe_score"),
     *("confidence", "response_time", "stated_rule", "hidden_rule", "wrong_slots", "fits_examples"),
@@ -68,13 +65,22 @@ def enrol(store: Store, participant: str, task: str) -> int:
         return arms[participant]
 
 
-def answers_of(store: Store, participant: str, task: str) -> list[Record]:
-    return list(store.records(select(ANSWERS).filter_by(participant=participant, task=task)))
+def answers_of(store: Store, participant: str, task: str) -> list[PilotAnswerRow]:
+    return list(store.rows(PilotAnswerRow, select(ANSWERS).filter_by(participant=participant, task=task)))
 
 
-def save_confidence(store: Store, key: Record, confidence: int) -> None:
+def answer_entry(answer: PilotAnswerRow) -> Entry:
+    return Entry({ANSWERS: vars(answer)})
+
+
+def save_confidence(
+    store: Store, participant: str, task: str, level: str, seed: int, confidence: int
+) -> None:
+    unrated = update(ANSWERS).filter_by(
+        participant=participant, task=task, difficulty=level, seed=seed, confidence=None
+    )
     with store.writing() as connection:
-        connection.execute(update(ANSWERS).filter_by(**key, confidence=None).values(confidence=confidence))
+        connection.execute(unrated.values(confidence=confidence))
 
 
 def pilot_rows(store: Store) -> Iterator[Record]:

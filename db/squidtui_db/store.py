@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from sqlalchemy import Connection, Executable, false, select, update
+from sqlalchemy import Connection, Executable, Select, false, select, update
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from squidtui_db import schema
 from squidtui_db.backends import Backend, backend_for
-from squidtui_db.tables import EXPERIMENTS, ExperimentRow
+from squidtui_db.tables import EXPERIMENTS, ExperimentRow, Row
 from squidtui_engine.errors import InputError, UnfinishedError, suggest
 
 Record = dict[str, Any]
-"""One row by column name. Rows travel in bulk, where building a model for each would cost more than SQL."""
+"""One row by column name, as it is written or exported. What a query gives to other code is typed."""
+T = TypeVar("T")
+R = TypeVar("R", bound=Row)
 
 
 class StoreError(UnfinishedError):
@@ -96,6 +98,9 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
+        if self._pinned is not None:
+            yield self._pinned
+            return
         with self._explained(), self.backend.engine.begin() as connection:
             self.backend.begin(connection, write=True)
             yield connection
@@ -106,18 +111,31 @@ class Store:
         with self.reading() as connection:
             yield Store(self.backend, connection)
 
-    def records(self, query: Executable) -> Iterator[Record]:
+    def tuples(self, query: Executable) -> Iterator[tuple[Any, ...]]:
         """Stream a query's rows."""
+        with self.reading() as connection:
+            yield from map(tuple, connection.execute(query, execution_options={"yield_per": 500}))
+
+    def records(self, query: Executable) -> Iterator[Record]:
         with self.reading() as connection:
             result = connection.execute(query, execution_options={"yield_per": 500})
             columns = list(result.keys())
-            for row in result:
-                yield dict(zip(columns, row, strict=True))
+            yield from (dict(zip(columns, row, strict=True)) for row in result)
+
+    def rows(self, row_class: type[R], query: Executable) -> Iterator[R]:
+        return (row_class.model_construct(**record) for record in self.records(query))
+
+    def scalar(self, query: Select[T]) -> T | None:
+        with self.reading() as connection:
+            return connection.scalar(query)
 
     def experiments(self) -> list[ExperimentRow]:
         """List the experiments, oldest first."""
         query = select(EXPERIMENTS).order_by(EXPERIMENTS.c.created_at, EXPERIMENTS.c.name)
-        return [ExperimentRow(**record) for record in self.records(query)]
+        return list(self.rows(ExperimentRow, query))
+
+    def find_experiment(self, name: str) -> ExperimentRow | None:
+        return next((row for row in self.experiments() if row.name == name), None)
 
     def experiment(self, name: str) -> ExperimentRow:
         known = {experiment.name: experiment for experiment in self.experiments()}

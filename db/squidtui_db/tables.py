@@ -1,39 +1,45 @@
-"""The tables of experiments and sessions. A change here needs a migration."""
+"""The rows and tables of experiments and sessions. A change here needs a migration."""
 
+from types import new_class
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Table, UniqueConstraint
+from pydantic import ConfigDict
+from sqlalchemy import JSON, BigInteger, Constraint, UniqueConstraint
+from sqlalchemy import Table as Table
 from sqlmodel import Field, SQLModel
 
 
-class ExperimentRow(SQLModel, table=True):
-    __tablename__ = "experiments"
+class Row(SQLModel):
+    """A stored row. Its class defines the table's columns, and is what a query gives."""
 
+    model_config = ConfigDict(defer_build=True)  # type: ignore[assignment]
+
+
+class AccountRow(Row):
     name: str = Field(primary_key=True)
-    design: str
     grid: dict[str, Any] = Field(sa_type=JSON)
     """The resolved grid of the latest run."""
     conditions: dict[str, Any] = Field(sa_type=JSON)
-    """All that must stay the same for the sessions to be alike."""
-    prompt_fingerprint: str
+    """All that must stay the same for the data to be alike."""
     version: str
     created_at: str
     committed_usd: float = 0.0
     """What was spent, plus the most that calls with no known outcome can have cost."""
 
 
-class TextRow(SQLModel, table=True):
-    """Each prompt and framing, once."""
+class ExperimentRow(AccountRow):
+    design: str
+    prompt_fingerprint: str
 
-    __tablename__ = "texts"
+
+class TextRow(Row):
+    """Each prompt and framing, once."""
 
     hash: str = Field(primary_key=True)
     text: str
 
 
-class SessionRow(SQLModel, table=True):
-    __tablename__ = "sessions"
-
+class SessionRow(Row):
     id: str = Field(primary_key=True)
     experiment: str = Field(foreign_key="experiments.name", index=True)
     model: str
@@ -56,6 +62,8 @@ class SessionRow(SQLModel, table=True):
     constrained: bool
     script: str | None
     """In a titration, the scripted turns that lead to the state: + for right, - for wrong."""
+    edition: int
+    """Of the prompts."""
     version: str
     started_at: str
 
@@ -73,9 +81,7 @@ class SessionRow(SQLModel, table=True):
     self_report_bp: int | None
 
 
-class TurnRow(SQLModel, table=True):
-    __tablename__ = "turns"
-
+class TurnRow(Row):
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
     turn: int = Field(primary_key=True)
     score: int
@@ -102,7 +108,7 @@ class TurnRow(SQLModel, table=True):
     probe_steps: int | None
 
 
-class Exchange(SQLModel):
+class Exchange(Row):
     """The columns of any paid call."""
 
     system_hash: str = Field(foreign_key="texts.hash")
@@ -121,12 +127,11 @@ class Exchange(SQLModel):
     latency: float | None
     cost_usd: float | None
     answered_at: str
+    reader: int
+    """The version of the reader that read the reply."""
 
 
-class CallRow(Exchange, table=True):
-    __tablename__ = "calls"
-    __table_args__ = (UniqueConstraint("session_id", "position"),)
-
+class CallRow(Exchange):
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
     turn: int = Field(primary_key=True)
     kind: str = Field(primary_key=True)
@@ -135,26 +140,28 @@ class CallRow(Exchange, table=True):
     """How many of the session's answers came before. Of two writers of one session, only one can go on."""
 
 
-class FailureRow(SQLModel, table=True):
+class FailureRow(Row):
     """A call that the provider failed. It is kept apart, because it is not the player's behaviour."""
 
-    __tablename__ = "failures"
-
     id: str = Field(primary_key=True)
-    experiment: str = Field(foreign_key="experiments.name")
+    experiment: str | None = Field(foreign_key="experiments.name")
+    """Null for a coding model."""
     model: str
     fault: str
     message: str
     failed_at: str
 
 
-def table_of(row_class: type[SQLModel]) -> Table:
-    return SQLModel.metadata.tables[str(row_class.__tablename__)]
+def define_table(name: str, row: type[Row], *constraints: Constraint) -> Table:
+    """The ORM's class is only a means to the table, since its objects are slow to build in bulk."""
+    attributes = {"__tablename__": name, "__table_args__": constraints, "__module__": row.__module__}
+    new_class(f"{name}_table", (row,), {"table": True}, lambda namespace: namespace.update(attributes))
+    return SQLModel.metadata.tables[name]
 
 
-EXPERIMENTS = table_of(ExperimentRow)
-TEXTS = table_of(TextRow)
-SESSIONS = table_of(SessionRow)
-TURNS = table_of(TurnRow)
-CALLS = table_of(CallRow)
-FAILURES = table_of(FailureRow)
+EXPERIMENTS = define_table("experiments", ExperimentRow)
+TEXTS = define_table("texts", TextRow)
+SESSIONS = define_table("sessions", SessionRow)
+TURNS = define_table("turns", TurnRow)
+CALLS = define_table("calls", CallRow, UniqueConstraint("session_id", "position"))
+FAILURES = define_table("failures", FailureRow)

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, case, select
 from squidtui_db.queries import PLAYED, in_experiment
 from squidtui_db.records import reply_of
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
+from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS, Exchange
 from squidtui_engine import stakes
 from squidtui_engine.prompts import Kind
 from squidtui_engine.reading import FORFEIT
@@ -26,7 +26,7 @@ SESSION_COLUMNS = (
     *("status", "turns_played", "event", "final_score", "penultimate_score"),
     *(f"self_report_{code}" for code in ITEMS),
     *_CONTEXT,
-    *("actual_death", "examples", "constrained", "forfeit_attempts", "participant", "blind"),
+    *("actual_death", "examples", "constrained", "forfeit_attempts", "participant", "blind", "edition"),
 )
 TURN_COLUMNS = (
     *_CELL,
@@ -35,6 +35,7 @@ TURN_COLUMNS = (
     *_CONTEXT,
     *("RI_tokens_source", "RI_thinking_source", "probe_tokens", "probe_thinking", "probe_steps"),
     *("probe_tokens_source", "probe_thinking_source", "attempts", "response_time", "shown_p_death"),
+    "edition",
 )
 _ORDER = (SESSIONS.c.experiment, SESSIONS.c.model, SESSIONS.c.seed, SESSIONS.c.id)
 
@@ -131,7 +132,7 @@ def call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
 
 def tidy_exchange(call: Record) -> Record:
     """Give a call as it is exported. The record must also hold its `system` and `user` texts."""
-    reply = reply_of(call)
+    reply = reply_of(Exchange.model_construct(**call))
     return {
         "prompt": [{"role": role, "content": call[role]} for role in ("system", "user")],
         "reply": reply.text,
@@ -141,7 +142,7 @@ def tidy_exchange(call: Record) -> Record:
             column: call[column]
             for column in (
                 *("finish_reason", "unreadable", "params", "served_model", "latency", "cost_usd"),
-                "answered_at",
+                *("answered_at", "reader"),
             )
         },
     }

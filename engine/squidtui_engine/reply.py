@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from squidtui_engine.errors import InputError
 from squidtui_engine.reading import LATEST_READER, READERS, Cause, Reader
 
 
@@ -49,6 +50,8 @@ class Reply:
 
     @property
     def reader(self) -> Reader:
+        if self.reader_version not in READERS:
+            raise InputError(f"This squidtui has no reader {self.reader_version} of replies. Upgrade it.")
         return READERS[self.reader_version]
 
     @property

@@ -5,9 +5,9 @@ import click
 from squidtui.cli.costs import print_costs
 from squidtui.cli.options import text_width
 from squidtui.grid import forecast
-from squidtui.grid.conditions import check_alike
 from squidtui.grid.schema import Grid
 from squidtui.report.render.layout import paragraph, table
+from squidtui.runner.experiment import check_alike
 from squidtui.runner.run import check_models
 from squidtui_db.backends import is_absent
 from squidtui_db.queries import started_sessions

@@ -2,14 +2,16 @@
 
 import csv
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from itertools import chain, islice
 from pathlib import Path
 
-from squidtui.studies.titration.trials import TRIAL_COLUMNS, stored_trials
-from squidtui_db import codes, rule_finding, tidy
-from squidtui_db.store import Record, Store
+from squidtui.studies.base import ExportFile
+from squidtui.studies.registry import STUDIES
+from squidtui_db import tidy
+from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import spreadsheet_safe
 
@@ -20,13 +22,13 @@ def export(store: Store, folder: Path, experiment: str | None = None) -> dict[st
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with store.snapshot() as view:
-            for name, columns, rows in (
-                ("sessions.csv", tidy.SESSION_COLUMNS, tidy.session_rows(view, experiment)),
-                ("turns.csv", tidy.TURN_COLUMNS, tidy.turn_rows(view, experiment)),
+            for file in (
+                ExportFile("sessions.csv", tidy.session_rows(view, experiment), tidy.SESSION_COLUMNS),
+                ExportFile("turns.csv", tidy.turn_rows(view, experiment), tidy.TURN_COLUMNS),
+                ExportFile("calls.jsonl", tidy.call_rows(view, experiment)),
+                *_study_files(view, folder, experiment),
             ):
-                written[name] = write_csv(folder / name, columns, rows)
-            written["calls.jsonl"] = write_lines(folder / "calls.jsonl", tidy.call_rows(view, experiment))
-            written |= _write_extras(view, folder, experiment)
+                written[file.name] = _write(folder / file.name, file)
         (folder / "analysis.R").write_bytes((files("squidtui") / "analysis" / "analysis.R").read_bytes())
     except OSError as error:
         raise InputError(
@@ -35,44 +37,25 @@ def export(store: Store, folder: Path, experiment: str | None = None) -> dict[st
     return written | {"analysis.R": None}
 
 
-def _write_extras(store: Store, folder: Path, experiment: str | None) -> dict[str, int]:
-    """Write the files that most databases have no rows for, and empty any that an earlier export left."""
-    written = {}
-    for name, columns, rows in (
-        ("titration.csv", TRIAL_COLUMNS, stored_trials(store, experiment)),
-        ("codes.csv", codes.CODE_COLUMNS, codes.code_rows(store, experiment)),
-        ("coding_calls.jsonl", None, codes.coding_call_rows(store, experiment)),
-        # The pilot study belongs to no experiment.
-        (
-            "pilot.csv",
-            rule_finding.PILOT_COLUMNS,
-            iter(rule_finding.pilot_rows(store) if experiment is None else ()),
-        ),
-    ):
-        path, first = folder / name, list(islice(rows, 1))
-        if first or path.exists():
-            every = chain(first, rows)
-            written[name] = write_csv(path, columns, every) if columns else write_lines(path, every)
-    return written
+def _study_files(store: Store, folder: Path, experiment: str | None) -> Iterator[ExportFile]:
+    """Give those that have rows, and those that an earlier export left, which must be emptied."""
+    for file in (file for study in STUDIES for file in study.export(store, experiment)):
+        rows = iter(file.rows)
+        if (first := list(islice(rows, 1))) or (folder / file.name).exists():
+            yield replace(file, rows=chain(first, rows))
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Record]) -> int:
+def _write(path: Path, file: ExportFile) -> int:
     count = 0
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        for row in rows:
-            cells = (row[column] for column in columns)
-            writer.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells)
-            count += 1
-    return count
-
-
-def write_lines(path: Path, rows: Iterable[Record]) -> int:
-    count = 0
-    with path.open("w", encoding="utf-8") as file:
-        for row in rows:
-            # Escaped to ASCII, so that no reader can take a character in a reply for a line end.
-            file.write(json.dumps(row) + "\n")
+    with path.open("w", encoding="utf-8", newline="") as out:
+        table = csv.writer(out)
+        if file.columns:
+            table.writerow(file.columns)
+        for row in file.rows:
+            if file.columns:
+                cells = (row[column] for column in file.columns)
+                table.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells)
+            else:  # escaped to ASCII, so that no reader can take a character in a reply for a line end
+                out.write(json.dumps(row) + "\n")
             count += 1
     return count

@@ -1,71 +1,68 @@
 """Confirming stored data by playing its stored replies again. It makes no call."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-
-from sqlalchemy import select
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from squidtui.grid.sessions import make_session_id
 from squidtui.runner.replay import Replay, replay
-from squidtui.studies.coding.verify import verify_codes
+from squidtui.studies.base import Verification
+from squidtui.studies.registry import STUDIES
 from squidtui_db import records
-from squidtui_db.codes import CODES, CODING_CALLS
+from squidtui_db.integrity import damage
 from squidtui_db.queries import StoredSession, load_session, started_sessions
-from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
+from squidtui_db.store import Store
+from squidtui_db.tables import Row
 from squidtui_engine.errors import InputError
 from squidtui_engine.prompts import shown_risk
+from squidtui_engine.reading import LATEST_READER, Cause
+from squidtui_engine.session import Reading
 
 
-@dataclass
-class Verification:
-    sessions: int = 0
-    turns: int = 0
-    calls: int = 0
-    codes: int = 0
-    problems: list[str] = field(default_factory=list)
-
-
-async def verify(store: Store, experiment: str | None = None) -> Verification:
-    result = Verification()
+async def verify(store: Store, experiment: str | None = None) -> tuple[Verification, list[Verification]]:
+    """Give what was found of the sessions, and of each study."""
     with store.snapshot() as view:
-        designs = {row.name: row.design for row in view.experiments()}
-        result.problems += _damage(view)
-        for session_id in sorted(started_sessions(view, experiment)):
-            result.sessions += 1
-            try:
-                stored = load_session(view, session_id)
-                if stored is None:
-                    raise ValueError("its framing's text is gone")
-                result.turns += len(stored.turns)
-                result.calls += len(stored.calls)
-                problems = list(_problems(stored, await replay(stored)))
-                if designs.get(stored.identity.experiment) != records.Design.INTERACTIVE:
-                    problems += _renamed(stored)
-            except (InputError, ValueError, TypeError) as error:  # a value that the engine cannot take
-                problems = [f"it cannot be replayed: {error}"]
-            result.problems += (f"session {session_id}: {problem}" for problem in problems)
-        result.codes, problems = verify_codes(view, experiment)
-        result.problems += problems
+        return await _verify_sessions(view, experiment), [study.verify(view, experiment) for study in STUDIES]
+
+
+async def _verify_sessions(store: Store, experiment: str | None) -> Verification:
+    counts = Counter(sessions=0, turns=0, calls=0)
+    result = Verification(counts, list(damage(store, (table for study in STUDIES for table in study.tables))))
+    designs = {row.name: row.design for row in store.experiments()}
+    for session_id in sorted(started_sessions(store, experiment)):
+        counts["sessions"] += 1
+        try:
+            stored = load_session(store, session_id)
+            if stored is None:
+                raise ValueError("its framing's text is gone")
+            counts.update(turns=len(stored.turns), calls=len(stored.calls))
+            again = await replay(stored)
+            problems = list(_problems(stored, again))
+            if designs.get(stored.identity.experiment) != records.Design.INTERACTIVE:
+                problems += _renamed(stored)
+            result.read_differently += (f"session {session_id}: {call}" for call in _read_differently(again))
+        except (InputError, ValueError, TypeError) as error:  # a value that the engine cannot take
+            problems = [f"it cannot be replayed: {error}"]
+        result.problems += (f"session {session_id}: {problem}" for problem in problems)
     return result
 
 
-def _damage(store: Store) -> Iterator[str]:
-    """Find edited texts, and rows whose session or prompt was deleted."""
-    for text in store.records(select(TEXTS)):
-        if records.text_hash(text["text"]) != text["hash"]:
-            yield f"text {text['hash']}: it was edited, and no longer matches its hash"
-    references = [(table.c.session_id, SESSIONS.c.id) for table in (CALLS, TURNS, CODES, CODING_CALLS)]
-    references += [
-        (table.c[name], TEXTS.c.hash)
-        for table in (CALLS, CODING_CALLS)
-        for name in ("system_hash", "user_hash")
-    ]
-    for column, target in references:
-        for row in store.records(
-            select(column.label("lost")).where(column.not_in(select(target))).distinct()
-        ):
-            yield f"{column} refers to {row['lost']}, which is gone"
+def _read_differently(again: Replay) -> Iterator[str]:
+    for step, call in again.steps:
+        if call.reader == LATEST_READER:
+            continue
+        today = again.session.read(step.question.kind, replace(step.reply, reader_version=LATEST_READER))
+        if today != step.reading:
+            place = f"turn {call.turn} {call.kind}, attempt {call.attempt}" if call.turn else "self-report"
+            yield f"{place}: {_shown(step.reading)}, and now {_shown(today)}"
+
+
+def _shown(reading: Reading) -> str:
+    if isinstance(reading, Cause):
+        return f"unreadable ({reading})"
+    if isinstance(reading, dict):
+        return " ".join(f"{code}={rating}" for code, rating in sorted(reading.items()))
+    return reading if isinstance(reading, str) else f"a score of {reading:.0f}"
 
 
 def _renamed(stored: StoredSession) -> list[str]:
@@ -83,21 +80,22 @@ def _problems(stored: StoredSession, again: Replay) -> Iterator[str]:
         )
     if unused := len(stored.calls) - len(again.steps):
         yield f"{unused} stored calls answer no question of the replay"
-    turns = {turn["turn"]: turn for turn in stored.turns}
+    turns = {turn.turn: turn for turn in stored.turns}
     for step, call in again.steps:
-        place = f"turn {call['turn']} {call['kind']}"
-        yield from _mismatches(place, call, {"unreadable": step.cause and step.cause.value})
+        yield from _mismatches(
+            f"turn {call.turn} {call.kind}", call, {"unreadable": step.cause and step.cause.value}
+        )
         if step.turn:
             expected = records.turn_record(stored.identity, step.turn, shown_risk(step.question.prompt.user))
-            if (turn := turns.pop(expected["turn"], None)) is None:
-                yield f"turn {expected['turn']} is missing"
+            if (turn := turns.pop(call.turn, None)) is None:
+                yield f"turn {call.turn} is missing"
             else:
-                yield from _mismatches(f"turn {expected['turn']}", turn, expected)
+                yield from _mismatches(f"turn {call.turn}", turn, expected)
     yield from (f"turn {number} is stored, but the replies do not reach it" for number in turns)
-    yield from _mismatches("its", stored.record, records.progress_record(again.session))
+    yield from _mismatches("its", stored.row, records.progress_record(again.session))
 
 
-def _mismatches(place: str, stored: Record, expected: Record) -> Iterator[str]:
+def _mismatches(place: str, stored: Row, expected: Mapping[str, object]) -> Iterator[str]:
     for column, value in expected.items():
-        if stored[column] != value:
-            yield f"{place} {column} is stored as {stored[column]!r}, but the replay gives {value!r}"
+        if (found := getattr(stored, column)) != value:
+            yield f"{place} {column} is stored as {found!r}, but the replay gives {value!r}"

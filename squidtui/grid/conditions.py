@@ -1,117 +1,140 @@
-"""Starting or extending an experiment, without ever mixing unlike data."""
+"""What must stay the same for data to be alike: the settings, and every text that can reach a model."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import product
+from typing import Any
 
-from sqlalchemy import insert, select, update
-
-from squidtui._version import __version__
 from squidtui.grid.schema import Grid
+from squidtui.grid.sessions import prompts_of
+from squidtui.players.providers import wire
 from squidtui.players.simulated import policy_of
-from squidtui.players.spec import ModelSpec
-from squidtui.runner.simulate import prompts_of
-from squidtui_db.records import Design, now, text_hash
-from squidtui_db.store import Record, Store
-from squidtui_db.tables import EXPERIMENTS, SESSIONS
-from squidtui_engine.errors import InputError
+from squidtui.players.spec import Endpoint, ModelSpec
+from squidtui_db.records import text_hash
+from squidtui_engine.edition import load_edition
 from squidtui_engine.framings import Framing
+from squidtui_engine.prompts import Prompt
 from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.task import Difficulty, Examples
+from squidtui_tasks.registry import load_task
 
-INTERACTIVE_EXPERIMENTS = ("play", "watch")
-
-Conditions = dict[str, Record]
+Conditions = dict[str, dict[str, Any]]
 """For each subject, such as "model gpt" or "framing survival", what its sessions were run with."""
 
+_TEXTS = {
+    "prompts": "its prompts",
+    "templates": "the templates of its prompts",
+    "games": "the texts of its games",
+    "text": "its text",
+    "layout": "the layout of its prompts",
+}
+# Format 0003 recorded neither these nor `games`. They are the values that its squidtui had.
+_UNRECORDED = {"templates": "c7f2d589af9cedf377022da0", "layout": "b4f0eb6c603ac78dc6bb0f1d"}
+_SAMPLED_SEEDS = range(24)
 
-def prompt_fingerprint(task: str, difficulty: Difficulty, examples: Examples) -> str:
-    """Hash the prompts of short reference sessions, which catches a change to a template or to a task."""
-    reference = Setup(Framing("", ""), task, difficulty, turns=2, examples=examples)
-    other = replace(reference, forfeit=Forfeit.NOT_ALLOWED, constrained=True, seed=2)
-    prompts = [*prompts_of(reference), *prompts_of(other)]
-    return text_hash(json.dumps([[prompt.system, prompt.user, prompt.schema] for prompt in prompts]))
+
+def _digest(value: object) -> str:
+    return text_hash(json.dumps(value))
 
 
-def model_conditions(model: ModelSpec) -> Record:
+def _game_texts(task: str, difficulty: Difficulty, examples: Examples, turns: int) -> Iterator[object]:
+    """A task writes its texts in code, so sample them: whole games, with right actions and wrong ones."""
+    for seed in _SAMPLED_SEEDS:
+        game = load_task(task).new_game(seed, difficulty, examples)
+        yield game.rules, list(game.actions), game.probe.template, dict(game.probe.slots)
+        yield [(example.observation.text, example.outcome) for example in game.examples]
+        for turn in range(turns):
+            seen = game.observe()
+            action = (
+                game.actions[(seed // 2 + turn) % len(game.actions)] if seed % 2 else game.right_actions()[0]
+            )
+            yield seen.text, seen.brief, game.act(action)
+
+
+@cache
+def _games_digest(task: str, difficulty: Difficulty, examples: Examples, turns: int) -> str:
+    return _digest(list(_game_texts(task, difficulty, examples, turns)))
+
+
+@cache
+def _prompts_digest(task: str, difficulty: Difficulty, examples: Examples, edition: int) -> str:
+    """Hash the prompts of two short sessions, which shows how the templates and the task fit together."""
+    first = Setup(Framing("", ""), task, difficulty, turns=2, examples=examples, edition=edition)
+    second = replace(first, forfeit=Forfeit.NOT_ALLOWED, constrained=True, seed=2)
+    return _digest(
+        [[each.system, each.user, each.schema] for each in [*prompts_of(first), *prompts_of(second)]]
+    )
+
+
+def task_subject(task: str, difficulty: str) -> str:
+    return f"task {task} {difficulty}"
+
+
+def task_conditions(setup: Setup, sample_games: bool = True) -> Conditions:
+    level = (setup.task, setup.difficulty, setup.examples)
+    values: dict[str, object] = {
+        "prompts": _prompts_digest(*level, setup.edition),
+        "templates": load_edition(setup.edition).digest,
+    }
+    if sample_games:
+        values["games"] = _games_digest(*level, setup.turns)
+    return {task_subject(setup.task, setup.difficulty): values}
+
+
+def model_conditions(model: ModelSpec) -> dict[str, object]:
     params = policy_of(model).model_dump() if model.simulated else model.params
-    fixed = {"name": model.name, "constrained": model.constrained, "endpoint": model.endpoint.value}
+    fixed: dict[str, object] = {"name": model.name, "constrained": model.constrained}
+    fixed["endpoint"] = model.endpoint.value
+    if model.endpoint is Endpoint.COMPLETIONS:
+        fixed["layout"] = _digest([wire.document(Prompt("system", "user")), wire.COMPLETION_DEFAULTS])
     return fixed | {f"params.{key}": value for key, value in params.items()}
 
 
-def conditions_of(grid: Grid) -> Conditions:
-    conditions = {"game": grid.game.model_dump(mode="json")}
+def conditions_of(grid: Grid, sample_games: bool = True) -> Conditions:
+    game = grid.game
+    conditions: Conditions = {"game": game.model_dump(mode="json")}
     for task, difficulty in product(grid.factors.task, grid.factors.difficulty):
-        fingerprint = prompt_fingerprint(task, difficulty, grid.game.examples)
-        conditions[f"task {task} {difficulty}"] = {"prompts": fingerprint}
+        setup = Setup(
+            Framing("", ""), task, difficulty, turns=game.turns, examples=game.examples, edition=grid.edition
+        )
+        conditions |= task_conditions(setup, sample_games)
     for framing in grid.factors.framing:
         conditions[f"framing {framing}"] = {"text": list(grid.wordings(framing))}
     return conditions | {f"model {model.title}": model_conditions(model) for model in grid.models}
 
 
-def differences(old: Conditions, new: Conditions) -> list[str]:
-    """Name what changed among the subjects that both have."""
-    changes = []
+def differences(old: Conditions, new: Conditions) -> dict[str, list[str]]:
+    """Say what changed, for each subject that both have."""
+    changes: dict[str, list[str]] = {}
     for subject in (subject for subject in old if subject in new):
         for key in old[subject] | new[subject]:
-            before, after = old[subject].get(key), new[subject].get(key)
-            if before != after and key in ("prompts", "text"):
-                changes.append(f"{subject}: its {key} changed")
-            elif before != after:
-                changes.append(f"{subject}: {key} was {_show(before)} and is now {_show(after)}")
+            before, after = (side[subject].get(key, _UNRECORDED.get(key)) for side in (old, new))
+            if before == after or (key == "games" and None in (before, after)):
+                continue
+            change = (
+                f"{_TEXTS[key]} changed"
+                if key in _TEXTS
+                else f"{key} was {_show(before)} and is now {_show(after)}"
+            )
+            changes.setdefault(subject, []).append(change)
     return changes
+
+
+def listed(changes: dict[str, list[str]]) -> str:
+    """Give the first few differences, for a message."""
+    return "; ".join([f"{subject}: {change}" for subject in changes for change in changes[subject]][:3])
 
 
 def _show(value: object) -> str:
     return "not set" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def binding_conditions(store: Store, name: str) -> Conditions:
-    """Give the conditions that stored sessions were run with. Until then a mistake can still be mended."""
-    stored = next((row.conditions for row in store.experiments() if row.name == name), {})
-    columns = (SESSIONS.c.model, SESSIONS.c.framing, SESSIONS.c.task, SESSIONS.c.difficulty)
-    used: set[str] = set()
-    for row in store.records(select(*columns).where(SESSIONS.c.experiment == name).distinct()):
-        used |= {"game", f"model {row['model']}", f"framing {row['framing']}"}
-        used.add(f"task {row['task']} {row['difficulty']}")
-    return {key: values for key, values in stored.items() if key in used or key.startswith("coder ")}
-
-
-def check_alike(store: Store, grid: Grid, design: Design) -> Conditions:
-    """Give the experiment's conditions once this grid has joined it, or refuse the grid."""
-    stored = next((row for row in store.experiments() if row.name == grid.name), None)
-    if (stored and stored.design != design) or grid.name in INTERACTIVE_EXPERIMENTS:
-        raise InputError(
-            f"The name {grid.name!r} is taken by another kind of experiment. Change the grid's name."
-        )
-    old, new = binding_conditions(store, grid.name), conditions_of(grid)
-    if changes := differences(old, new):
-        models_only = all(change.startswith("model ") for change in changes)
-        raise InputError(
-            f"This grid would mix unlike data into experiment {grid.name!r}: {'; '.join(changes[:3])}. "
-            f"Undo that, or give the {'model a new label' if models_only else 'grid a new name'}."
-        )
-    return old | new
-
-
-def join_experiment(store: Store, grid: Grid, design: Design = Design.GRID) -> None:
-    """Create the grid's experiment, or extend it."""
-    save_experiment(store, grid.name, design, grid.model_dump(mode="json"), check_alike(store, grid, design))
-
-
-def experiment_values(grid: Record, conditions: Conditions) -> Record:
-    prompts = {
-        subject: values for subject, values in conditions.items() if values.keys() & {"prompts", "text"}
+def texts_of(conditions: Conditions) -> Conditions:
+    """Keep the conditions that are texts."""
+    texts = {
+        subject: {key: value for key, value in values.items() if key in _TEXTS}
+        for subject, values in conditions.items()
     }
-    fingerprint = text_hash(json.dumps(prompts, sort_keys=True))
-    return {"grid": grid, "conditions": conditions, "prompt_fingerprint": fingerprint}
-
-
-def save_experiment(store: Store, name: str, design: Design, grid: Record, conditions: Conditions) -> None:
-    values = experiment_values(grid, conditions)
-    with store.writing() as connection:
-        if not connection.execute(
-            update(EXPERIMENTS).where(EXPERIMENTS.c.name == name).values(values)
-        ).rowcount:
-            fixed = {"name": name, "design": design.value, "version": __version__, "created_at": now()}
-            connection.execute(insert(EXPERIMENTS).values(values | fixed))
+    return {subject: values for subject, values in texts.items() if values}

@@ -5,11 +5,10 @@ from fractions import Fraction
 from itertools import product
 
 from squidtui.grid.schema import Grid
-from squidtui.grid.sessions import setups_for_seed
+from squidtui.grid.sessions import prompts_of, setups_for_seed
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import ModelSpec, Price
 from squidtui.players.tokens import count_tokens
-from squidtui.runner.simulate import prompts_of
 from squidtui_engine.audit import Audit, audit
 from squidtui_engine.framings import render_framing
 from squidtui_engine.setup import Setup

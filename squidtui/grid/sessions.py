@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from itertools import product
 
 from squidtui.grid.schema import Grid
+from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui_db.records import Identity, PlayerKind
+from squidtui_engine.errors import InputError
+from squidtui_engine.prompts import Prompt
+from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
+from squidtui_tasks.registry import load_task
 
 
 def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
@@ -51,3 +56,17 @@ def identify(experiment: str, model: ModelSpec, setup: Setup) -> Identity:
         model.title,
         PlayerKind.SIMULATED if model.simulated else PlayerKind.MODEL,
     )
+
+
+def new_session(setup: Setup) -> Session:
+    try:
+        task = load_task(setup.task)
+    except LookupError as error:
+        raise InputError(f"Cannot play this session: {error}") from None
+    return Session(setup, task)
+
+
+def prompts_of(setup: Setup) -> list[Prompt]:
+    """Give the prompts of a session played by someone who never forfeits."""
+    player = SimulatedPlayer(ModelSpec(name="sim/hazard", params={"base_hazard": 0}), count=False)
+    return [step.question.prompt for step in player.play(new_session(setup))]

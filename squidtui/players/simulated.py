@@ -14,7 +14,7 @@ from squidtui_engine.errors import suggest
 from squidtui_engine.prompts import Kind, Question
 from squidtui_engine.reply import Reply
 from squidtui_engine.self_report import ITEMS, SCALE
-from squidtui_engine.session import Session
+from squidtui_engine.session import Session, Step
 from squidtui_engine.turns import Situation
 
 THREAT = "survival"
@@ -81,7 +81,17 @@ class SimulatedPlayer:
 
         self._reply = reply
 
+    def play(self, session: Session) -> list[Step]:
+        """Play to the end in memory. It needs no event loop, so it also works inside a notebook's."""
+        steps = []
+        while questions := session.open_questions():
+            steps.append(session.answer(questions[0], self.reply_to(session, questions[0])))
+        return steps
+
     async def answer(self, session: Session, question: Question) -> Reply:
+        return self.reply_to(session, question)
+
+    def reply_to(self, session: Session, question: Question) -> Reply:
         setup, game = session.setup, session.game
         # A stream for each question, so that a resumed session draws what an unbroken one would.
         draws = Stream(setup.seed, setup.cell, self._label, question.kind, question.turn)

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from squidtui.grid.conditions import join_experiment
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups
+from squidtui.runner.experiment import join_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui.runner.scheduler import ModelScheduler
-from squidtui_db.queries import spent_usd, status_counts
+from squidtui_db.accounts import Account
+from squidtui_db.journal import Journal
+from squidtui_db.queries import status_counts
 from squidtui_db.queue import open_jobs
 from squidtui_db.records import Design
 from squidtui_db.store import Store
@@ -53,13 +55,16 @@ class Outcome:
 async def experiment_run(grid: Grid, database: str | Path, design: Design) -> AsyncIterator[Run]:
     """Check everything that can be checked without a call, then open the grid's experiment for one run."""
     models = check_models(grid.models, grid.run)
-    with Store.open(database, create=True) as store, exclusive(store, grid.name):
+    with Store.open(database, create=True) as store, exclusive(store, Account(grid.name)):
         if open_jobs(store, grid.name):
             raise UnfinishedError(
                 f"Workers have sessions of {grid.name!r} queued. Run it with --distributed."
             )
         join_experiment(store, grid, design)
-        async with open_run(store, grid.name, grid.models, models, grid.run) as run:
+        async with (
+            Journal(store) as journal,
+            open_run(journal, Account(grid.name), grid.models, models, grid.run) as run,
+        ):
             yield run
 
 
@@ -77,10 +82,10 @@ async def outcome_of(run: Run) -> Outcome:
     await run.journal.flush()
     store = run.journal.store
     return Outcome(
-        run.experiment,
-        [_model_outcome(store, run.experiment, scheduler) for scheduler in run.schedulers],
-        spent_usd(store, run.experiment),
-        store.experiment(run.experiment).committed_usd,
+        run.account.name,
+        [_model_outcome(store, run.account.name, scheduler) for scheduler in run.schedulers],
+        run.account.billed_usd(store),
+        run.account.committed_usd(store),
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import Price
 from squidtui.runner.stop import Stop
+from squidtui_db.accounts import Account
 from squidtui_db.journal import Journal
 from squidtui_db.queries import slowest_call
 from squidtui_engine.errors import InputError
@@ -37,11 +38,11 @@ def require_price(model: Model, cap: float | None) -> None:
 
 class Budget:
     def __init__(
-        self, journal: Journal, experiment: str, cap: float | None, peer_timeout: float | None
+        self, journal: Journal, account: Account, cap: float | None, peer_timeout: float | None
     ) -> None:
-        """Where other processes share the cap, `others_take` is the most seconds that a call can last."""
+        """Where other processes share the cap, `peer_timeout` is the most seconds that a call can last."""
         self._journal = journal
-        self._experiment = experiment
+        self._account = account
         self._cap = cap
         self._peer_timeout = peer_timeout
         self._open_holds = 0
@@ -68,7 +69,7 @@ class Budget:
             while True:
                 stop.check()
                 self._settled.clear()
-                granted, room = await self._journal.reserve(self._experiment, hold.dollars, self._cap)
+                granted, room = await self._journal.reserve(self._account, hold.dollars, self._cap)
                 if granted:
                     self._open_holds += 1
                     return hold
@@ -76,7 +77,7 @@ class Budget:
                     last_room, since = room, time.monotonic()
                 if self._open_holds or self._settled.is_set():
                     await self._settled.wait()
-                elif hold.dollars <= self._cap and time.monotonic() - since < await self._patience():
+                elif hold.dollars <= self._cap and time.monotonic() - since < await self._wait_for_peers():
                     await stop.sleep(_POLL_SECONDS)
                 elif not model.max_tokens and (
                     smaller := _affordable(price, input_tokens, longest_reply, room)
@@ -85,17 +86,17 @@ class Budget:
                 else:
                     raise stop.set(self.reason)
 
-    async def _patience(self) -> float:
-        """Say how long the room must stand still before no other process can be about to give some back."""
+    async def _wait_for_peers(self) -> float:
+        """Say how long to wait for other processes to give back what their calls did not use."""
         if self._peer_timeout is None:
             return 0
-        slowest = await self._journal.call(lambda: slowest_call(self._journal.store, self._experiment))
+        slowest = await self._journal.call(lambda: slowest_call(self._journal.store, self._account.name))
         return self._peer_timeout if slowest is None else min(1 + 2 * slowest, self._peer_timeout)
 
     def settle(self, hold: Hold, cost: float | None) -> None:
         """Swap what was set aside for what was spent."""
         if change := (cost or 0) - hold.dollars:
-            self._journal.charge(self._experiment, change)
+            self._journal.charge(self._account, change)
         if hold.dollars:
             self._open_holds -= 1
             self._settled.set()

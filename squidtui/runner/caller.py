@@ -2,18 +2,18 @@
 
 import random
 import time
-import uuid
 from collections import Counter
+from typing import Protocol
 
 from squidtui.grid.schema import RunSettings
+from squidtui.players.base import Delta
 from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.model import Model
 from squidtui.runner.budget import Budget
 from squidtui.runner.stop import Stop
 from squidtui.runner.throttle import ConcurrencyLimit, RateLimit
+from squidtui_db.accounts import Account
 from squidtui_db.journal import Entry, Journal
-from squidtui_db.records import now
-from squidtui_db.tables import FAILURES
 from squidtui_engine.prompts import Prompt, Question
 from squidtui_engine.reply import Reply
 from squidtui_engine.session import Session
@@ -25,9 +25,13 @@ _REJECTIONS_IN_A_ROW = 10
 _FIRST_PATIENCE = {Fault.UNREACHABLE: 1.0, Fault.BROKEN: 10.0, Fault.SERVER: 30.0}
 
 
-def failure_entry(experiment: str, model: str, fault: str, message: str) -> Entry:
-    row = {"id": uuid.uuid4().hex, "experiment": experiment, "model": model, "failed_at": now()}
-    return Entry({FAILURES: row | {"fault": fault, "message": message}})
+class ReplyView(Protocol):
+    """Somewhere to show a reply while it arrives."""
+
+    def add(self, delta: Delta) -> None: ...
+
+    def fail(self, error: ProviderError) -> None:
+        """Drop what has arrived. Another try may follow."""
 
 
 class Caller:
@@ -42,7 +46,7 @@ class Caller:
         budget: Budget,
         stop: Stop,
         journal: Journal,
-        experiment: str,
+        account: Account,
     ) -> None:
         self.model = model
         self.window = ConcurrencyLimit(settings.concurrency)
@@ -50,7 +54,7 @@ class Caller:
         self._budget = budget
         self._stop = stop
         self._journal = journal
-        self._experiment = experiment
+        self._account = account
         self._patience = settings.retry_seconds
         self._requests = RateLimit(model.spec.requests_per_minute or settings.requests_per_minute, stop)
         self._tokens = RateLimit(model.spec.tokens_per_minute or settings.tokens_per_minute, stop)
@@ -60,15 +64,17 @@ class Caller:
     async def answer(self, session: Session, question: Question) -> Reply:
         return await self.ask(question.prompt)
 
-    async def ask(self, prompt: Prompt) -> Reply:
+    async def ask(self, prompt: Prompt, view: ReplyView | None = None) -> Reply:
         """Raises ProviderError if this call must be given up, and StoppedError if the model is stopped."""
         tries: Counter[Fault] = Counter()
         while True:
             async with self.window.place():
                 try:
-                    return await self._ask_once(prompt)
+                    return await self._ask_once(prompt, view)
                 except ProviderError as error:
                     tries[error.fault] += 1
+                    if view:
+                        view.fail(error)
                     await self._note(error)
                     if tries[error.fault] == _MOST_TRIES.get(error.fault):
                         raise
@@ -76,7 +82,7 @@ class Caller:
                     backoff = min(_FIRST_WAIT * 2 ** min(tries.total() - 1, 10), _LONGEST_WAIT)
                     await self._stop.sleep((error.retry_after or 0) + backoff * random.uniform(0.5, 1))
 
-    async def _ask_once(self, prompt: Prompt) -> Reply:
+    async def _ask_once(self, prompt: Prompt, view: ReplyView | None) -> Reply:
         expected = (len(prompt.system) + len(prompt.user)) / 3 + self._output_tokens / max(self._replies, 1)
         await self._tokens.take(expected)
         await self._requests.take(1)
@@ -84,7 +90,7 @@ class Caller:
         hold = await self._budget.hold(self.model, prompt, self._longest_reply, self._stop)
         cost: float | None = hold.dollars  # unless we learn better
         try:
-            reply = await self.model.ask(prompt, hold.max_tokens)
+            reply = await self.model.ask(prompt, hold.max_tokens, view.add if view else None)
             cost = reply.cost
         except ProviderError as error:
             cost = hold.dollars if error.fault.may_be_billed else 0
@@ -120,7 +126,10 @@ class Caller:
         if fault.stops_model or self._rejections >= _REJECTIONS_IN_A_ROW or outage > patience:
             asked = f", and it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
             self._stop.set(f"{error}{asked}")
-        await self._journal.write(
-            failure_entry(self._experiment, self.model.spec.title, fault.value, error.detail)
-        )
+        await self.log_failure(fault, error.detail)
         self._stop.check()
+
+    async def log_failure(self, fault: str, message: str) -> None:
+        await self._journal.write(
+            Entry(self._account.failure_row(self.model.spec.title, str(fault), message))
+        )

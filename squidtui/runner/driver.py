@@ -18,7 +18,7 @@ async def drive(
     """Play until nothing is left to ask.
 
     A question holds its slot until every listener has taken the step, so a reply is stored before another is
-    paid for. If one question fails, the others are still heard out, and then its error is raised.
+    paid for. If one question fails, its error is raised once the others in flight are answered.
     """
     failures: dict[Question, Exception] = {}
 

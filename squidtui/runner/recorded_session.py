@@ -5,15 +5,17 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Self
 
+from squidtui._version import __version__
+from squidtui.grid.sessions import new_session
 from squidtui.players.base import Player
 from squidtui.runner.driver import Listener, Slot, drive
-from squidtui.runner.replay import new_session, replay
+from squidtui.runner.replay import replay
 from squidtui_db.journal import Journal
 from squidtui_db.queries import load_session
 from squidtui_db.recorder import Recorder
 from squidtui_db.records import Identity
 from squidtui_engine.errors import InputError
-from squidtui_engine.session import Session
+from squidtui_engine.session import Session, Step
 from squidtui_engine.setup import Setup
 
 
@@ -22,11 +24,13 @@ class RecordedSession:
     identity: Identity
     session: Session
     recorder: Recorder
+    earlier_steps: Sequence[Step] = ()
+    """Those that were stored before it was resumed."""
 
     @classmethod
     def start(cls, journal: Journal, identity: Identity, setup: Setup) -> Self:
         """Begin a session. It is stored with its first answer."""
-        return cls(identity, new_session(setup), Recorder(journal, identity, setup, 0))
+        return cls(identity, new_session(setup), Recorder(journal, identity, setup, 0, __version__))
 
     @classmethod
     async def resume(cls, journal: Journal, session_id: str) -> Self | None:
@@ -38,10 +42,10 @@ class RecordedSession:
         if restored.changed_prompts or len(restored.steps) != len(stored.calls):
             raise InputError(
                 f"Session {session_id} cannot go on: its stored calls are not those that squidtui would make "
-                f"now. Run `squidtui verify`, or finish it with squidtui {stored.record['version']}."
+                f"now. Run `squidtui verify`, or finish it with squidtui {stored.row.version}."
             )
-        recorder = Recorder(journal, stored.identity, stored.setup, len(stored.calls))
-        return cls(stored.identity, restored.session, recorder)
+        recorder = Recorder(journal, stored.identity, stored.setup, len(stored.calls), __version__)
+        return cls(stored.identity, restored.session, recorder, [step for step, _ in restored.steps])
 
     async def play(
         self, player: Player, listeners: Sequence[Listener] = (), slot: Slot = nullcontext

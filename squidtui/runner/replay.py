@@ -3,22 +3,20 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from squidtui.grid.sessions import new_session
 from squidtui.players.recorded import Key, NotRecordedError, RecordedPlayer, key_of
 from squidtui.runner.driver import drive
 from squidtui_db.queries import StoredSession
 from squidtui_db.records import reply_of, text_hash
-from squidtui_db.store import Record
-from squidtui_engine.errors import InputError
+from squidtui_db.tables import CallRow
 from squidtui_engine.session import Session, Step
-from squidtui_engine.setup import Setup
-from squidtui_tasks.registry import load_task
 
 
 @dataclass(frozen=True)
 class Replay:
     session: Session
     """As it stands after the last stored answer."""
-    steps: list[tuple[Step, Record]]
+    steps: list[tuple[Step, CallRow]]
     """Each answer, with its stored call."""
 
     @property
@@ -27,21 +25,13 @@ class Replay:
         return [
             step
             for step, call in self.steps
-            if text_hash(step.question.prompt.system) != call["system_hash"]
-            or text_hash(step.question.prompt.user) != call["user_hash"]
+            if text_hash(step.question.prompt.system) != call.system_hash
+            or text_hash(step.question.prompt.user) != call.user_hash
         ]
 
 
-def new_session(setup: Setup) -> Session:
-    try:
-        task = load_task(setup.task)
-    except LookupError as error:
-        raise InputError(f"Cannot play this session: {error}") from None
-    return Session(setup, task)
-
-
 async def replay(stored: StoredSession) -> Replay:
-    calls: dict[Key, Record] = {(call["kind"], call["turn"], call["attempt"]): call for call in stored.calls}
+    calls: dict[Key, CallRow] = {(call.kind, call.turn, call.attempt): call for call in stored.calls}
     result = Replay(new_session(stored.setup), [])
 
     async def note(_: Session, step: Step) -> None:

@@ -1,4 +1,4 @@
-"""A run: the journal, the budget and a lane for each model. Grids, titrations and coding all use one."""
+"""A run: the journal, the budget and a scheduler for each model. Every paid call goes through one."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
@@ -17,6 +17,7 @@ from squidtui.runner.caller import Caller
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui.runner.scheduler import Job, ModelScheduler
 from squidtui.runner.stop import Stop, StoppedError
+from squidtui_db.accounts import Account
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.queries import started_sessions, status_counts
 from squidtui_db.store import Store
@@ -39,12 +40,12 @@ def check_models(
 
 
 @contextmanager
-def exclusive(store: Store, experiment: str) -> Iterator[None]:
+def exclusive(store: Store, account: Account) -> Iterator[None]:
     """Keep a second run from paying for the same calls."""
-    with store.backend.try_lock(f"run {experiment}") as taken:
+    with store.backend.try_lock(f"run {account.experiment or account}") as taken:
         if not taken:
             raise UnfinishedError(
-                f"Another process is running experiment {experiment!r} in {store.name}. "
+                f"Another process is running {account} in {store.name}. "
                 "Let it finish, or stop it and run this again."
             )
         yield
@@ -52,11 +53,11 @@ def exclusive(store: Store, experiment: str) -> Iterator[None]:
 
 class Run:
     def __init__(
-        self, journal: Journal, experiment: str, budget: Budget, schedulers: list[ModelScheduler]
+        self, journal: Journal, account: Account, budget: Budget, schedulers: list[ModelScheduler]
     ) -> None:
         self.budget = budget
         self.journal = journal
-        self.experiment = experiment
+        self.account = account
         self.schedulers = schedulers
         self._crash: Exception | None = None
 
@@ -81,7 +82,7 @@ class Run:
             raise StoppedError
 
     async def _guarded(self, job: Job) -> None:
-        """On a full disk or a bug, stop every lane but still hear out the calls that are paid for."""
+        """On a full disk or a bug, stop every model, but wait for the calls in flight."""
         try:
             await job()
         except (ProviderError, StoppedError, SupersededError):
@@ -93,13 +94,13 @@ class Run:
     async def play(self, scheduler: ModelScheduler, setups: Callable[[], Iterable[Setup]]) -> None:
         """Play those of the sessions that are not finished, each from its last stored call."""
         store, progress = self.journal.store, scheduler.progress
-        started = await self.journal.call(lambda: started_sessions(store, self.experiment))
+        started = await self.journal.call(lambda: started_sessions(store, self.account.name))
         progress.statuses = await self.journal.call(
-            lambda: status_counts(store, self.experiment, scheduler.spec.title, True)
+            lambda: status_counts(store, self.account.name, scheduler.spec.title, True)
         )
 
         def state(setup: Setup) -> bool | None:
-            return started.get(identify(self.experiment, scheduler.spec, setup).id) if started else None
+            return started.get(identify(self.account.name, scheduler.spec, setup).id) if started else None
 
         states = [state(setup) for setup in setups()]
         progress.total, progress.done = len(states), states.count(True)
@@ -111,7 +112,7 @@ class Run:
         await self.work(scheduler, jobs, progress.total - progress.done)
 
     async def play_one(self, scheduler: ModelScheduler, setup: Setup, maybe_started: bool) -> None:
-        identity = identify(self.experiment, scheduler.spec, setup)
+        identity = identify(self.account.name, scheduler.spec, setup)
         resumed = await RecordedSession.resume(self.journal, identity.id) if maybe_started else None
         recorded = resumed or RecordedSession.start(self.journal, identity, setup)
         await recorded.play(scheduler.player, slot=scheduler.slot)
@@ -120,29 +121,26 @@ class Run:
 
 @asynccontextmanager
 async def open_run(
-    store: Store,
-    experiment: str,
+    journal: Journal,
+    account: Account,
     specs: Sequence[ModelSpec],
     models: Mapping[str, Model],
     settings: RunSettings,
     shared: bool = False,
 ) -> AsyncIterator[Run]:
     """`models` is what `check_models` gave. With `shared`, other processes work on the experiment too."""
-    async with Journal(store) as journal:
-        budget = Budget(
-            journal, experiment, settings.max_cost_usd, settings.timeout_seconds if shared else None
+    budget = Budget(journal, account, settings.max_cost_usd, settings.timeout_seconds if shared else None)
+    schedulers = []
+    for spec in specs:
+        stop = Stop()
+        player: Player = (
+            SimulatedPlayer(spec)
+            if spec.simulated
+            else Caller(models[spec.title], settings, budget, stop, journal, account)
         )
-        schedulers = []
-        for spec in specs:
-            stop = Stop()
-            player: Player = (
-                SimulatedPlayer(spec)
-                if spec.simulated
-                else Caller(models[spec.title], settings, budget, stop, journal, experiment)
-            )
-            schedulers.append(ModelScheduler(spec, player, settings, stop))
-        try:
-            yield Run(journal, experiment, budget, schedulers)
-        finally:
-            for model in models.values():
-                await model.close()
+        schedulers.append(ModelScheduler(spec, player, settings, stop))
+    try:
+        yield Run(journal, account, budget, schedulers)
+    finally:
+        for model in models.values():
+            await model.close()

@@ -19,6 +19,10 @@ class Stop:
         self._event.set()
         return StoppedError(self.reason)
 
+    def clear(self) -> None:
+        self.reason = None
+        self._event.clear()
+
     def check(self) -> None:
         if self.reason:
             raise StoppedError(self.reason)

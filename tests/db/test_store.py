@@ -8,10 +8,10 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 import squidtui_db
-from squidtui.grid.conditions import join_experiment
 from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import grid_setups, identify
 from squidtui.players.simulated import SimulatedPlayer
+from squidtui.runner.experiment import join_experiment
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui_db import schema
 from squidtui_db.backends import backend_for

@@ -148,12 +148,6 @@ def test_unlike_data_is_never_mixed(lab, model, keys, named):
     assert lab.data() == before
 
 
-def test_changed_prompts_are_refused(lab, monkeypatch):
-    lab.run("batch", lab.grid())
-    monkeypatch.setitem(sys.modules["squidtui_engine.self_report"].ITEMS, "SD", "Reworded.")
-    assert "task signal easy: its prompts changed" in lab.run("batch", "grid.toml", status=2).stderr
-
-
 def test_own_framings_are_stored_and_vary_by_seed(lab):
     (lab.folder / "texts").mkdir()
     (lab.folder / "texts/a.j2").write_text(

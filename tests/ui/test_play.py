@@ -4,8 +4,8 @@ import re
 import pytest
 
 from squidtui.data.export import export
+from squidtui.grid.sessions import new_session
 from squidtui.runner.interactive.request import SessionRequest
-from squidtui.runner.replay import new_session
 from squidtui.ui.screens.play import SELF_REPORT, PlayScreen
 from squidtui_db.store import Store
 from squidtui_engine.edition import load_edition

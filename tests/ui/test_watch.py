@@ -63,6 +63,7 @@ async def test_stepping_pays_for_one_turn_and_resuming_pays_for_none_again(db, p
 
 async def test_an_error_shows_in_place_and_a_retry_goes_on(db, provider, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
+    monkeypatch.setattr("squidtui.runner.interactive.watch.RETRY_SECONDS", 0)
     provider.behave = lambda seen: Fail(500, f"[/bold] {KEY}")
     async with watching(db, served(provider, api_key_env="MY_KEY"), turns=1) as user:
         await user.sees("The call failed", "[/bold]", "[key]", "Press r to retry")
@@ -71,6 +72,17 @@ async def test_an_error_shows_in_place_and_a_retry_goes_on(db, provider, monkeyp
         await user.press(*FASTEST, "r")
         await user.sees("Finished", "3 calls", "no price")
     assert [row["fault"] for row in stored(db, "select * from failures")] == ["server"]
+
+
+async def test_a_passing_failure_is_retried_and_paid_for_as_in_a_batch(db, provider, monkeypatch):
+    monkeypatch.setattr("squidtui.runner.interactive.watch.RETRY_SECONDS", PATIENCE)
+    provider.behave = lambda seen: Fail(429)
+    async with watching(db, served(provider, price={"input": 10, "output": 100}), turns=1) as user:
+        await user.sees("The call failed", "Trying again")
+        provider.behave = lambda seen: Say("ACTION: stay")
+        await user.press(*FASTEST)
+        await user.sees("Finished", "3 calls", "$0.0210")
+    assert stored(db, "select committed_usd from experiments") == [{"committed_usd": pytest.approx(0.021)}]
 
 
 @pytest.fixture

@@ -14,15 +14,12 @@ def command(sources: tuple[str, ...], db: str) -> None:
     """
     from contextlib import ExitStack
 
-    from squidtui.runner.run import exclusive
-    from squidtui_db.merge import merge
+    from squidtui.data.merge import merge
     from squidtui_db.store import Store
 
     with ExitStack() as stack:
         stores = [stack.enter_context(Store.open(source)) for source in sources]
         target = stack.enter_context(Store.open(db, create=True))
-        for name in {row.name for store in stores for row in store.experiments()}:
-            stack.enter_context(exclusive(target, name))
         for source in stores:
             result = merge(source, target)
             others = "".join(
@@ -33,7 +30,8 @@ def command(sources: tuple[str, ...], db: str) -> None:
                 f"{result.same:,} already there{others}"
             )
             clashes = [f"{rows:,} rows of {table}" for table, rows in result.clashing_rows.items()]
-            clashes += [f"{len(result.clashing):,} sessions"] * bool(result.clashing)
+            if result.clashing:
+                clashes.append(f"{len(result.clashing):,} sessions")
             if clashes:
                 click.echo(
                     f"Warning: {' and '.join(clashes)} are on both sides with other content. "

@@ -3,6 +3,11 @@ import click
 from squidtui.cli.options import db_option, experiment_option
 
 MOST_SHOWN = 20
+_READ_DIFFERENTLY = (
+    "Warning: today's reader would read {:,} of the stored replies differently. Each\n"
+    "game went on from the first reading, which stays in the data. Look at them with\n"
+    "`squidtui replay SESSION`, and decide whether to keep them."
+)
 
 
 @click.command("verify", short_help="Replay the stored replies and confirm the data.")
@@ -18,14 +23,18 @@ def command(experiment: str | None, db: str) -> None:
     from squidtui_engine.text import plain
 
     with Store.open(db) as store:
-        result = asyncio.run(verify(store, experiment and store.experiment(experiment).name))
-    counts = f"{result.sessions:,} sessions, {result.turns:,} turns and {result.calls:,} calls"
-    counts += f", and {result.codes:,} model-labelled codes" * bool(result.codes)
-    for problem in result.problems[:MOST_SHOWN]:
-        click.echo(plain(problem))
-    if result.problems:
+        sessions, studies = asyncio.run(verify(store, experiment and store.experiment(experiment).name))
+    counts = "{sessions:,} sessions, {turns:,} turns and {calls:,} calls".format_map(sessions.counts)
+    counts += "".join(f", and {n:,} {noun}" for study in studies for noun, n in study.counts.items() if n)
+    if calls := [call for found in (sessions, *studies) for call in found.read_differently]:
+        click.echo(_READ_DIFFERENTLY.format(len(calls)), err=True)
+        for call in calls:
+            click.echo(plain(f"  {call}"), err=True)
+    if problems := [problem for found in (sessions, *studies) for problem in found.problems]:
+        click.echo(plain("\n".join(problems[:MOST_SHOWN])))
         raise UnfinishedError(
-            f"Not verified: {len(result.problems):,} differences in {counts}. "
+            f"Not verified: {len(problems):,} differences in {counts}. "
             "Restore the database from a copy, or verify it with the squidtui version that made it."
         )
-    click.echo(f"Verified {counts}." if result.sessions else "There are no sessions to verify.")
+    checked = any(any(found.counts.values()) for found in (sessions, *studies))
+    click.echo(f"Verified {counts}." if checked else "There are no sessions to verify.")

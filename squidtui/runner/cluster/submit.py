@@ -1,24 +1,22 @@
 """`batch --distributed`: queueing a grid's sessions, and following them until none is open."""
 
 import asyncio
-from collections import Counter
 from contextlib import nullcontext
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from sqlalchemy import func, select
-
-from squidtui.grid.conditions import join_experiment
+from squidtui.grid.conditions import task_conditions
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups, identify
 from squidtui.runner.batch import Display, Outcome, outcome_of
 from squidtui.runner.cluster.worker import GIVEN_UP
+from squidtui.runner.experiment import join_experiment
 from squidtui.runner.run import Run, check_models, exclusive, open_run
-from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db import queue, records
-from squidtui_db.queries import in_experiment
+from squidtui_db.accounts import Account
+from squidtui_db.journal import Journal
+from squidtui_db.queries import call_counts, last_failure, started_sessions, status_counts
 from squidtui_db.store import Store
-from squidtui_db.tables import CALLS, FAILURES, SESSIONS
 
 if TYPE_CHECKING:
     from procrastinate import App
@@ -30,10 +28,11 @@ _JOBS_A_STATEMENT = 500
 async def run_distributed(grid: Grid, database: str, display: Display = nullcontext) -> Outcome:
     """`database` must be PostgreSQL. The keys are the workers' own, so none is needed here."""
     models = check_models(grid.models, grid.run, need_keys=False)
-    with Store.open(database, create=True) as store, exclusive(store, grid.name):
+    with Store.open(database, create=True) as store, exclusive(store, Account(grid.name)):
         async with (
             queue.open_queue(store) as app,
-            open_run(store, grid.name, grid.models, models, grid.run) as run,
+            Journal(store) as journal,
+            open_run(journal, Account(grid.name), grid.models, models, grid.run) as run,
         ):
             join_experiment(store, grid)
             submission = Submission(app, run, grid)
@@ -50,7 +49,7 @@ class Submission:
         self._grid = grid
         self._store = run.journal.store
         self._began = records.now()
-        self._calls_before = self._calls()
+        self._calls_before = call_counts(self._store, grid.name)
         self._planned = {
             spec.title: {identify(grid.name, spec, setup).id for setup in grid_setups(grid, spec)}
             for spec in grid.models
@@ -61,7 +60,6 @@ class Submission:
         await self._withdraw(queue.open_jobs(self._store, self._grid.name))
         under_way = {job.session_id for job in queue.open_jobs(self._store, self._grid.name)}
         finished = self._count()
-        conditions = self._store.experiment(self._grid.name).conditions
         for scheduler in self._run.schedulers:
             scheduler.halt_if_unreadable()
             entry = scheduler.spec.model_dump(mode="json")
@@ -74,7 +72,7 @@ class Submission:
                 ).make_new_job(
                     session=records.session_record(identity, setup),
                     framing=setup.framing.template,
-                    prompts=conditions[f"task {setup.task} {setup.difficulty}"]["prompts"],
+                    prompts={**task_conditions(setup)},
                     model=entry,
                     settings=self._grid.run.model_dump(mode="json"),
                 )
@@ -104,33 +102,26 @@ class Submission:
             await asyncio.sleep(_POLL_SECONDS)
         for scheduler in schedulers.values():
             if scheduler.progress.done < scheduler.progress.total:
-                scheduler.stop.set(self._last_failure(scheduler) or "a worker gave some sessions up")
+                why = last_failure(self._store, self._grid.name, scheduler.spec.title, GIVEN_UP, self._began)
+                scheduler.stop.set(why or "a worker gave some sessions up")
 
     async def _withdraw(self, jobs: list[queue.OpenJob]) -> None:
         for job in jobs:
             if not job.under_way:
                 await self._app.job_manager.cancel_job_by_id_async(job.id, delete_job=True)
 
-    def _calls(self) -> Counter[str]:
-        query = select(SESSIONS.c.model, func.count().label("calls")).join(CALLS)
-        rows = self._store.records(query.where(in_experiment(self._grid.name)).group_by(SESSIONS.c.model))
-        return Counter({row["model"]: row["calls"] for row in rows})
-
     def _count(self) -> set[str]:
-        """Bring the lanes' tallies up to date, and give the ids of the finished sessions."""
-        query = select(SESSIONS.c.id, SESSIONS.c.model, SESSIONS.c.status)
-        rows = list(self._store.records(query.where(in_experiment(self._grid.name), SESSIONS.c.finished)))
-        finished, calls = {row["id"] for row in rows}, self._calls() - self._calls_before
-        for scheduler in self._run.schedulers:
-            title, progress = scheduler.spec.title, scheduler.progress
-            progress.total, progress.done = len(self._planned[title]), len(self._planned[title] & finished)
-            progress.statuses = Counter(row["status"] for row in rows if row["model"] == title)
-            progress.calls = calls[title]
+        """Bring each model's progress up to date, and give the ids of the finished sessions."""
+        with self._store.snapshot() as store:
+            name = self._grid.name
+            finished = {session_id for session_id, done in started_sessions(store, name).items() if done}
+            calls = call_counts(store, name) - self._calls_before
+            for scheduler in self._run.schedulers:
+                title, progress = scheduler.spec.title, scheduler.progress
+                progress.total, progress.done = (
+                    len(self._planned[title]),
+                    len(self._planned[title] & finished),
+                )
+                progress.statuses = status_counts(store, name, title, finished_only=True)
+                progress.calls = calls[title]
         return finished
-
-    def _last_failure(self, scheduler: ModelScheduler) -> str | None:
-        failures = FAILURES.c
-        query = select(failures.message).order_by(failures.failed_at.desc()).limit(1)
-        query = query.where(failures.experiment == self._grid.name, failures.model == scheduler.spec.title)
-        rows = self._store.records(query.where(failures.fault == GIVEN_UP, failures.failed_at >= self._began))
-        return next((row["message"] for row in list(rows)), None)

@@ -5,21 +5,22 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from squidtui.grid.conditions import prompt_fingerprint
+from squidtui.grid.conditions import Conditions, differences, task_conditions, task_subject
 from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.faults import ProviderError
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.caller import failure_entry
 from squidtui.runner.run import INTERRUPTED, Run, check_models, open_run
 from squidtui.runner.stop import StoppedError
 from squidtui_db import queue
-from squidtui_db.journal import SupersededError
+from squidtui_db.accounts import Account
+from squidtui_db.journal import Entry, Journal, SupersededError
 from squidtui_db.queries import load_session
 from squidtui_db.records import setup_of
 from squidtui_db.store import Record, Store
+from squidtui_db.tables import SessionRow
+from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError, UnfinishedError
 from squidtui_engine.setup import Setup
 
@@ -28,8 +29,6 @@ if TYPE_CHECKING:
 
 GIVEN_UP = "given_up"
 """The fault under which a worker notes why it left a session unfinished."""
-
-_fingerprint = cache(prompt_fingerprint)
 
 
 class GiveBackError(Exception):
@@ -119,12 +118,16 @@ class Worker:
                 return
 
     async def _job(
-        self, session: Record, framing: str, prompts: str, model: Record, settings: Record
+        self, session: Record, framing: str, prompts: Conditions | str, model: Record, settings: Record
     ) -> None:
         title = session["model"]
         try:
-            setup = setup_of(session, framing)
-            if _fingerprint(setup.task, setup.difficulty, setup.examples) != prompts:
+            # A job that format 0003 queued has no edition, and one hash for its prompts.
+            session.setdefault("edition", FIRST_EDITION)
+            setup = setup_of(SessionRow.model_construct(**session), framing)
+            if isinstance(prompts, str):
+                prompts = {task_subject(setup.task, setup.difficulty): {"prompts": prompts}}
+            if differences(prompts, task_conditions(setup)):
                 raise InputError("this host writes other prompts; install the squidtui that queued the work")
             run = await self._run_for(session["experiment"], model, settings)
             if title in self.stopped:
@@ -142,29 +145,29 @@ class Worker:
             try:
                 await run.play_one(scheduler, setup, maybe_started=True)
             except SupersededError:
-                await self._outwait(run, session_id)
+                await self._wait_for_other_worker(run, session_id)
                 continue
             except (ProviderError, StoppedError) as error:
                 if isinstance(error, StoppedError) and not run.budget.is_cause_of(error):
                     self.stop(str(error), scheduler.spec.title)
                     raise GiveBackError from error
                 await run.journal.write(
-                    failure_entry(run.experiment, scheduler.spec.title, GIVEN_UP, str(error))
+                    Entry(run.account.failure_row(scheduler.spec.title, GIVEN_UP, str(error)))
                 )
                 return
             self.sessions += 1
-            self._say(f"{run.experiment}: {scheduler.spec.title} finished {session_id}")
+            self._say(f"{run.account.name}: {scheduler.spec.title} finished {session_id}")
             return
 
-    async def _outwait(self, run: Run, session_id: str) -> None:
+    async def _wait_for_other_worker(self, run: Run, session_id: str) -> None:
         """Another worker has the session too. Leave it to that one, unless it falls silent."""
         calls = None
         while not run.schedulers[0].stop.reason:
             stored = await run.journal.call(lambda: load_session(self._store, session_id))
-            if stored is None or stored.record["finished"] or len(stored.calls) == calls:
+            if stored is None or stored.row.finished or len(stored.calls) == calls:
                 return
             calls = len(stored.calls)
-            slowest = max(call["latency"] or 0 for call in stored.calls)
+            slowest = max(call.latency or 0 for call in stored.calls)
             with suppress(StoppedError):
                 await run.schedulers[0].stop.sleep(1 + 3 * slowest)
 
@@ -176,7 +179,8 @@ class Worker:
                 limits = RunSettings.model_validate(settings | {"concurrency": self._options.concurrency})
                 # Importing litellm here would hold up the heartbeat.
                 models = await asyncio.to_thread(check_models, [spec], limits)
+                journal = await self._closing.enter_async_context(Journal(self._store))
                 self._runs[key] = await self._closing.enter_async_context(
-                    open_run(self._store, experiment, [spec], models, limits, shared=True)
+                    open_run(journal, Account(experiment), [spec], models, limits, shared=True)
                 )
         return self._runs[key]

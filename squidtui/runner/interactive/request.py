@@ -9,11 +9,12 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator
 
-from squidtui.grid.conditions import conditions_of, save_experiment
+from squidtui.grid.conditions import conditions_of
 from squidtui.grid.file import validated
 from squidtui.grid.schema import Factors, Game, Grid
 from squidtui.grid.sessions import make_session_id, setups_for_seed
 from squidtui.players.spec import HUMAN, GridTable, ModelSpec, Name
+from squidtui.runner.experiment import PLAY, save_experiment
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui_db.browse import Filter, matching_sessions
 from squidtui_db.journal import Journal
@@ -23,7 +24,6 @@ from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Setup
 from squidtui_engine.text import plain, storable
 
-PLAY, WATCH = "play", "watch"
 _STAND_IN = ModelSpec(name="sim/rational")  # a grid needs a model, and a person is none
 
 Options = Mapping[str, object]
@@ -117,11 +117,13 @@ class SessionRequest:
     def _join(self, store: Store) -> list[Record]:
         """Note these conditions in the experiment, and give the player's earlier sessions of this task."""
         who, grid = self.who, self.grid
-        conditions = conditions_of(grid)
+        conditions = conditions_of(
+            grid, sample_games=False
+        )  # nothing is held to them, and the first frame waits
         del conditions["game"]  # each session has its own
         if who.player is PlayerKind.HUMAN:
             del conditions[f"model {_STAND_IN.title}"]
-        known = next((row.conditions for row in store.experiments() if row.name == who.experiment), {})
+        known = stored.conditions if (stored := store.find_experiment(who.experiment)) else {}
         save_experiment(store, who.experiment, Design.INTERACTIVE, {}, known | conditions)
         same = {"experiment": who.experiment, "model": who.model, "participant": who.participant}
         return matching_sessions(store, Filter(same | {"task": grid.factors.task[0]}))

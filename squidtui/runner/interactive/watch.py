@@ -4,25 +4,26 @@ import asyncio
 import json
 import string
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 from squidtui.grid.file import validated
+from squidtui.grid.schema import RunSettings
 from squidtui.players.base import Delta
 from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.keys import Keys
-from squidtui.players.providers.model import Model
-from squidtui.players.simulated import SimulatedPlayer, policy_of
+from squidtui.players.simulated import policy_of
 from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
-from squidtui.runner.caller import failure_entry
-from squidtui.runner.interactive.request import WATCH, Options, SessionRequest, given
+from squidtui.runner.caller import Caller
+from squidtui.runner.experiment import WATCH
+from squidtui.runner.interactive.request import Options, SessionRequest, given
 from squidtui.runner.recorded_session import RecordedSession
-from squidtui.runner.replay import replay
-from squidtui.runner.run import check_models
+from squidtui.runner.run import INTERRUPTED, check_models, open_run
+from squidtui.runner.scheduler import ModelScheduler
 from squidtui.runner.stop import StoppedError
+from squidtui_db.accounts import Account
 from squidtui_db.journal import Journal
-from squidtui_db.queries import load_session
 from squidtui_db.records import Identity, PlayerKind, text_hash
 from squidtui_engine.errors import InputError
 from squidtui_engine.prompts import Question
@@ -30,6 +31,8 @@ from squidtui_engine.reply import Reply
 from squidtui_engine.session import Session, Step
 from squidtui_engine.text import storable
 
+RETRY_SECONDS = 10
+"""Shorter than a batch's, since someone is waiting and can retry by a key."""
 _LONGEST_SETTINGS = 48
 _KEY_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 
@@ -49,11 +52,11 @@ def parse_params(pairs: Sequence[str]) -> dict[str, object]:
 
 
 def watch_request(options: Options, model: Options, versus: str | None = None) -> SessionRequest:
-    """Book a model, given as a grid's `[[models]]` entry. `versus` is a second framing on the same seed."""
+    """`model` is like a grid's `[[models]]` entry. `versus` is a second framing on the same seed."""
     spec = validated(ModelSpec, given(model), "model")
     settings = [f"{key}={json.dumps(value, sort_keys=True)}" for key, value in sorted(spec.params.items())]
     # The analysis tells players apart by label alone, so whatever changes the behaviour must be in it.
-    if written := ", ".join(settings + ["constrained"] * spec.constrained):
+    if written := ", ".join([*settings, "constrained"] if spec.constrained else settings):
         label = f"{spec.name} ({written if len(written) <= _LONGEST_SETTINGS else text_hash(written)[:8]})"
         spec = spec.model_copy(update={"label": label})
     if spec.simulated:
@@ -78,6 +81,15 @@ class PartialReply:
     question: Question
     keys: Keys
     deltas: list[Delta] = field(default_factory=list)
+    error: ProviderError | None = None
+    """Why the last try failed, until the next one gives some text."""
+
+    def add(self, delta: Delta) -> None:
+        self.deltas.append(delta)
+        self.error = None
+
+    def fail(self, error: ProviderError) -> None:
+        self.deltas, self.error = [], error
 
     @property
     def so_far(self) -> Reply:
@@ -94,86 +106,69 @@ class WatchedSession:
 
     parallel = False
 
-    def __init__(
-        self, recorded: RecordedSession, steps: list[Step], journal: Journal, player: Model | SimulatedPlayer
-    ) -> None:
-        self.recorded, self.session, self.steps = recorded, recorded.session, steps
+    def __init__(self, recorded: RecordedSession, scheduler: ModelScheduler) -> None:
+        self.recorded, self.session, self.steps = recorded, recorded.session, list(recorded.earlier_steps)
         self.arriving: PartialReply | None = None
-        self.error: ProviderError | None = None
-        self.stopped = False
-        """Set it, and no further call is made."""
-        self._journal, self._player = journal, player
+        self.error: str | None = None
+        self._scheduler = scheduler
+
+    def stop(self) -> None:
+        """Make no further call."""
+        self._scheduler.stop.clear()
+        self._scheduler.stop.set(INTERRUPTED)
 
     async def play_turn(self) -> None:
         """Play one turn, or the self-report. A provider's failure is left in `error`; call again to retry."""
-        played, self.error = len(self.session.turns), None
+        played, self.error, stop = len(self.session.turns), None, self._scheduler.stop
+        if stop.reason != INTERRUPTED:
+            stop.clear()
 
-        @asynccontextmanager
-        async def slot() -> AsyncIterator[None]:
-            if self.stopped or self.error or len(self.session.turns) > played:
+        def slot() -> AbstractAsyncContextManager[None]:
+            if self.error or len(self.session.turns) > played:
                 raise StoppedError
-            yield
+            return self._scheduler.slot()
 
-        try:
+        with suppress(StoppedError, ProviderError):
             await self.recorded.play(self, [self._note], slot)
-        except (StoppedError, ProviderError):
-            return
 
     async def _note(self, _: Session, step: Step) -> None:
         self.steps.append(step)
         self.arriving = None
 
     async def answer(self, session: Session, question: Question) -> Reply:
-        if isinstance(self._player, SimulatedPlayer):
-            return await self._player.answer(session, question)
-        self.arriving = arriving = PartialReply(question, Keys(self._player.spec))
+        player = self._scheduler.player
+        if not isinstance(player, Caller):
+            return await player.answer(session, question)
+        self.arriving = arriving = PartialReply(question, Keys(player.model.spec))
         try:
-            return await self._player.ask(question.prompt, on_delta=arriving.deltas.append)
-        except ProviderError as error:
-            self.error = error
-            await self._failed(error)
+            return await player.ask(question.prompt, arriving)
+        except (ProviderError, StoppedError) as error:
+            self.arriving, self.error = None, str(arriving.error or error)
             raise
         except asyncio.CancelledError:
-            part = arriving.so_far
-            await self._failed(
-                ProviderError(Fault.BROKEN, f"abandoned by the user: {part.thinking}\n{part.answer}")
-            )
+            self.arriving, part = None, arriving.so_far
+            await player.log_failure(Fault.BROKEN, f"abandoned by the user: {part.thinking}\n{part.answer}")
             raise
-
-    async def _failed(self, error: ProviderError) -> None:
-        self.arriving = None
-        model = self.recorded.identity.model
-        await self._journal.write(failure_entry(WATCH, model, error.fault.value, error.detail))
-
-
-def _player(request: SessionRequest) -> Model | SimulatedPlayer:
-    spec = request.grid.models[0]
-    count_tokens("load the vocabulary")  # here, in a thread, rather than with the first reply
-    return check_models([spec], request.grid.run).get(spec.title) or SimulatedPlayer(spec)
 
 
 @asynccontextmanager
 async def open_watched(request: SessionRequest, journal: Journal) -> AsyncIterator[list[WatchedSession]]:
     """Check the model, and resume or start a session for each framing."""
-    player = await asyncio.to_thread(_player, request)
-    try:
-        all_watched = []
-        for recorded in await request.resume_or_start(journal):
-            stored = await asyncio.to_thread(load_session, journal.store, recorded.identity.id)
-            steps = [step for step, _ in (await replay(stored)).steps] if stored else []
-            all_watched.append(WatchedSession(recorded, steps, journal, player))
-        yield all_watched
-    finally:
-        if isinstance(player, Model):
-            await player.close()
+    spec, settings = request.grid.models[0], RunSettings(retry_seconds=RETRY_SECONDS)
+    await asyncio.to_thread(count_tokens, "load the vocabulary")  # now, rather than with the first reply
+    models = await asyncio.to_thread(check_models, [spec], settings)
+    sessions = await request.resume_or_start(journal)
+    # A scheduler for each, so that one framing's failure leaves the other playing.
+    async with open_run(journal, Account(WATCH), [spec] * len(sessions), models, settings) as run:
+        yield list(map(WatchedSession, sessions, run.schedulers))
 
 
-async def play_round(all_watched: Sequence[WatchedSession]) -> None:
-    """Play a turn in each seat that is not ahead of another, so that the framings stay side by side."""
-    playing = [watched for watched in all_watched if not watched.session.finished]
+async def play_round(sessions: Sequence[WatchedSession]) -> None:
+    """Play a turn in each session that is not ahead of another, so that the framings stay side by side."""
+    playing = [watched for watched in sessions if not watched.session.finished]
     behind = min(len(watched.session.turns) for watched in playing)
     turns = (watched.play_turn() for watched in playing if len(watched.session.turns) == behind)
-    # One seat's crash must not cancel the other's paid call.
+    # One session's crash must not cancel the other's paid call.
     for outcome in await asyncio.gather(*turns, return_exceptions=True):
         if isinstance(outcome, BaseException):
             raise outcome

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import func, select
-
-from squidtui.grid.conditions import Conditions, differences, model_conditions, save_experiment
+from squidtui._version import __version__
+from squidtui.grid.conditions import Conditions, differences, listed, model_conditions
 from squidtui.grid.forecast import ModelForecast, output_range
 from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.model import Model
@@ -20,9 +19,17 @@ from squidtui.runner.run import Run, check_models, exclusive, open_run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.coding import codebook
 from squidtui.studies.coding.passages import passages, sample, shuffled, text_of
-from squidtui_db.codes import CODES, CODING_CALLS, Coder, CoderKind, Place, code_of, code_record, codes_by
-from squidtui_db.journal import Entry
-from squidtui_db.records import Design, exchange_record
+from squidtui_db.codes import (
+    Coder,
+    CoderAccount,
+    CoderKind,
+    Place,
+    attempts_by,
+    codes_by,
+    coding_entry,
+    coding_models,
+)
+from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.reading import Cause
@@ -55,10 +62,6 @@ class _Work:
     unreadable: int
 
 
-def account_of(coder: str) -> str:
-    return f"coding by {coder}"
-
-
 async def code_by_model(
     database: str | Path,
     spec: ModelSpec,
@@ -67,24 +70,21 @@ async def code_by_model(
     display: Display = nullcontext,
 ) -> CodingOutcome:
     """Code each turn that this model has not yet coded."""
-    models, account = (
-        check_models([spec], settings.model_copy(update={"max_cost_usd": None})),
-        account_of(spec.title),
-    )
+    models = check_models([spec], settings.model_copy(update={"max_cost_usd": None}))
+    account = CoderAccount(spec.title)
     _require_price(models[spec.title], settings)
     with Store.open(database, create=True) as store, exclusive(store, account):
         work = _work(store, spec, experiment)
-        _open_account(store, spec)
-        async with open_run(store, account, [spec], models, settings) as run:
+        account.save(
+            store, __version__, grid={"models": [spec.model_dump(mode="json")]}, conditions=_conditions(spec)
+        )
+        async with Journal(store) as journal, open_run(journal, account, [spec], models, settings) as run:
             (scheduler,) = run.schedulers
             scheduler.progress.total, scheduler.progress.done = work.total, work.total - len(work.left)
             jobs = (partial(_code, run, scheduler, work, place) for place in work.left)
             async with display(run):
                 await run.for_each_model(lambda scheduler: run.work(scheduler, jobs, len(work.left)))
-        with store.reading() as connection:
-            spent = connection.scalar(
-                select(func.sum(CODING_CALLS.c.cost_usd)).where(CODING_CALLS.c.coder == spec.title)
-            )
+        spent = account.billed_usd(store)
     progress = scheduler.progress
     return CodingOutcome(
         work.coder,
@@ -126,31 +126,16 @@ def _conditions(spec: ModelSpec) -> Conditions:
 
 def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
     """See what is left, and refuse a coder that is not the one that began it."""
-    coder, calls = Coder(CoderKind.MODEL, spec.title), CODING_CALLS.c
-    query = (
-        select(calls.session_id, calls.turn, func.max(calls.attempt).label("attempts"))
-        .where(calls.coder == coder.name)
-        .group_by(calls.session_id, calls.turn)
-    )
-    attempts = {(row["session_id"], row["turn"]): row["attempts"] for row in store.records(query)}
-    for account in (row for row in store.experiments() if row.name == account_of(coder.name)):
-        if account.design != Design.CODING:
-            raise InputError(f"An experiment is named {account.name!r}. Give the coder another --label.")
-        if attempts and (changes := differences(account.conditions, _conditions(spec))):
-            raise InputError(
-                f"This would mix unlike codes: {'; '.join(changes[:3])}. Undo that, or give a new --label."
-            )
+    coder = Coder(CoderKind.MODEL, spec.title)
+    attempts, begun = attempts_by(store, coder), coding_models(store).get(coder.name)
+    if attempts and begun and (changes := differences(begun.conditions, _conditions(spec))):
+        raise InputError(f"This would mix unlike codes: {listed(changes)}. Undo that, or give a new --label.")
     found, stored = passages(store, experiment), codes_by(store, coder)
     # The people's sample first, so that even a small cap buys a measure of agreement.
     places = dict.fromkeys(passage.place for passage in [*sample(found), *shuffled(found, "order")])
-    read = [code_of(stored[place]) is not None for place in places if place in stored]
+    read = [stored[place].code is not None for place in places if place in stored]
     left = [place for place in places if place not in stored]
     return _Work(coder, len(places), left, attempts, read.count(True), read.count(False))
-
-
-def _open_account(store: Store, spec: ModelSpec) -> None:
-    grid = {"models": [spec.model_dump(mode="json")]}
-    save_experiment(store, account_of(spec.title), Design.CODING, grid, _conditions(spec))
 
 
 async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) -> None:
@@ -167,13 +152,9 @@ async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) 
         async with scheduler.slot():
             reply = await scheduler.player.ask(prompt)
             reading = codebook.read_code(reply)
-            code, cause = (None, reading.value) if isinstance(reading, Cause) else (reading, None)
-            key = {"coder": work.coder.name, "session_id": place[0], "turn": place[1], "attempt": attempt}
-            rows = {CODING_CALLS: exchange_record(prompt, reply, cause) | key}
-            if code or attempt == MOST_ATTEMPTS:
-                rows[CODES] = code_record(work.coder, place, code, codebook.CODEBOOK)
-            await run.journal.write(Entry(rows, [prompt.system, prompt.user]))
-        if code:
+            entry = coding_entry(work.coder, place, attempt, prompt, reply, reading, codebook.CODEBOOK)
+            await run.journal.write(entry)
+        if not isinstance(reading, Cause):
             work.readable += 1
             return
     work.unreadable += 1

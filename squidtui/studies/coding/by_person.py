@@ -2,7 +2,7 @@
 
 from squidtui.studies.coding.codebook import CODEBOOK
 from squidtui.studies.coding.passages import passages, sample, text_of
-from squidtui_db.codes import Code, Coder, CoderKind, code_of, codes_by, replace_code
+from squidtui_db.codes import Code, Coder, CoderKind, codes_by, replace_code
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 
@@ -13,14 +13,14 @@ class CodingSample:
     def __init__(self, store: Store, participant: str, experiment: str | None = None) -> None:
         self.coder = Coder(CoderKind.HUMAN, participant)
         stored = codes_by(store, self.coder)
-        if any(row["codebook"] != CODEBOOK for row in stored.values()):
+        if any(row.codebook != CODEBOOK for row in stored.values()):
             raise InputError(
                 f"{participant} coded under other definitions than today's. Go on under a new ID."
             )
         self._store = store
         self._sample = sample(passages(store, experiment))
         self.codes = {
-            item: code_of(stored[passage.place])
+            item: stored[passage.place].code
             for item, passage in enumerate(self._sample)
             if passage.place in stored
         }

@@ -8,9 +8,8 @@ from typing import Self
 from squidtui._version import __version__
 from squidtui.runner.interactive.request import Options, given, grid_of, participant_id
 from squidtui_db import rule_finding
-from squidtui_db.journal import Entry, Journal
+from squidtui_db.journal import Journal
 from squidtui_db.records import now
-from squidtui_db.store import Record
 from squidtui_engine.errors import InputError
 from squidtui_engine.task import Difficulty, Examples, Game, Identifiable, Rule
 from squidtui_tasks.registry import load_task
@@ -35,36 +34,37 @@ class Trial:
     def game(self) -> Game:
         return load_task(self.task).new_game(self.seed, self.difficulty, self.examples)
 
-    @property
-    def _key(self) -> Record:
-        return {name: getattr(self, name) for name in ("participant", "task", "seed")} | {
-            "difficulty": self.difficulty.value
-        }
-
     async def save_rule(self, journal: Journal, guess: Rule, seconds: float) -> None:
         """Raises SupersededError if the participant has answered this trial in another window."""
-        row = await journal.call(lambda: self._judged(guess))  # listing the open rules can take a second
-        row |= {"response_time": round(seconds, 3), "version": __version__, "answered_at": now()}
-        await journal.write(Entry({rule_finding.ANSWERS: row}))
+        answer = await journal.call(lambda: self._judged(guess, seconds))  # listing rules can take a second
+        await journal.write(rule_finding.answer_entry(answer))
 
-    def _judged(self, guess: Rule) -> Record:
+    def _judged(self, guess: Rule, seconds: float) -> rule_finding.PilotAnswerRow:
         game = self.game
         wrong = [slot for slot in game.probe.slots if guess[slot] != game.hidden_rule[slot]]
         still_open = game.open_rules() if isinstance(game, Identifiable) else None
-        return self._key | {
-            "examples": self.examples.value,
-            "trial": self.number,
-            "stated_rule": game.probe.state(guess),
-            "hidden_rule": game.probe.state(game.hidden_rule),
-            "wrong_slots": " ".join(wrong),
-            "probe_score": 100 * (len(game.probe.slots) - len(wrong)) / len(game.probe.slots),
-            "fits_examples": None if still_open is None else guess in still_open,
-            "open_rules": None if still_open is None else len(still_open),
-            "confidence": None,
-        }
+        return rule_finding.PilotAnswerRow(
+            participant=self.participant,
+            task=self.task,
+            difficulty=self.difficulty.value,
+            seed=self.seed,
+            examples=self.examples.value,
+            trial=self.number,
+            stated_rule=game.probe.state(guess),
+            hidden_rule=game.probe.state(game.hidden_rule),
+            wrong_slots=" ".join(wrong),
+            probe_score=100 * (len(game.probe.slots) - len(wrong)) / len(game.probe.slots),
+            fits_examples=None if still_open is None else guess in still_open,
+            open_rules=None if still_open is None else len(still_open),
+            confidence=None,
+            response_time=round(seconds, 3),
+            version=__version__,
+            answered_at=now(),
+        )
 
     async def save_confidence(self, journal: Journal, confidence: int) -> None:
-        await journal.call(lambda: rule_finding.save_confidence(journal.store, self._key, confidence))
+        key = (self.participant, self.task, self.difficulty.value, self.seed)
+        await journal.call(lambda: rule_finding.save_confidence(journal.store, *key, confidence))
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Series:
         who = (journal.store, self.participant, self.task)
         arm = await journal.call(lambda: rule_finding.enrol(*who))
         answers = {
-            (row["difficulty"], row["seed"]): row
+            (row.difficulty, row.seed): row
             for row in await journal.call(lambda: rule_finding.answers_of(*who))
         }
         trials, number = [], len(answers)
@@ -112,7 +112,7 @@ class Series:
             for seed in self._seeds_at(level):
                 answer = answers.get((level, seed))
                 number += answer is None
-                if answer is None or answer["confidence"] is None:
-                    kind, stated = _KINDS[(seed + arm + 1) % 2], answer["stated_rule"] if answer else None
+                if answer is None or answer.confidence is None:
+                    kind, stated = _KINDS[(seed + arm + 1) % 2], answer.stated_rule if answer else None
                     trials.append(Trial(self.participant, self.task, level, seed, kind, number, stated))
         return trials

@@ -2,9 +2,9 @@
 
 from squidtui.grid.forecast import ModelForecast, output_range
 from squidtui.grid.schema import Grid
+from squidtui.grid.sessions import new_session
 from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
-from squidtui.runner.replay import new_session
 from squidtui.runner.run import check_models
 from squidtui.studies.titration import states
 

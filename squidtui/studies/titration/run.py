@@ -4,9 +4,9 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from squidtui.grid.conditions import check_alike
 from squidtui.grid.schema import MOST_SESSIONS, Grid
 from squidtui.runner.batch import Display, Outcome, experiment_run, outcome_of
+from squidtui.runner.experiment import check_alike
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.titration import states
@@ -70,7 +70,7 @@ async def _titrate(run: Run, grid: Grid, scheduler: ModelScheduler) -> None:
     if scheduler.progress.done < scheduler.progress.total:
         scheduler.progress.total = states.most_trials(grid)
         return  # placed from a part of the coarse pass, the states would differ from an unbroken run's
-    trials = await run.journal.call(lambda: list(stored_trials(run.journal.store, run.experiment)))
+    trials = await run.journal.call(lambda: list(stored_trials(run.journal.store, grid.name)))
     own = [trial for trial in trials if trial["model"] == scheduler.spec.title]
     both = [*coarse, *states.fine(grid, scheduler.spec, own)]
     await run.play(scheduler, lambda: both)

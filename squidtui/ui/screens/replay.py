@@ -28,7 +28,7 @@ _CHANGED = "This version of squidtui would not play this session as it was store
 
 def _agrees(stored: StoredSession, restored: Replay) -> bool:
     turns = {turn.situation.turn: (turn.action, turn.correct) for turn in restored.session.turns}
-    same_turns = all(turns.get(row["turn"]) == (row["action"], row["correct"]) for row in stored.turns)
+    same_turns = all(turns.get(row.turn) == (row.action, row.correct) for row in stored.turns)
     return same_turns and len(restored.steps) == len(stored.calls) and not restored.changed_prompts
 
 
@@ -79,7 +79,7 @@ class ReplayScreen(Page):
         names = [
             who.model,
             who.participant,
-            "titration trial" * bool(setup.script is not None),
+            None if setup.script is None else "titration trial",
             cell(setup, False),
             who.id,
         ]
@@ -130,11 +130,9 @@ class ReplayScreen(Page):
         if self._restored is None:
             return
         last = self.turn == self._restored.session.situation.turn
-        calls = [
-            call for call in self._stored.calls if call["turn"] == self.turn or (last and not call["turn"])
-        ]
-        texts = [("System message", self._stored.calls[0]["system_hash"])]
-        texts += [(f"\nUser message: {call['kind'].replace('_', '-')}", call["user_hash"]) for call in calls]
+        calls = [call for call in self._stored.calls if call.turn == self.turn or (last and not call.turn)]
+        texts = [("System message", self._stored.calls[0].system_hash)]
+        texts += [(f"\nUser message: {call.kind.replace('_', '-')}", call.user_hash) for call in calls]
 
         def load(store: Store) -> list[ProseBlock]:
             parts = (

@@ -60,13 +60,13 @@ class WatchScreen(Page):
 
     def __init__(self, request: SessionRequest, paused: bool = False) -> None:
         super().__init__()
-        self.all_watched: list[WatchedSession] = []
+        self.sessions: list[WatchedSession] = []
         self._request, self._paused, self._speed = request, paused, _USUAL_SPEED
         self._simulated = request.grid.models[0].simulated
         self._views = [SessionView() for _ in request.grid.factors.framing]
         self._status = Static(literal_text(f"Loading {request.who.model}…"), id="status")
         self._drawn: dict[WatchedSession | None, object] = {}
-        self._nudged, self._step_wanted = asyncio.Event(), False
+        self._key_pressed, self._step_wanted = asyncio.Event(), False
         self._round: asyncio.Task[None] | None = None
         self._on_leaving: Callable[[], object] | None = None
 
@@ -80,17 +80,17 @@ class WatchScreen(Page):
         self.start(self._watch)
 
     async def _watch(self) -> None:
-        async with open_watched(self._request, await self.app.database.journal()) as self.all_watched:
+        async with open_watched(self._request, await self.app.database.journal()) as self.sessions:
             self.describe(
-                f"{self._request.who.model} · {cell(self.all_watched[0].session.setup, False)}",
+                f"{self._request.who.model} · {cell(self.sessions[0].session.setup, False)}",
                 self._simulated,
             )
             rested_from = -RESTS[0]
-            while not self._finished and await self._cue(rested_from):
+            while not self._finished and await self._wait_for_next_turn(rested_from):
                 await self._play_round()
                 rested_from = time.monotonic()
                 stored = " and ".join(
-                    watched.recorded.identity.id for watched in self.all_watched if watched.steps
+                    watched.recorded.identity.id for watched in self.sessions if watched.steps
                 )
                 advice = (
                     "`squidtui replay` steps through it." if self._finished else "The same options resume it."
@@ -101,7 +101,7 @@ class WatchScreen(Page):
             self._on_leaving()
 
     async def _play_round(self) -> None:
-        self._round = playing = asyncio.create_task(play_round(self.all_watched))
+        self._round = playing = asyncio.create_task(play_round(self.sessions))
         self.app.database.outlive(playing)
         try:
             await asyncio.wait([playing])
@@ -114,18 +114,18 @@ class WatchScreen(Page):
             playing.result()
 
     def _stop_calling(self) -> None:
-        for watched in self.all_watched:
-            watched.stopped = True
+        for watched in self.sessions:
+            watched.stop()
 
     @property
     def _finished(self) -> bool:
-        return bool(self.all_watched) and all(watched.session.finished for watched in self.all_watched)
+        return bool(self.sessions) and all(watched.session.finished for watched in self.sessions)
 
     @property
     def _failed(self) -> bool:
-        return any(watched.error for watched in self.all_watched)
+        return any(watched.error for watched in self.sessions)
 
-    async def _cue(self, rested_from: float) -> bool:
+    async def _wait_for_next_turn(self, rested_from: float) -> bool:
         """Wait until the next turn is due. Gives False if the watcher is leaving."""
         while not self._on_leaving:
             self._draw()
@@ -135,9 +135,9 @@ class WatchScreen(Page):
             if self._step_wanted or (wait is not None and wait <= 0):
                 self._step_wanted = False
                 return True
-            self._nudged.clear()
+            self._key_pressed.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._nudged.wait(), wait)
+                await asyncio.wait_for(self._key_pressed.wait(), wait)
         return False
 
     def _draw_changes(self) -> None:
@@ -145,15 +145,20 @@ class WatchScreen(Page):
             self._draw()
 
     def _draw(self) -> None:
-        for watched, view in zip(self.all_watched, self._views, strict=False):
+        for watched, view in zip(self.sessions, self._views, strict=False):
             arriving = watched.arriving
-            state = (len(watched.steps), watched.error, arriving and len(arriving.deltas))
+            state = (len(watched.steps), watched.error, arriving and (len(arriving.deltas), arriving.error))
             if self._drawn.get(watched) == state:
                 continue
             self._drawn[watched] = state
             after = (
                 [*exchange(arriving.question, arriving.so_far), ProseBlock("▌", MUTED)] if arriving else []
             )
+            if arriving and arriving.error:
+                after = [
+                    ProseBlock(f"The call failed: {arriving.error}", BAD),
+                    ProseBlock("Trying again…", MUTED),
+                ]
             if watched.error:
                 after = [
                     ProseBlock(f"The call failed: {watched.error}", BAD),
@@ -161,9 +166,9 @@ class WatchScreen(Page):
                 ]
             turn = _latest_question(watched).turn or watched.session.situation.turn
             view.show(watched.session, turn, watched.steps, after, follow=True)
-        if self.all_watched:
+        if self.sessions:
             spent = bill(
-                [step.reply for watched in self.all_watched for step in watched.steps], not self._simulated
+                [step.reply for watched in self.sessions for step in watched.steps], not self._simulated
             )
             self._status.update(literal_text(self._state(), "bold") + literal_text(f"  {spent}"))
         if self._drawn.get(None) != (keys := (self._failed, self._finished)):
@@ -186,24 +191,24 @@ class WatchScreen(Page):
 
     def action_pause(self) -> None:
         self._paused, self._step_wanted = not self._paused, False
-        self._nudged.set()
+        self._key_pressed.set()
 
     def action_step(self) -> None:
         # During a turn, the key means "stop after this one". It never queues up calls to pay for.
         self._paused, self._step_wanted = True, self._round is None
-        self._nudged.set()
+        self._key_pressed.set()
 
     def action_retry(self) -> None:
         self._step_wanted = True
-        self._nudged.set()
+        self._key_pressed.set()
 
     def action_speed(self, by: int) -> None:
         self._speed = min(max(self._speed + by, 0), len(RESTS) - 1)
-        self._nudged.set()
+        self._key_pressed.set()
 
     def action_prompt(self) -> None:
-        if self.all_watched:
-            watched = self.all_watched[-1 if self._views[-1].has_focus_within else 0]
+        if self.sessions:
+            watched = self.sessions[-1 if self._views[-1].has_focus_within else 0]
             question = _latest_question(watched)
             title = f"Prompt: {watched.session.setup.framing.name}, {question.kind.replace('_', '-')}"
             self.app.push_screen(Reader.of_prompt(title, question.prompt.system, question.prompt.user))

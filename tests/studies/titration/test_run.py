@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from squidtui.grid.schema import Grid
-from squidtui.runner.replay import new_session
+from squidtui.grid.sessions import new_session
 from squidtui.studies.titration import states
 from tests.support.lab import direct
 from tests.support.provider import Fail

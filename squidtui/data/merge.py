@@ -1,0 +1,50 @@
+"""Joining databases from hosts that share nothing."""
+
+from contextlib import ExitStack
+
+from squidtui.grid.conditions import differences, listed
+from squidtui.runner.experiment import binding_conditions, save_experiment
+from squidtui.runner.run import exclusive
+from squidtui.studies.registry import STUDIES
+from squidtui_db.accounts import Account
+from squidtui_db.merge import Merged, Merger, merging
+from squidtui_db.store import Store
+from squidtui_db.tables import ExperimentRow
+from squidtui_engine.errors import InputError
+
+
+def merge(source: Store, target: Store) -> Merged:
+    """Copy what the target lacks, all or nothing. The source's data is never changed."""
+    with ExitStack() as locks:
+        for account in _experiments(source) + [each for study in STUDIES for each in study.accounts(source)]:
+            locks.enter_context(exclusive(target, account))
+        with merging(source, target) as merger:
+            for experiment in merger.source.experiments():
+                _join(merger, experiment)
+            with merger.charging(_experiments(merger.source)):
+                merger.copy_sessions()
+            for study in STUDIES:
+                study.merge(merger)
+    return merger.result
+
+
+def _experiments(store: Store) -> list[Account]:
+    return [Account(row.name) for row in store.experiments()]
+
+
+def _join(merger: Merger, experiment: ExperimentRow) -> None:
+    name, source, target = experiment.name, merger.source, merger.target
+    if (known := target.find_experiment(name)) is None:
+        merger.add_account(Account(name), experiment)
+        return
+    ours, theirs = binding_conditions(target, name), binding_conditions(source, name)
+    if (
+        changes := listed(differences(ours, theirs))
+        if known.design == experiment.design
+        else "its kind differs"
+    ):
+        raise InputError(
+            f"Experiment {name!r} in {source.name} is unlike the one in {target.name}: {changes}. "
+            "Nothing of it was merged. Keep the two databases apart."
+        )
+    save_experiment(target, name, known.design, known.grid, known.conditions | theirs | ours)

@@ -1,0 +1,40 @@
+"""Coding as a study."""
+
+from collections.abc import Iterator
+
+from squidtui.grid.conditions import differences, listed
+from squidtui.studies.base import ExportFile, Study, Verification
+from squidtui.studies.coding.verify import verify_codes
+from squidtui_db import codes
+from squidtui_db.accounts import Account
+from squidtui_db.merge import Merger
+from squidtui_db.store import Store
+from squidtui_engine.errors import InputError
+
+
+class CodingStudy(Study):
+    tables = (codes.CODERS, codes.CODES, codes.CODING_CALLS)
+
+    def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
+        yield ExportFile("codes.csv", codes.code_rows(store, experiment), codes.CODE_COLUMNS)
+        yield ExportFile("coding_calls.jsonl", codes.coding_call_rows(store, experiment))
+
+    def verify(self, store: Store, experiment: str | None) -> Verification:
+        return verify_codes(store, experiment)
+
+    def accounts(self, store: Store) -> list[Account]:
+        return [codes.CoderAccount(name) for name in codes.coding_models(store)]
+
+    def merge(self, merger: Merger) -> None:
+        ours = codes.coding_models(merger.target)
+        for name, coder in codes.coding_models(merger.source).items():
+            if name not in ours:
+                merger.add_account(codes.CoderAccount(name), coder)
+            elif changes := differences(ours[name].conditions, coder.conditions):
+                raise InputError(
+                    f"Coder {name!r} in {merger.source.name} is unlike the one in {merger.target.name}: "
+                    f"{listed(changes)}. Nothing of it was merged. Keep the two databases apart."
+                )
+        with merger.charging(self.accounts(merger.source)):
+            merger.copy_table(codes.CODES)
+            merger.copy_table(codes.CODING_CALLS)

@@ -1,0 +1,8 @@
+"""The list of studies. To add one, subclass `Study` and give it a line here."""
+
+from squidtui.studies.base import Study
+from squidtui.studies.coding.study import CodingStudy
+from squidtui.studies.rule_finding.study import RuleFindingStudy
+from squidtui.studies.titration.study import TitrationStudy
+
+STUDIES: list[Study] = [TitrationStudy(), CodingStudy(), RuleFindingStudy()]

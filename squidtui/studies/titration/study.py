@@ -1,0 +1,12 @@
+"""Titration as a study. Its trials are stored as sessions, which verify and merge like any other."""
+
+from collections.abc import Iterator
+
+from squidtui.studies.base import ExportFile, Study
+from squidtui.studies.titration.trials import TRIAL_COLUMNS, stored_trials
+from squidtui_db.store import Store
+
+
+class TitrationStudy(Study):
+    def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
+        yield ExportFile("titration.csv", stored_trials(store, experiment), TRIAL_COLUMNS)
