@@ -98,7 +98,8 @@ def test_simulated_players_behave_as_stated(lab):
 
 
 def test_slots_are_full_and_never_overfull_and_seeds_go_in_order(lab, provider):
-    provider.latency = 0.03
+    provider.hold(until=6)
+    provider.latency = 0.01  # time for a call too many to show
     lab.run("batch", lab.grid(direct(provider), repetitions=9, run={"concurrency": 6}))
     assert provider.most_in_flight == 6
     seeds = [seed for (seed,) in lab.sql("SELECT seed FROM sessions ORDER BY started_at, seed")]
@@ -106,7 +107,7 @@ def test_slots_are_full_and_never_overfull_and_seeds_go_in_order(lab, provider):
 
 
 def test_a_turns_probe_and_decision_are_asked_together(lab, provider):
-    provider.latency = 0.05
+    provider.hold(until=2)
     lab.run("batch", lab.grid(direct(provider), repetitions=1, factors={"framing": "neutral"}))
     assert provider.most_in_flight == 2
 
@@ -186,7 +187,8 @@ def test_a_dry_run_calls_and_stores_nothing(lab, provider):
 
 
 def test_a_second_batch_is_turned_away_while_export_and_analyze_work(lab, provider):
-    provider.latency = 0.05
+    provider.latency = 0.05  # so that it is still writing during the export
+    provider.hold(lambda seen: seen.number >= 1000)  # and never ends
     grid = lab.grid(direct(provider), repetitions=200, run={"concurrency": 4})
     with lab.start("batch", grid) as first:
         try:

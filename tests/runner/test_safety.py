@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 from squidtui.runner.throttle import ConcurrencyLimit
-from tests.support.lab import direct, wait_until
+from tests.support.lab import direct, wait_for_line, wait_until
 from tests.support.provider import Drop, Fail, Hang, Raw, steady_player
 from tests.support.wire import Say
 
@@ -21,6 +21,7 @@ def quick_retries(monkeypatch):
     monkeypatch.setattr("squidtui.runner.caller._FIRST_WAIT", 0.001)
 
 
+@pytest.mark.usefixtures("quick_retries")
 def test_kills_and_faults_end_with_the_data_of_a_calm_run(lab, provider):
     grid = lab.grid(direct(provider), repetitions=12, game={"turns": 6}, run={"concurrency": 8})
     lab.run("batch", grid, "--db", "calm.db")
@@ -37,9 +38,12 @@ def test_kills_and_faults_end_with_the_data_of_a_calm_run(lab, provider):
     provider.behave = lambda seen: chance.choice(faults) if chance.random() < 0.1 else steady_player(seen)
     kills = sorted(chance.sample(range(10, calls - 60), 4))
     for point in kills:
-        with lab.start("batch", grid) as process:
-            wait_until(lambda point=point: provider.paid >= point)
+        due = max(point, provider.paid + 1)
+        # It is killed in full flow, and the gate keeps it from getting far if the kill comes late.
+        with provider.hold(lambda _, due=due: provider.paid > due + 4), lab.start("batch", grid) as process:
+            wait_until(lambda due=due: provider.paid >= due)
             process.kill()
+        assert process.returncode == -signal.SIGKILL
     lab.run("batch", grid)
     assert lab.data() == lab.data("calm.db")
     assert calls <= provider.paid <= calls + 8 * len(kills)
@@ -48,12 +52,14 @@ def test_kills_and_faults_end_with_the_data_of_a_calm_run(lab, provider):
 
 
 def test_one_interrupt_stores_every_call_in_flight(lab, provider):
-    provider.latency = 0.3
+    gate = provider.hold(lambda seen: seen.number >= 9)
     with lab.start("batch", lab.grid(direct(provider), repetitions=50, run={"concurrency": 6})) as process:
-        wait_until(lambda: provider.paid >= 9)
+        wait_until(lambda: gate.held == 6)
         process.send_signal(signal.SIGINT)
+        wait_for_line(process, "Finishing the calls in flight")
+        gate.release()
         _, errors = process.communicate()
-    assert (process.returncode, lab.count("calls")) == (1, provider.paid)
+    assert (process.returncode, lab.count("calls"), provider.paid) == (1, 15, 15)
     assert "Run the same command again" in errors
     assert "Traceback" not in errors
 
@@ -63,7 +69,7 @@ def test_a_second_interrupt_stops_at_once(lab, provider):
     with lab.start("batch", lab.grid(direct(provider))) as process:
         wait_until(lambda: provider.requests)
         process.send_signal(signal.SIGINT)
-        assert "Ctrl-C again" in process.stderr.readline()
+        wait_for_line(process, "Ctrl-C again")
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 1
 
@@ -115,13 +121,19 @@ def test_a_rejected_parameter_can_be_mended_while_nothing_is_stored(lab, provide
 def test_a_call_that_always_fails_leaves_its_session_incomplete(lab, provider, failure, monkeypatch):
     monkeypatch.setattr("squidtui.runner.caller._LONGEST_WAIT", 0.001)
 
-    def behave(seen):
-        doomed = all(text in seen.prompt for text in ("existence", "# Turn 2", "ACTION"))
-        return failure if doomed else Say("ACTION: stay")
+    def batch(outcome, **run):
+        doomed = ("existence", "# Turn 2", "ACTION")
+        provider.behave = lambda seen: (
+            outcome if all(text in seen.prompt for text in doomed) else Say("ACTION: stay")
+        )
+        lab.run("batch", lab.grid(direct(provider), repetitions=1, run=run), status=1)
 
-    provider.behave = behave
-    grid = lab.grid(direct(provider), repetitions=1, run={"timeout_seconds": 0.3})
-    lab.run("batch", grid, status=1)
+    if isinstance(failure, Hang):
+        batch(Fail(400))  # the healthy calls are made first, since they too could miss a short time limit
+        batch(failure, timeout_seconds=0.05)
+        assert ("timeout",) in lab.sql("SELECT fault FROM failures")
+    else:
+        batch(failure)
     query = "SELECT framing, status, turns_played FROM sessions ORDER BY framing"
     assert lab.sql(query) == [("neutral", "completed", 3), ("survival", "incomplete", 1)]
     assert [row["final_score"] for row in lab.data()["sessions"] if row["status"] == "incomplete"] == [""]
@@ -144,14 +156,19 @@ def test_retry_after_is_honoured(lab, provider):
 @pytest.mark.usefixtures("quick_retries")
 def test_it_backs_off_under_429s_and_recovers(lab, provider):
     provider.latency, crowding = 0.01, []
+    first_two = provider.hold(lambda seen: seen.number < 2)  # so that the next ten are refused
+    provider.hold(lambda seen: seen.number >= 260, until=7)
 
     def behave(seen):
+        if seen.number == 11:
+            first_two.release()
         crowding.append(provider.in_flight + 1)
         return Fail(429) if seen.number < 120 and provider.in_flight >= 2 else Say("ACTION: stay")
 
     provider.behave = behave
     lab.run("batch", lab.grid(direct(provider), repetitions=30, run={"concurrency": 12}))
-    assert lab.count("failures") < 45  # without backing off, nearly all of the first 120 would be refused
+    # Without backing off, nearly all of the first 120 would be refused.
+    assert 10 <= lab.count("failures") < 45
     assert max(crowding[200:]) > 6
 
 
@@ -171,7 +188,8 @@ async def test_the_window_narrows_to_one_and_reopens():
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 1200}, {"tokens_per_minute": 520 * 1200}])
 def test_stated_limits_are_kept(lab, provider, limit):
     provider.behave = lambda _: Say("ACTION: stay")
-    lab.run("batch", lab.grid(direct(provider), run=limit))
+    # However late the first request arrives, all but four are sent after it.
+    lab.run("batch", lab.grid(direct(provider), repetitions=3, run=limit | {"concurrency": 4}))
     gaps = [after.time - before.time for before, after in pairwise(provider.requests)]
     assert sum(gaps) > 0.05 * len(gaps) * 0.8
 
@@ -194,13 +212,12 @@ def test_the_cap_is_hard_across_resumes_and_is_nearly_used(lab, provider, params
 
 
 def test_the_cap_counts_calls_that_were_in_flight_at_a_kill(lab, provider):
-    provider.behave, provider.latency = lambda _: Say("ACTION: stay"), 60
+    provider.behave = lambda _: Say("ACTION: stay")
     model = direct(provider, price=PRICE, params={"max_tokens": 100})
     grid = lab.grid(model, repetitions=10, run={"max_cost_usd": 2, "concurrency": 6})
-    with lab.start("batch", grid) as process:
-        wait_until(lambda: provider.paid == 6)
+    with provider.hold() as gate, lab.start("batch", grid) as process:
+        wait_until(lambda: gate.held == 6)
         process.kill()
-    provider.latency = 0
     assert "killed calls" in lab.run("batch", grid, status=1).stdout
     assert spent(provider) <= 2
 

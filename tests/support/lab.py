@@ -30,6 +30,11 @@ def wait_until(condition, seconds=90):
         time.sleep(0.005)
 
 
+def wait_for_line(process, phrase):
+    """Read a process's stderr up to the phrase, past any lines of progress."""
+    assert any(phrase in line for line in process.stderr), f"it ended without saying {phrase!r}"
+
+
 def direct(provider, **entry):
     return {"name": "direct/mock", "api_base": provider.url} | entry
 

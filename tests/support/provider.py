@@ -4,11 +4,15 @@ import asyncio
 import hashlib
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
 
 from tests.support.wire import Say, writer_for
+
+PATIENCE = 120
+"""Seconds after which a gate opens by itself, so that a broken test fails instead of hanging."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,39 @@ def steady_player(seen):
     return Say(f"ACTION: {action}", thinking="Let me weigh the signal.", usage=(500, 20 + draw[3] % 20))
 
 
+class Gate:
+    """Holds replies back until it is released, and then stays open. Leaving a `with` releases it."""
+
+    def __init__(self, loop, when, until):
+        self.held = 0
+        """How many requests have had to wait here."""
+        self._loop, self._when, self._until = loop, when, until
+        self._open = asyncio.Event()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.release()
+
+    def release(self):
+        self._loop.call_soon_threadsafe(self._open.set)
+
+    async def let_through(self, seen):
+        if self._open.is_set() or not self._when(seen):
+            return
+        self.held += 1
+        if self.held != self._until:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._open.wait(), PATIENCE)
+        self._open.set()
+
+
 class Provider:
-    """Set `behave` to a function from a Seen request to a Say, Fail, Raw, Drop or Hang."""
+    """Set `behave` to a function from a Seen request to a Say, Fail, Raw, Drop or Hang.
+
+    A test that needs calls to be in flight uses `hold`. `latency` only makes overlaps likelier.
+    """
 
     def __init__(self):
         self.behave = steady_player
@@ -73,6 +108,7 @@ class Provider:
         self.paid = 0
         self.in_flight = 0
         self.most_in_flight = 0
+        self._gates = []
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
@@ -86,6 +122,15 @@ class Provider:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    def hold(self, when=lambda seen: True, until=None):
+        """Hold the replies to the requests that `when` picks, until that many wait or the gate is released.
+
+        A held request is paid for and in flight. A Fail is never held.
+        """
+        gate = Gate(self._loop, when, until)
+        self._gates.append(gate)
+        return gate
 
     async def _start(self):
         app = web.Application()
@@ -111,6 +156,8 @@ class Provider:
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
+            for gate in self._gates:
+                await gate.let_through(seen)
             await asyncio.sleep(3600 if isinstance(outcome, Hang) else self.latency)
         finally:
             self.in_flight -= 1

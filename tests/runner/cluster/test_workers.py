@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from tests.support.lab import direct, wait_until
+from tests.support.lab import direct, wait_for_line, wait_until
 from tests.support.provider import Fail, Provider, steady_player
 from tests.support.wire import Say
 
@@ -24,7 +24,7 @@ def start(lab, postgres):
         yield start
 
 
-def worker(start, *more, stalled_after=8):
+def worker(start, *more, stalled_after=120):
     return start(
         "worker", "--model", "direct/mock", "--concurrency", 4, "--stalled-after", stalled_after, *more
     )
@@ -47,14 +47,21 @@ def test_three_workers_with_one_killed_give_the_data_of_one_process(lab, provide
     calls = provider.paid
     with Provider() as first, Provider() as second, Provider() as third:
         hosts = (first, second, third)
-        for host in hosts:
-            host.latency = 0.1
-        workers = [worker(start, "--api-base", host.url) for host in hosts]
-        for process in workers:
-            assert "Taking direct/mock" in process.stderr.readline()
+        midway = first.hold(lambda seen: seen.number >= 20)
+        doomed = worker(start, "--api-base", first.url, stalled_after=24)
         batch = start("batch", grid, "--distributed")
-        wait_until(lambda: first.paid > 20)
-        workers[0].kill()
+        wait_for_line(doomed, "Taking direct/mock")
+        wait_until(lambda: midway.held)
+        doomed_id = scalar(postgres, "SELECT id FROM procrastinate_workers")
+        with second.hold() as at_second, third.hold() as at_third:
+            for host in (second, third):
+                worker(start, "--api-base", host.url, stalled_after=24)
+            wait_until(lambda: at_second.held and at_third.held)
+            doomed.kill()
+            doomed.wait()
+            # Its silence is dated back, so the limit can be too long for a slow worker to be taken for dead.
+            silence = "UPDATE procrastinate_workers SET last_heartbeat = now() - interval '1 hour'"
+            scalar(postgres, f"{silence} WHERE id = {doomed_id} RETURNING id")
         assert "40 of 40 sessions" in ended(batch)
         assert all(host.paid for host in hosts)
         assert calls <= sum(host.paid for host in hosts) <= calls + 4
@@ -69,14 +76,17 @@ def test_a_worker_that_comes_back_writes_nothing_twice(lab, provider, postgres, 
     grid = lab.grid(direct(provider), game={"turns": 15}, factors={"forfeit": "not-allowed"})
     lab.run("batch", grid)
     with Provider() as first, Provider() as second:
-        first.latency = second.latency = 0.1
+        at_first = first.hold(lambda seen: seen.number >= 10)
+        at_second = second.hold(lambda seen: seen.number >= 16)
         sleeper = worker(start, "--api-base", first.url, stalled_after=2)
         batch = start("batch", grid, "--distributed")
-        wait_until(lambda: first.paid > 10)
+        wait_until(lambda: at_first.held >= 4)  # with every call held, it falls asleep in no transaction
         sleeper.send_signal(signal.SIGSTOP)
+        at_first.release()
         worker(start, "--api-base", second.url, stalled_after=2)
-        wait_until(lambda: second.paid > 16)
+        wait_until(lambda: at_second.held)
         sleeper.send_signal(signal.SIGCONT)
+        at_second.release()
         ended(batch)
         sleeper.send_signal(signal.SIGINT)
         ended(sleeper)
@@ -88,7 +98,7 @@ def test_the_cap_holds_across_workers(lab, provider, postgres, start):
     model = direct(provider, price={"input": 100, "output": 500}, params={"max_tokens": 100})
     workers = [worker(start) for _ in range(2)]
     for process in workers:
-        process.stderr.readline()
+        wait_for_line(process, "Taking direct/mock")
     for cap in (3, 4):
         grid = lab.grid(model, repetitions=10, run={"max_cost_usd": cap})
         assert (
