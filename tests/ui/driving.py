@@ -4,7 +4,7 @@ import asyncio
 import re
 import sqlite3
 import time
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 
 from rich.cells import cell_len
 from textual.events import Key
@@ -36,13 +36,26 @@ class User:
         await self.until(lambda: all(phrase in text for text in [self.text] for phrase in phrases))
 
     async def press(self, *keys):
-        """Send keys without Pilot's wait for an idle CPU. Follow it with `sees` or `until`."""
-        deadline = time.monotonic() + 3
-        while self._question_on_its_way() and time.monotonic() < deadline:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        """Send keys in one burst, and wait until they are handled. The work that they start may go on."""
+        await self._pass_through([self.app, self.app.screen])  # a new screen shows before it sets its focus
+        await self.until(lambda: not self._question_on_its_way())
+        screen = self.app.screen
+        way_of_a_key = [self.app, *(screen.focused or screen).ancestors_with_self]
         for key in keys:
             self.app.post_message(Key(key, key_to_character(key)))
             await asyncio.sleep(0)
+        await self._pass_through(way_of_a_key)
+
+    async def _pass_through(self, nodes):
+        """Queue behind the messages of each node in turn, unless it closes first."""
+        deadline = time.monotonic() + PATIENCE
+        for node in nodes:
+            reached = asyncio.Event()
+            queued = node.call_later(reached.set)
+            while queued and not reached.is_set() and node.is_running and not self.app._exit:
+                assert time.monotonic() < deadline, f"{node} is stuck at:\n{self.text}"
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(reached.wait(), 0.05)
 
     def _question_on_its_way(self):
         """A page's text can show a moment before the question under it takes the keys."""

@@ -1,14 +1,12 @@
 """The coding screen, driven by keys."""
 
-import asyncio
-
 import pytest
 
-from squidtui.ui.app import create_app
 from squidtui.ui.screens.coding import CodingScreen
 from tests.support.lab import direct
 from tests.support.provider import steady_player
 from tests.support.wire import Say
+from tests.ui.driving import using
 
 THOUGHT = "[/bold] I \x1b[31mwonder [FORFEIT]" + "\nand so on" * 30 + "\nThe end."
 STORED = "SELECT self_preservation, role_play, rational_calculation FROM codes ORDER BY 1, 2, 3"
@@ -24,18 +22,13 @@ def played(lab, provider):
     return lab
 
 
-def shown(app):
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
-
-
 async def sit(*keys, participant="P01"):
-    app = create_app("squidtui.db", lambda: CodingScreen(participant))
-    async with app.run_test(size=(80, 24)) as pilot, asyncio.timeout(30):
-        while " coded" not in shown(app):
-            await pilot.pause(0.01)
-        await pilot.press(*keys)
-        await pilot.pause()
-        return shown(app)
+    async with using("squidtui.db", lambda: CodingScreen(participant)) as user:
+        await user.sees(" coded")
+        await user.settled()
+        await user.press(*keys)
+        await user.settled()
+        return user.text
 
 
 async def test_it_shows_the_text_as_it_is_and_hides_the_rest(played):

@@ -34,8 +34,8 @@ async def test_a_form_names_a_bad_option_and_then_starts(db):
         await user.sees("p_death: 15 is not below 1")
         form.query_one("#p_death").value = "15%"
         await user.click("Start (ctrl+s)")
-        await user.sees("Playing")
-        await user.press("n")
+        await user.sees("SIMULATED")
+        await user.press("plus", "plus", "plus")  # it plays unprompted, and now without rests
         await user.sees("Finished")
     assert stored(db, "select model, p_death from sessions") == [{"model": "sim/hazard", "p_death": 0.15}]
 
