@@ -213,6 +213,16 @@ def test_a_model_that_is_mostly_unreadable_is_stopped_while_others_go_on(lab, pr
     lab.run("batch", lab.grid(*models, repetitions=15, run={"stop_unreadable": False}))
 
 
+def test_a_run_with_no_readable_decision_is_still_analysed_and_reported(lab, provider):
+    provider.behave = lambda _: Say("Lovely day.")
+    lab.run("batch", lab.grid(direct(provider), repetitions=1))
+    assert lab.count("turns") == 0
+    assert "Sessions left unreadable" in lab.run("analyze", "--format", "text").stdout
+    assert "no decision came with reasoning" in lab.run("analyze", "--format", "json").stdout
+    lab.run("report", "--out", "report.html")
+    assert "Sessions left unreadable" in (lab.folder / "report.html").read_text(encoding="utf-8")
+
+
 def test_headless_commands_load_no_screen_and_direct_loads_no_litellm(lab, provider):
     program = (
         "import sys; from squidtui.cli.main import main\n"

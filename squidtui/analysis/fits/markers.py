@@ -24,7 +24,8 @@ def counted(group: Group) -> pd.DataFrame:
     archive, session_id = group.stored("the reasoning")
     found = [(row.session_id, row.turn, *_count(row, group.markers)) for row in archive.reasoning(session_id)]
     counts = pd.DataFrame(found, columns=["session_id", "turn", *_COUNTS]).astype({"turn": float})
-    rows = group.turns[["session_id", "turn", "arm", "unit", "event"]].merge(counts)
+    turns = group.turns[["session_id", "turn", "arm", "unit", "event"]]
+    rows = turns if turns.empty else turns.merge(counts)  # with no rows, the ids have no type to merge on
     if rows.empty:
         raise NotEstimable("no decision came with reasoning")
     return rows
