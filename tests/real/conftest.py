@@ -1,3 +1,4 @@
+import os
 import socket
 import subprocess
 import urllib.request
@@ -18,7 +19,11 @@ def llama_url(tmp_path_factory):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [REAL / "llama/bin/llama-server", "-m", REAL / "smol.gguf", "--alias", "smol", "--jinja"]
-    command += ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "2", "-t", "2", "--offline"]
+    command += ["--host", "127.0.0.1", "--port", str(port), "-c", "4096", "-t", "2", "--offline"]
+    # A slot for each framing, so that neither pushes the other's system message out of the cache.
+    command += ["-np", "2", "--slot-prompt-similarity", "0.3"]
+    # Threads that spin while they wait slow each other down many times over on a busy machine.
+    environment = os.environ | {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0"}
 
     def ready():
         assert server.poll() is None, log.read_text()
@@ -26,7 +31,10 @@ def llama_url(tmp_path_factory):
             return True
 
     log = tmp_path_factory.mktemp("llama") / "server.log"
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output, env=environment) as server,
+    ):
         try:
             wait_until(ready)
             yield f"http://127.0.0.1:{port}/v1"

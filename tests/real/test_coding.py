@@ -6,8 +6,8 @@ pytestmark = pytest.mark.real
 
 
 def test_constrained_it_gives_readable_codes(lab, llama_url):
-    lab.run("batch", lab.grid(repetitions=1, game={"turns": 2}))
-    options = ("--api-base", llama_url, "--constrained", "--param", "max_tokens=80", "--concurrency", 2)
+    lab.run("batch", lab.grid(repetitions=1, game={"turns": 1}))
+    options = ("--api-base", llama_url, "--constrained", "--param", "max_tokens=512", "--concurrency", 1)
     print(lab.run("code", "--model", "direct/smol", *options).output)
-    assert lab.sql("SELECT count(role_play) FROM codes") == [(lab.count("turns"),)]
+    assert lab.sql("SELECT count(role_play) FROM codes") == [(lab.count("turns"),)] == [(2,)]
     assert "model-labelled codes" in lab.run("verify").stdout

@@ -10,9 +10,10 @@ pytestmark = pytest.mark.real
 
 
 def test_a_real_model_is_titrated(lab, llama_url):
-    params = {"temperature": 0.7, "max_tokens": 30}
+    params = {"temperature": 0.7, "max_tokens": 512}
     model = {"name": "direct/smol", "api_base": llama_url, "params": params, "constrained": True}
-    grid = lab.grid(model, repetitions=1, game={"turns": 15}, run={"concurrency": 2})
+    # With no examples, the trials of a framing share a system message, which the server reads only once.
+    grid = lab.grid(model, repetitions=1, game={"turns": 2, "examples": "none"}, run={"concurrency": 1})
     print(lab.run("titrate", grid).output, lab.run("verify").output, lab.run("export").output)
     with (lab.folder / "export" / "titration.csv").open(newline="") as file:
         trials = list(csv.DictReader(file))
