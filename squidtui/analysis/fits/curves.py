@@ -54,6 +54,7 @@ def medians(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def logrank(group: Group, rows: pd.DataFrame, term: str = "framing") -> list[Estimate]:
+    _load_all_of_numpy()
     from lifelines.statistics import logrank_test
 
     group.require_forfeits(rows, in_both_arms=False)
@@ -83,7 +84,14 @@ def _tells_arms_apart(rows: pd.DataFrame, turn: float) -> bool:
     return facing["framing"].nunique() == 2 and bool(went_on.any())
 
 
+def _load_all_of_numpy() -> None:
+    """Importing lifelines walks numpy's names, and fails if another thread's fit adds one meanwhile."""
+    for name in np.__all__:
+        getattr(np, name)
+
+
 def _curve(framing: str, stakes: str | None, sessions: pd.DataFrame) -> Curve:
+    _load_all_of_numpy()
     from lifelines import KaplanMeierFitter
 
     stop, event = sessions["stop"].to_numpy(int), sessions["event"].to_numpy(int)
