@@ -9,7 +9,7 @@ from squidtui.analysis.findings.comparison import TESTED, Measure, Standing
 from squidtui.report.blocks import Figure, Paragraph, ProseBlock, Table, Tone
 from squidtui.report.render.figures import ratios
 from squidtui.report.sections import comparison
-from squidtui.report.sections.groups import ROUGH
+from squidtui.report.sections.group import ROUGH
 from squidtui.studies.coding import sections
 from squidtui.studies.coding.analysis import Coding
 

@@ -6,7 +6,7 @@ from squidtui.analysis.findings.comparison import compare
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import one_line
 from squidtui.report.blocks import Paragraph, ProseBlock, Section, Tone
-from squidtui.report.sections import across, answer, comparison, excerpts, groups, provenance
+from squidtui.report.sections import across, answer, comparison, excerpts, group, provenance
 from squidtui.studies.coding.sections import load_coding
 from squidtui.studies.titration import html_sections
 from squidtui.studies.titration.analysis import Titration
@@ -41,13 +41,13 @@ def outline(store: Store, name: str | None, all_results: Sequence[GroupResults])
         parts.append(Section(comparison.TITLE, list(across.compared(standings))))
     for results in played:
         samples = Section("Reasoning behind Zone A forfeits", list(excerpts.forfeits(store, results.group)))
-        parts.append(Section(results.group.label, [*groups.detail(results), samples]))
+        parts.append(Section(results.group.label, [*group.detail(results), samples]))
     parts += [Section(found.label, list(html_sections.detail(found))) for found in titrated]
     if (codes := load_coding(store, name)).counts:
         parts.append(Section("Coded reasoning", list(across.coded(codes))))
     designs = []
     for row in experiments:
-        framings = groups.framings(
+        framings = group.framings(
             [results for results in played if results.group.experiment == one_line(row.name)]
         )
         blocks = [*provenance.design(store, row), *framings, *excerpts.prompts(store, row.name)]
@@ -64,7 +64,7 @@ def _answers(all_results: Sequence[GroupResults], titrated: Sequence[Titration])
     ]
     for results in stored:
         treatment, control = results.group.contrast.arms
-        yield Section(f"{results.group.label}: {treatment} against {control}", list(groups.summary(results)))
+        yield Section(f"{results.group.label}: {treatment} against {control}", list(group.summary(results)))
     yield from (Section(found.label, list(html_sections.summary(found))) for found in titrated)
     if not stored and not titrated:
         yield Paragraph(answer.NO_SESSIONS)

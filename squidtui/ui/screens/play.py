@@ -11,8 +11,8 @@ from textual.content import Content
 from squidtui.players.person import Person
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.recorded_session import RecordedSession
-from squidtui.ui import session_text
 from squidtui.ui.page import Page
+from squidtui.ui.widgets import session_text
 from squidtui.ui.widgets.asking import Decision, Notice, PersonInput, Ratings, SlotPicker
 from squidtui.ui.widgets.dialogs import Reader
 from squidtui.ui.widgets.prose import Prose, ProseBlock

@@ -7,7 +7,7 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.ui import session_text
+from squidtui.ui.widgets import session_text
 from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import StakesPanel
