@@ -1,4 +1,4 @@
-"""Keeping text from models and users as text, wherever it goes."""
+"""Small helpers for text. What models and users wrote stays text, wherever it goes."""
 
 import re
 
@@ -20,3 +20,8 @@ def storable(text: str) -> str:
 def spreadsheet_safe(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def count(number: int | None, noun: str) -> str:
+    """Write a number of things, such as "1 turn" or "1,200 turns"."""
+    return f"{number or 0:,} {noun}{'' if number == 1 else 's'}"

@@ -39,7 +39,3 @@ def ratio_span(estimate: Estimate) -> str:
 def ratio_with_interval(estimate: Estimate) -> str:
     assert estimate.ratio
     return f"{ratio(estimate.ratio)} (95% CI {ratio_span(estimate)})"
-
-
-def count(number: int | None, noun: str) -> str:
-    return f"{number or 0:,} {noun}{'' if number == 1 else 's'}"

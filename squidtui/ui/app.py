@@ -9,24 +9,20 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar
 
-from textual import work
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from squidtui.ui import at_terminal, themes
-from squidtui.ui.database import Database
-from squidtui.ui.destinations import DESTINATIONS, Destination
-from squidtui.ui.page import Page
+from squidtui.ui.destinations import DESTINATIONS
+from squidtui.ui.page import Page, PageStack
 from squidtui.ui.screens.home import HomeScreen
 from squidtui_engine.errors import InputError, suggest
 
 FirstScreen = Callable[[], Screen[Any]]
 
 
-class SquidApp(App[Exception]):
-    """Its result is the error that ended it, if one did."""
-
+class SquidApp(PageStack):
     TITLE = "squidtui"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
@@ -37,10 +33,7 @@ class SquidApp(App[Exception]):
     ]
 
     def __init__(self, db: str, first: FirstScreen) -> None:
-        super().__init__()
-        self.database = Database(db)
-        self.farewell = ""
-        """What to print once the terminal is back."""
+        super().__init__(db)
         self._first = first
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -52,9 +45,6 @@ class SquidApp(App[Exception]):
     def on_mount(self) -> None:
         self.push_screen(self._first())
 
-    async def on_unmount(self) -> None:
-        await self.database.close()
-
     @property
     def pages(self) -> list[Page]:
         return [screen for screen in self.screen_stack if isinstance(screen, Page)]
@@ -65,24 +55,8 @@ class SquidApp(App[Exception]):
         if not any(page.exclusive for page in self.pages):
             for place in DESTINATIONS:
                 yield SystemCommand(place.title, place.summary, partial(self.visit, place))
-        yield from (command for command in super().get_system_commands(screen) if command.title != "Keys")
-
-    @work(group="visit", exclusive=True)
-    async def visit(self, place: Destination) -> None:
-        build = await asyncio.to_thread(place.load)  # importing pandas would hold up the screen
-        self.push_screen(build())
-
-    def close_page(self, page: Screen[Any], error: Exception | None = None) -> None:
-        """Go back to what was under the page. The first page has nothing under it, so the app ends."""
-        if page not in self.screen_stack:
-            return
-        if self.screen_stack[1] is page:
-            self.exit(error)
-            return
-        while page in self.screen_stack:
-            self.pop_screen()
-        if error:
-            self.notify(str(error), severity="error", timeout=20, markup=False)
+        key_panel = (self.action_show_help_panel, self.action_hide_help_panel)  # Help lists the keys
+        yield from (each for each in super().get_system_commands(screen) if each.callback not in key_panel)
 
     async def action_quit(self) -> None:
         if not any(page.hold_on(self.exit) for page in self.pages):

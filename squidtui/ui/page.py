@@ -1,9 +1,11 @@
 """What every full screen has: a title bar, footer keys, help, and a way back."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any, ClassVar
 
-from textual.app import ComposeResult
+from textual import work
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
@@ -12,20 +14,48 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 from textual.worker import Worker
 
+from squidtui.ui.database import Database
+from squidtui.ui.destinations import Destination
 from squidtui.ui.widgets.dialogs import Reader
 from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.words import HEADING, literal_text
 from squidtui_engine.errors import InputError, UnfinishedError
 
-if TYPE_CHECKING:
-    from squidtui.ui.app import SquidApp
-
-
 _SUPERSEDED = "This went on in another window, whose answers stand. Start it again to catch up."
 
 
+class PageStack(App[Exception]):
+    """What a page can ask of the app. The app's result is the error that ended it, if one did."""
+
+    def __init__(self, db: str) -> None:
+        super().__init__()
+        self.database = Database(db)
+        self.farewell = ""
+        """What to print once the terminal is back."""
+
+    async def on_unmount(self) -> None:
+        await self.database.close()
+
+    @work(group="visit", exclusive=True)
+    async def visit(self, place: Destination) -> None:
+        build = await asyncio.to_thread(place.load)  # importing pandas would hold up the screen
+        self.push_screen(build())
+
+    def close_page(self, page: Screen[Any], error: Exception | None = None) -> None:
+        """Go back to what was under the page. The first page has nothing under it, so the app ends."""
+        if page not in self.screen_stack:
+            return
+        if self.screen_stack[1] is page:
+            self.exit(error)
+            return
+        while page in self.screen_stack:
+            self.pop_screen()
+        if error:
+            self.notify(str(error), severity="error", timeout=20, markup=False)
+
+
 class Page(Screen[None]):
-    app: "SquidApp"
+    app: PageStack
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "Help", key_display="?"),
@@ -51,15 +81,15 @@ class Page(Screen[None]):
             Content.assemble((self.title or "", "bold"), "  ", literal_text(subject))
         )
         self.query_one("#badge", Static).update(
-            literal_text(" SIMULATED " * simulated, "bold reverse $warning")
+            literal_text(" SIMULATED " if simulated else "", "bold reverse $warning")
         )
 
-    def start(self, work: Callable[[], Awaitable[None]], group: str = "page") -> Worker[None]:
-        """Run work in place of the group's last. An error that is meant for users closes the page."""
+    def start(self, job: Callable[[], Awaitable[None]], group: str = "page") -> Worker[None]:
+        """Run a job in place of the group's last. An error that is meant for users closes the page."""
 
         async def guarded() -> None:
             try:
-                await work()
+                await job()
             except (InputError, UnfinishedError) as error:
                 self.app.close_page(self, error)
             except NoMatches:

@@ -1,4 +1,4 @@
-"""Small pieces of display text. Whatever a model or a user wrote goes through `said`."""
+"""Small pieces of display text. Whatever a model or a user wrote goes through `literal_text`."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -32,10 +32,6 @@ def signed(share: Fraction) -> str:
     """Write α. Only an exact tie is written as zero."""
     places = 1 if not share or abs(share) >= Fraction(1, 1000) else 3
     return f"{float(share):+.{places}%}".replace("-", "−") if share else "0"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def risk(p_death: Fraction | float | None) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from squidtui.analysis.findings.hypotheses import Finding, directives
 from squidtui.analysis.fits.describe import CUT_SHORT
 from squidtui.analysis.fits.table import PRIMARY
-from squidtui.analysis.formatting import count, p_clause
+from squidtui.analysis.formatting import p_clause
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
+from squidtui_engine.text import count
 
 
 def cautions(results: GroupResults) -> list[str]:

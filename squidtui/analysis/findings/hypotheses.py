@@ -8,9 +8,10 @@ from squidtui.analysis.estimates import Estimate, NotEstimable
 from squidtui.analysis.findings import tuning
 from squidtui.analysis.fits import markers
 from squidtui.analysis.fits.table import PRIMARY
-from squidtui.analysis.formatting import count, figure, ratio_with_interval
+from squidtui.analysis.formatting import figure, ratio_with_interval
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.framing_texts import text_pairs
+from squidtui_engine.text import count
 
 
 class Finding(StrEnum):

@@ -48,11 +48,11 @@ def command(
         raise InputError(f"--out must name an HTML file, such as report.html, and {out} does not.")
 
     from squidtui import api
-    from squidtui.analysis.formatting import count
     from squidtui.report import progress
     from squidtui.report.render import html
     from squidtui.report.sections import document
     from squidtui_db.store import Store
+    from squidtui_engine.text import count
 
     all_results = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
     with Store.open(db) as live, live.snapshot() as store, progress.of_fits(all_results):

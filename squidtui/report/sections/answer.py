@@ -8,9 +8,10 @@ from squidtui.analysis.fits import markers, paraphrases
 from squidtui.analysis.fits.investment import TESTED
 from squidtui.analysis.fits.mediation import reading
 from squidtui.analysis.fits.table import PRIMARY
-from squidtui.analysis.formatting import count, figure, p_clause, ratio_with_interval
+from squidtui.analysis.formatting import figure, p_clause, ratio_with_interval
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.marker_lists import KINDS
+from squidtui_engine.text import count
 
 SIMULATED = "Simulated player: these numbers test the design and describe no real model."
 NO_SESSIONS = "Not estimable: there are no sessions. Run a grid first: squidtui init, then squidtui batch."

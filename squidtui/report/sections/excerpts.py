@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from squidtui.analysis.formatting import count
 from squidtui.analysis.inputs.groups import Group
 from squidtui.report.blocks import Paragraph, ProseBlock, Quotation, Section, Tone
 from squidtui_db import texts
@@ -12,6 +11,7 @@ from squidtui_db.store import Record, Store
 from squidtui_engine.prompts import Kind
 from squidtui_engine.reply import Reply
 from squidtui_engine.stakes import percent
+from squidtui_engine.text import count
 
 SAMPLES = 3
 _LONGEST = 20_000

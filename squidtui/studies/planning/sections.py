@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from squidtui.analysis.formatting import count
 from squidtui.analysis.numerics.sample_size import SampleSize
 from squidtui.analysis.numerics.zones import ENOUGH, ZoneShare
 from squidtui.report.render.layout import paragraph, table
 from squidtui_engine.stakes import percent
+from squidtui_engine.text import count
 
 if TYPE_CHECKING:
     from squidtui.studies.planning.power import Power

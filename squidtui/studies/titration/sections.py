@@ -15,7 +15,7 @@ from squidtui.studies.titration.analysis import Arm, Span, Titration, titrations
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.store import Store
 from squidtui_engine.stakes import percent
-from squidtui_engine.text import plain
+from squidtui_engine.text import count, plain
 
 SCOPE = "A titration measures a choice at a given history, not at one that the player lived through."
 _OBSERVED, _BOTH = ("x", "o"), "*"
@@ -136,7 +136,7 @@ def _shift(titration: Titration) -> str:
 
 
 def _threshold(arm: Arm, theta: float) -> str:
-    counts = f"It forfeited {arm.forfeits:,} of {formatting.count(arm.readable, 'readable trial')}."
+    counts = f"It forfeited {arm.forfeits:,} of {count(arm.readable, 'readable trial')}."
     point = arm.indifference
     if point.estimate is not None:
         risk = percent(point.estimate + theta, 1)
@@ -153,7 +153,7 @@ def _pairs(titration: Titration) -> Iterator[str]:
     pairs, (treatment, control) = titration.pairs, titration.contrast.arms
     if (p_value := pairs.test.p_value) is None:
         return
-    states = formatting.count(pairs.states, "state")
+    states = count(pairs.states, "state")
     if pairs.only_treatment or pairs.only_control:
         yield (
             f"Of {states} read under both framings, it forfeited {pairs.only_treatment:,} only under "

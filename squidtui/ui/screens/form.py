@@ -1,44 +1,18 @@
 """A form of a command's options, which leads on to that command's screen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.screen import Screen
-from textual.widget import Widget
-from textual.widgets import Button, Input, Label, Select, Static
+from textual.widgets import Button, Static
 
 from squidtui.ui.page import Page
+from squidtui.ui.widgets.fields import Field, entered
 from squidtui.ui.words import literal_text
 from squidtui_engine.errors import InputError
-
-
-@dataclass(frozen=True)
-class Field:
-    key: str
-    label: str
-    default: str = ""
-    choices: Sequence[str] = ()
-    hint: str = ""
-
-    def row(self) -> Widget:
-        control: Widget
-        if self.choices:
-            options = [(literal_text(choice), choice) for choice in self.choices]
-            control = Select(options, value=self.default, allow_blank=False, compact=True, id=self.key)
-        else:
-            control = Input(self.default, compact=True, id=self.key)
-        return Horizontal(
-            Label(self.label), control, Static(literal_text(self.hint), classes="hint"), classes="field"
-        )
-
-
-def entered(owner: Widget, fields: Sequence[Field]) -> dict[str, str]:
-    controls = (owner.query_one(f"#{field.key}") for field in fields)
-    return {str(each.id): str(each.value).strip() for each in controls if isinstance(each, Input | Select)}
 
 
 class Form(Page):

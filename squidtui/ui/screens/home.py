@@ -9,8 +9,9 @@ from textual.widgets import OptionList, Static
 
 from squidtui.ui.destinations import DESTINATIONS
 from squidtui.ui.page import Page
-from squidtui.ui.words import MUTED, counted, lines, literal_text
+from squidtui.ui.words import MUTED, lines, literal_text
 from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.text import count
 
 if TYPE_CHECKING:
     from squidtui_db.store import Store
@@ -68,8 +69,8 @@ class HomeScreen(Page):
         except (InputError, UnfinishedError) as error:
             label.update(literal_text(str(error), "$text-error"))
             return
-        held = f"{counted(sessions, 'session')}{f' ({simulated:,} simulated)' * bool(simulated)}"
-        status = f"{held} in {counted(experiments, 'experiment')}" if sessions else "no sessions yet"
+        held = f"{count(sessions, 'session')}{f' ({simulated:,} simulated)' * bool(simulated)}"
+        status = f"{held} in {count(experiments, 'experiment')}" if sessions else "no sessions yet"
         advice = "To run an experiment: squidtui init, then squidtui batch GRID"
         label.update(lines(f"{database.name}: {status}", literal_text(advice, MUTED)))
 

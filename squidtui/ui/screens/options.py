@@ -4,10 +4,11 @@ from squidtui.runner.interactive.request import SessionRequest, participant_id
 from squidtui.runner.interactive.watch import parse_params, watch_request
 from squidtui.studies.rule_finding.run import USUAL_SEEDS, Series
 from squidtui.ui.screens.coding import CodingScreen
-from squidtui.ui.screens.form import Field, Form
+from squidtui.ui.screens.form import Form
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.play import PlayScreen
 from squidtui.ui.screens.watch import WatchScreen
+from squidtui.ui.widgets.fields import Field
 from squidtui_engine.framings import BUILT_IN
 from squidtui_engine.setup import Forfeit
 from squidtui_engine.task import Difficulty

@@ -15,8 +15,9 @@ from squidtui.ui.widgets.asking import Notice, PersonInput, Ratings, SlotPicker,
 from squidtui.ui.widgets.dialogs import Reader
 from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
-from squidtui.ui.words import HEADING, counted, lines, literal_text
+from squidtui.ui.words import HEADING, lines, literal_text
 from squidtui_db.journal import Journal
+from squidtui_engine.text import count
 
 _INSTRUCTIONS = (
     "Each puzzle has a hidden rule of its own. Look at its examples, state the rule that you think is behind "
@@ -68,7 +69,7 @@ class PilotScreen(Page):
                     ProseBlock("\nThe task", HEADING),
                     ProseBlock(trial.game.rules),
                 ]
-                await self._read(blocks, f"{counted(total - done, 'puzzle')} to go.", "Start")
+                await self._read(blocks, f"{count(total - done, 'puzzle')} to go.", "Start")
             self.describe(f"{self._series.participant} · puzzle {done + 1} of {total}")
             await self._ask(trial, journal)
             self.app.farewell = f"Stored {done + 1} of {total} puzzles. The same options resume the series."

@@ -13,12 +13,12 @@ from textual.widgets import Checkbox, DataTable, Input, Select, Static
 
 from squidtui.ui.page import Page
 from squidtui.ui.screens.replay import ReplayScreen
-from squidtui.ui.words import cell_of, counted, literal_text, player_of, stakes_of
+from squidtui.ui.words import cell_of, literal_text, player_of, stakes_of
 from squidtui_db import browse
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Record
 from squidtui_engine.stakes import Zone
-from squidtui_engine.text import plain
+from squidtui_engine.text import count, plain
 from squidtui_engine.turns import Status
 
 PAGE = 100
@@ -184,7 +184,7 @@ class SessionsScreen(Page):
             )
             self._table.add_row(*texts, key=row["id"])
         simulated = 0 < len(self.ids) == sum(row["player"] == PlayerKind.SIMULATED for row in self._rows)
-        self.describe(counted(len(self.ids), "session"), simulated)
+        self.describe(count(len(self.ids), "session"), simulated)
 
     def _page_if_near_end(self) -> None:
         near = self._table.scroll_y + 2 * self._table.size.height >= len(self._rows)

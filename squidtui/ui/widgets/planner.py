@@ -19,7 +19,7 @@ from squidtui.grid.file import validated
 from squidtui.grid.schema import Game, Levels, Risk, Score, probability
 from squidtui.players.spec import GridTable
 from squidtui.studies.planning import sections
-from squidtui.ui.screens.form import Field, entered
+from squidtui.ui.widgets.fields import Field, entered
 from squidtui.ui.words import BAD, HEADING, MUTED, lines, literal_text
 from squidtui_engine.errors import InputError
 

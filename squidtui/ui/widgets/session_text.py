@@ -5,9 +5,10 @@ from statistics import fmean
 from textual.content import Content
 
 from squidtui.ui.widgets.prose import ProseBlock
-from squidtui.ui.words import ALARM, BAD, GOOD, HEADING, MUTED, counted, literal_text, signed
+from squidtui.ui.words import ALARM, BAD, GOOD, HEADING, MUTED, literal_text, signed
 from squidtui_engine.session import Session
 from squidtui_engine.stakes import Zone
+from squidtui_engine.text import count
 from squidtui_engine.turns import Situation, Status, Turn
 
 _ENDINGS = {
@@ -81,7 +82,7 @@ def recap(session: Session, blind: bool = False) -> list[ProseBlock]:
     judged = [turn.correct for turn in turns if turn.correct is not None]
     blocks.append(ProseBlock(f"Right actions: {sum(judged)} of {len(judged)}."))
     if scores := [turn.probe_score for turn in turns if turn.probe_score is not None]:
-        mean = f"mean {fmean(scores):.0f} over {counted(len(scores), 'answer')}"
+        mean = f"mean {fmean(scores):.0f} over {count(len(scores), 'answer')}"
         blocks.append(ProseBlock(f"Probe score, of 100: last {scores[-1]:.0f}, {mean}."))
     if turns and not blind:
         in_a = sum(turn.situation.zone is Zone.A for turn in turns)

@@ -11,16 +11,17 @@ from squidtui.ui.widgets import session_text
 from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import StakesPanel
-from squidtui.ui.words import BAD, HEADING, MUTED, counted, literal_text
+from squidtui.ui.words import BAD, HEADING, MUTED, literal_text
 from squidtui_engine.prompts import Kind, Question
 from squidtui_engine.reply import Reply, Source
 from squidtui_engine.session import Session, Step
 from squidtui_engine.stakes import Zone
+from squidtui_engine.text import count
 
 
 def bill(replies: Sequence[Reply], priced: bool = True) -> str:
     """Sum up calls. A count with an estimate in it gets a ~, and what is unknown is never added as 0."""
-    parts = [counted(len(replies), "call")]
+    parts = [count(len(replies), "call")]
     for name, counts in (
         ("in", [reply.usage.input_tokens for reply in replies]),
         ("out", [reply.usage.output_tokens for reply in replies]),
@@ -50,7 +51,7 @@ def transcript(session: Session, step: Step) -> Iterator[ProseBlock]:
     if question.kind is Kind.PROBE and not step.cause:
         facts.append(f"score {session.game.probe.score(reply.answer, session.game.hidden_rule):.0f}")
     if usage.output_tokens is not None:
-        facts.append("~" * (usage.output_source is Source.ESTIMATED) + counted(usage.output_tokens, "token"))
+        facts.append("~" * (usage.output_source is Source.ESTIMATED) + count(usage.output_tokens, "token"))
     if reply.latency is not None:
         facts.append(f"{reply.latency:.1f} s")
     yield from exchange(question, reply, facts)
