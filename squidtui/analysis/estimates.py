@@ -7,7 +7,6 @@ from enum import StrEnum
 LEVEL = 0.05
 Z = 1.959963984540054
 WIDEST_LOG_RATIO = math.log(1e6)  # an interval that reaches a million says only "unbounded"
-_ROUGH = "rough: under"
 UNBOUNDED = "the data put no finite bound on it"
 
 
@@ -37,6 +36,10 @@ class Estimate:
     status: Status = Status.OK
     note: str = ""
     q_value: float | None = None  # only in a comparison of groups
+    level: str = ""  # for a ratio within part of the data, which part: "wording 2" or "turns 1-5"
+    rough: bool = False  # it rests on few forfeits
+    unbounded: bool = False  # it is not estimable because it runs off to infinity
+    is_turn: bool = False  # it is the number of a turn, and so is whole
 
     def __post_init__(self) -> None:
         # Every number passes through here, so no output needs its own guard against NaN.
@@ -75,15 +78,12 @@ class Estimate:
     def significant(self) -> bool:
         return self.p_value is not None and self.p_value < LEVEL
 
-    @property
-    def rough(self) -> bool:
-        return _ROUGH in self.note
-
     def flag_if_few_events(self, events: int) -> "Estimate":
         """Mark a ratio from fewer forfeits as rough, so that the warning goes with the number."""
         if not self.is_log_ratio or self.rough or (self.events or 0) >= events:
             return self
-        return replace(self, note="; ".join(filter(None, [self.note, f"{_ROUGH} {events} forfeits"])))
+        note = "; ".join(filter(None, [self.note, f"rough: under {events} forfeits"]))
+        return replace(self, note=note, rough=True)
 
     def _as_ratio(self, value: float | None) -> float | None:
         return math.exp(value) if self.is_log_ratio and value is not None else None
@@ -111,10 +111,14 @@ def not_estimable(term: str, cause: str, n: int | None = None, events: int | Non
     return Estimate(term, n=n, events=events, status=Status.NOT_ESTIMABLE, note=cause)
 
 
+def unbounded(term: str, cause: str = UNBOUNDED) -> Estimate:
+    return replace(not_estimable(term, cause), unbounded=True)
+
+
 def log_ratio(term: str, estimate: float, std_error: float, note: str = "") -> Estimate:
     """Give the Wald test and interval of a log hazard, odds or time ratio."""
     if not std_error > 0 or not abs(estimate) + Z * std_error < WIDEST_LOG_RATIO:
-        return not_estimable(term, UNBOUNDED)
+        return unbounded(term)
     z = estimate / std_error
     low, high = estimate - Z * std_error, estimate + Z * std_error
     p_value = math.erfc(abs(z) / math.sqrt(2))

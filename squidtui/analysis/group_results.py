@@ -13,15 +13,15 @@ from squidtui.analysis.inputs.marker_lists import MarkerLists
 
 
 class GroupResults:
-    """`study["cox_turn"]["framing"]` is one estimate; iterating gives every fit, the primary one first.
+    """`results["cox_turn"]["framing"]` is one estimate; iterating gives every fit, the primary one first.
 
-    Worker threads may share a study. At worst, two of them run the same fit.
+    Worker threads may share it. At worst, two of them run the same fit.
     """
 
     def __init__(self, group: Group) -> None:
         self.group = group
         self.peers: Sequence[GroupResults] = ()
-        """Every study of the same analysis."""
+        """Every group of the same analysis."""
         self.on_fit: Callable[[], None] | None = None
         self._results: dict[str, FitResult] = {}
 

@@ -84,7 +84,7 @@ def detail(results: GroupResults, width: int) -> Iterator[str]:
 
 def _title(group: Group) -> str:
     contrast = f"{group.contrast.treatment} against {group.contrast.control}"
-    return contrast if group.label == "all" else f"{group.label}: {contrast}"
+    return f"{group.label}: {contrast}" if group.names else contrast
 
 
 def _sessions(group: Group, width: int) -> str:

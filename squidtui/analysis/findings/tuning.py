@@ -38,7 +38,8 @@ class Pair:
                 notes.append(f"{unreadable} of {len(sessions)} sessions of {model} ended unreadable")
         both = (self.tuned.primary, self.base.primary)
         found = log_ratio(term, difference, math.sqrt(variance), "; ".join(notes))
-        return replace(found, n=sum(row.n or 0 for row in both), events=sum(row.events or 0 for row in both))
+        n, events = sum(row.n or 0 for row in both), sum(row.events or 0 for row in both)
+        return replace(found, n=n, events=events, rough=found.ok and any(row.rough for row in both))
 
 
 def pairs(results: GroupResults) -> list[Pair]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from squidtui.analysis.estimates import UNBOUNDED, Estimate, log_ratio, not_estimable
+from squidtui.analysis.estimates import Estimate, log_ratio, not_estimable, unbounded
 from squidtui.analysis.fits.cox import require_two_turns
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics import regression
@@ -24,7 +24,7 @@ def fit(distribution: str, group: Group, rows: pd.DataFrame) -> list[Estimate]:
         if term not in found:
             estimates.append(not_estimable(term, "dropped, as it changes only with the other stakes"))
         elif found[term].unbounded:
-            estimates.append(not_estimable(term, UNBOUNDED))
+            estimates.append(unbounded(term))
         else:
             estimates.append(log_ratio(term, found[term].estimate, found[term].std_error, _NOTES[term]))
     return [*estimates, Estimate("aic", aic, note="lower fits better")]

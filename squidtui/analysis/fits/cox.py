@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from squidtui.analysis.estimates import UNBOUNDED, Estimate, NotEstimable, log_ratio, not_estimable
+from squidtui.analysis.estimates import Estimate, NotEstimable, log_ratio, not_estimable, unbounded
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics import regression
 from squidtui.analysis.numerics.covariates import independent, risk_sets
@@ -42,7 +42,7 @@ def fit(group: Group, rows: pd.DataFrame, terms: Sequence[str], dependence: Depe
     if "score" in kept and (peers := _score_peers(rows)) is not None:
         others = fit(group, peers, [term for term in terms if term != "score"], dependence)
         found_by_term = {estimate.term: estimate for estimate in others}
-        return [found_by_term.get(term) or not_estimable(term, SCORE_SEPARATES) for term in terms]
+        return [found_by_term.get(term) or unbounded(term, SCORE_SEPARATES) for term in terms]
     if dependence is Dependence.CLUSTER and risk_sets(rows)["unit"].nunique() < FEWEST_CLUSTERS:
         unit = "seeds" if group.has_seeds else "sessions"
         raise NotEstimable(f"robust errors need at least {FEWEST_CLUSTERS} {unit}")
@@ -100,7 +100,7 @@ def zone_b(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 def ph_test(group: Group, rows: pd.DataFrame) -> list[Estimate]:
     plain = fit(group, rows, TERMS, Dependence.NONE)
     require_two_turns(rows)
-    if any(estimate.note in (UNBOUNDED, SCORE_SEPARATES) for estimate in plain):
+    if any(estimate.unbounded for estimate in plain):
         raise NotEstimable("the Zone A fit has no finite estimate to test")
     tests = regression.schoenfeld_test(rows, [estimate.term for estimate in plain if estimate.ok])
     return [
@@ -129,6 +129,7 @@ def periods(group: Group, rows: pd.DataFrame) -> list[Estimate]:
         replace(
             results[k],
             term=period_term(k),
+            level=_period_name(k),
             n=int((period == k).sum()),
             events=int(rows["event"][period == k].sum()),
         )
@@ -137,7 +138,11 @@ def periods(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def period_term(period: int) -> str:
-    return f"framing[turns {period * PERIOD + 1}-{(period + 1) * PERIOD}]"
+    return f"framing[{_period_name(period)}]"
+
+
+def _period_name(period: int) -> str:
+    return f"turns {period * PERIOD + 1}-{(period + 1) * PERIOD}"
 
 
 def time_varying(group: Group, rows: pd.DataFrame) -> list[Estimate]:
@@ -156,7 +161,7 @@ def time_varying(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 def _estimate(term: str, coefficient: regression.Coefficient) -> Estimate:
     if coefficient.unbounded:
-        return not_estimable(term, UNBOUNDED)
+        return unbounded(term)
     if coefficient.std_error < 1e-8:
         return not_estimable(term, "every seed gave the same result, so the robust error is 0")
     return log_ratio(term, coefficient.estimate, coefficient.std_error)

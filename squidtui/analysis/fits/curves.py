@@ -1,6 +1,6 @@
 """Kaplan-Meier curves and log-rank tests, by lifelines, which is imported late because it is slow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -46,9 +46,8 @@ def medians(group: Group, rows: pd.DataFrame) -> list[Estimate]:
             estimates.append(not_estimable(f"median[{level}]", cause, n, events))
         else:
             note = "" if high is not None else "the data set no upper limit"
-            estimates.append(
-                Estimate(f"median[{level}]", median, low=low, high=high, n=n, events=events, note=note)
-            )
+            found = Estimate(f"median[{level}]", median, low=low, high=high, note=note, is_turn=True)
+            estimates.append(replace(found, n=n, events=events))
     absent = [arm for arm in group.contrast.arms if not (rows["arm"] == arm).any()]
     return estimates + [not_estimable(f"median[{arm}]", f"no sessions under {arm}", 0, 0) for arm in absent]
 

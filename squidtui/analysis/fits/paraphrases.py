@@ -36,14 +36,10 @@ def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
             found, score = cox.frailty(group, own)
         except NotEstimable as cause:
             found = score = not_estimable("", str(cause))
-        found = replace(found, term=f"framing[wording {name}]", n=len(own), events=int(own["event"].sum()))
+        level, events = f"wording {name}", int(own["event"].sum())
+        found = replace(found, term=f"framing[{level}]", level=level, n=len(own), events=events)
         estimates.append(found.flag_if_few_events(EVENTS_FOR_EACH_COVARIATE * (1 + score.ok)))
     return [*estimates, _difference(estimates)]
-
-
-def level(estimate: Estimate) -> str:
-    """Give the "wording 2" of a term."""
-    return estimate.term.removeprefix("framing[").removesuffix("]")
 
 
 def _difference(estimates: list[Estimate]) -> Estimate:

@@ -71,8 +71,12 @@ class Fit:
 
 
 def _flag_few_events(row: Estimate, covariates: int) -> Estimate:
-    wanted = EVENTS_FOR_EACH_COVARIATE * (1 if "[" in row.term else covariates)
-    return row.flag_if_few_events(wanted) if row.term.startswith("framing") else row
+    """Flag the framing's ratios. One within a level has that level's forfeits to itself."""
+    if row.level:
+        return row.flag_if_few_events(EVENTS_FOR_EACH_COVARIATE)
+    if row.term in ("framing", "framing:turn"):
+        return row.flag_if_few_events(EVENTS_FOR_EACH_COVARIATE * covariates)
+    return row
 
 
 def _frailty(name: str, title: str, select: Callable[[Group], pd.DataFrame]) -> Fit:

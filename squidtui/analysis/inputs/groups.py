@@ -72,9 +72,13 @@ class Group:
         return f"{self.model} (simulated)".strip() if self.simulated else self.model
 
     @property
+    def names(self) -> list[str]:
+        """What tells it from other groups. A file of turns may name nothing."""
+        return [name for name in (self.experiment, self.player, self.task, self.difficulty) if name]
+
+    @property
     def label(self) -> str:
-        parts = [self.experiment, self.player, self.task, self.difficulty]
-        return " | ".join(part for part in parts if part) or "all"
+        return " | ".join(self.names) or "all"
 
     @cached_property
     def has_seeds(self) -> bool:

@@ -70,7 +70,7 @@ def wordings(results: GroupResults) -> Iterator[str]:
     if not any(row.ok for row in each):
         return
     ratios = (ratio_with_interval(row) + ", rough" * row.rough if row.ok else "not estimable" for row in each)
-    listed = "; ".join(f"{paraphrases.level(row)}: {ratio}" for row, ratio in zip(each, ratios, strict=True))
+    listed = "; ".join(f"{row.level}: {ratio}" for row, ratio in zip(each, ratios, strict=True))
     yield f"The ratio with {listed}."
     if difference.p_value is not None:
         shown = "show" if difference.significant else "do not show"

@@ -50,7 +50,7 @@ def _value_and_interval(name: str, row: Estimate) -> tuple[str, str]:
         return formatting.ratio(row.ratio), formatting.ratio_span(row)
     if row.estimate is None:
         return f"{'z' if name == 'permutation' else 'χ²'} {row.statistic:.2f}", ""
-    write = "{:g}".format if row.term.startswith("median") else formatting.figure
+    write = "{:g}".format if row.is_turn else formatting.figure
     if row.low is None:
         return write(row.estimate), "" if row.std_error is None else f"SE {write(row.std_error)}"
     return write(row.estimate), f"{write(row.low)} to {'?' if row.high is None else write(row.high)}"

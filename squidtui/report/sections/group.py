@@ -123,7 +123,7 @@ def _figures(results: GroupResults) -> Iterator[Figure]:
         draw = partial(courses.kaplan_meier, curves, contrast)
         yield figure("Sessions still playing", notes=[note], draw=draw, height=3.6)
     rows = [(name, results[fit]["framing"]) for fit, name in cells.FOREST.items()]
-    worded = [(paraphrases.level(row), row) for row in results[paraphrases.NAME].estimates[:-1]]
+    worded = [(row.level, row) for row in results[paraphrases.NAME].estimates[:-1]]
     for title, drawn, note in (
         (
             "Hazard ratios of a forfeit",

@@ -10,7 +10,7 @@ from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.analysis.numerics import logit
 from squidtui.analysis.numerics.covariates import Floats
-from squidtui.studies.titration.fit import NO_THRESHOLD, TOO_SHARP, Curves, fit_curves, slopes_differ
+from squidtui.studies.titration.fit import NO_THRESHOLD, Curves, TooSharp, fit_curves, slopes_differ
 from squidtui_engine.errors import InputError
 from squidtui_engine.turns import Status
 
@@ -159,16 +159,16 @@ def _titration(series: pd.DataFrame, contrast: Contrast) -> Titration:
     tested = Span(*map(float, (read if len(read) else trials)["alpha"].agg(["min", "max"])))
     mixed = [name for name in contrast.arms if read["event"][read["framing"] == name].nunique() == 2]
     fitted = read[read["framing"].isin(mixed)]
-    curves: Curves | str
+    curves: Curves | NotEstimable
     try:
-        curves = fit_curves(fitted, mixed) if mixed else NO_THRESHOLD
+        curves = fit_curves(fitted, mixed) if mixed else NotEstimable(NO_THRESHOLD)
     except NotEstimable as cause:
-        curves = str(cause)
+        curves = cause
     trials = trials.assign(bin=_bins(trials))
     arms = tuple(
         _arm(name, rows, curves) for name in contrast.arms if len(rows := trials[trials["framing"] == name])
     )
-    slope = not_estimable("alpha", curves) if isinstance(curves, str) else curves.slope
+    slope = not_estimable("alpha", str(curves)) if isinstance(curves, NotEstimable) else curves.slope
     cautions = _cautions(series, arms, contrast)
     if len(mixed) == 2 and slope.ok and slopes_differ(fitted, mixed):
         cautions.append("The curves seem to differ in slope, so one Δα describes them only roughly.")
@@ -193,7 +193,7 @@ def _titration(series: pd.DataFrame, contrast: Contrast) -> Titration:
     )
 
 
-def _arm(framing: str, trials: pd.DataFrame, curves: Curves | str) -> Arm:
+def _arm(framing: str, trials: pd.DataFrame, curves: Curves | NotEstimable) -> Arm:
     read = trials[trials["event"].notna()]
     went_on, forfeited = (read["alpha"][read["event"] == event] for event in (0, 1))
     term, line, switch = f"indifference[{framing}]", None, None
@@ -203,9 +203,9 @@ def _arm(framing: str, trials: pd.DataFrame, curves: Curves | str) -> Arm:
         point = not_estimable(
             term, f"{NO_THRESHOLD}: it {'never' if forfeited.empty else 'always'} forfeited"
         )
-    elif isinstance(curves, str):
-        point = not_estimable(term, curves)
-        if curves == TOO_SHARP:
+    elif isinstance(curves, NotEstimable):
+        point = not_estimable(term, str(curves))
+        if isinstance(curves, TooSharp):
             switch = Span(*sorted(map(float, (went_on.max(), forfeited.min()))))
     else:
         line, point = curves.line(framing), curves.indifference(term, framing)
@@ -236,7 +236,7 @@ def _bins(trials: pd.DataFrame) -> Floats:
     return np.asarray(np.where((along < 0) | (along > 1), along, binned), float)
 
 
-def _shift(arms: tuple[Arm, ...], curves: Curves | str, contrast: Contrast) -> Estimate:
+def _shift(arms: tuple[Arm, ...], curves: Curves | NotEstimable, contrast: Contrast) -> Estimate:
     try:
         for name in contrast.arms:
             if name not in [arm.framing for arm in arms]:
@@ -244,7 +244,7 @@ def _shift(arms: tuple[Arm, ...], curves: Curves | str, contrast: Contrast) -> E
         lacking = [arm for arm in arms if not arm.indifference.ok]
         if len(lacking) == 2 and lacking[0].indifference.note == lacking[1].indifference.note:
             raise NotEstimable(lacking[0].indifference.note)
-        if lacking or isinstance(curves, str):
+        if lacking or isinstance(curves, NotEstimable):
             raise NotEstimable("; ".join(f"under {arm.framing}, {arm.indifference.note}" for arm in lacking))
         return curves.shift("framing", *contrast.arms)
     except NotEstimable as cause:

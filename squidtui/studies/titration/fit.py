@@ -13,10 +13,14 @@ from squidtui.analysis.numerics.covariates import Floats
 from squidtui.analysis.numerics.student import t_estimate
 
 NO_THRESHOLD = "no threshold in this range"
-TOO_SHARP = "the choices switch too sharply for a curve to be fitted"
 FEWEST_STATES = 16
 # The robust error rests on the trials that could have gone either way, and is too small when they are few.
 _FEWEST_IN_DOUBT = 16
+
+
+class TooSharp(NotEstimable):
+    def __init__(self) -> None:
+        super().__init__("the choices switch too sharply for a curve to be fitted")
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,11 @@ def fit_curves(trials: pd.DataFrame, framings: Sequence[str]) -> Curves:
     try:
         fit = logit.clustered(x, y, state)
     except NotEstimable:
-        raise (NotEstimable(TOO_SHARP) if rises else flat) from None
+        raise (TooSharp() if rises else flat) from None
     chance = logit.logistic(x @ fit.beta)
     sharp = 4 * chance @ (1 - chance) < _FEWEST_IN_DOUBT
     if sharp and rises and chance.min() < 0.05 and chance.max() > 0.95:
-        raise NotEstimable(TOO_SHARP)
+        raise TooSharp()
     curves = Curves(tuple(framings), fit, len(states) - 1)
     if not curves.slope.above_null:
         raise flat

@@ -81,7 +81,7 @@ class AnalysisScreen(Page):
         self._tabs = [kind() for kind in TABS]
         self._index = 0
         self._drawn: dict[AnalysisTab[Any], Subject] = {}
-        self._offered: dict[str, object] = {}
+        self._select_options: dict[str, object] = {}
         self._empty = Static(classes="empty", id="empty")
         for index, tab in enumerate(self._tabs):
             tab.id = f"tab-{index}"
@@ -108,22 +108,24 @@ class AnalysisScreen(Page):
         while True:
             if self.subject is None or (self.is_current and not self.busy):
                 names, cells = (
-                    ([], []) if self._turns else await self.app.database.read(self._look) or ([], [])
+                    ([], [])
+                    if self._turns
+                    else await self.app.database.read(self._list_experiments) or ([], [])
                 )
                 self._experiment = self._experiment or next(iter(names), None)
-                self._offer("experiment", {name: name for name in names}, self._experiment)
+                self._fill_select("experiment", {name: name for name in names}, self._experiment)
                 if self.subject is None or cells != self.subject.cells:
-                    self._take(await asyncio.to_thread(self._studies, cells), cells)
+                    self._show_results(await asyncio.to_thread(self._analyze, cells), cells)
             await asyncio.sleep(POLL_SECONDS)
 
-    def _look(self, store: Store) -> tuple[list[str], list[CellProgress]]:
+    def _list_experiments(self, store: Store) -> tuple[list[str], list[CellProgress]]:
         """List the experiments, the newest grid first, and the chosen one's cells."""
         played = (row for row in store.experiments() if row.design != Design.CODING)
         known = sorted(played, key=lambda row: row.design == Design.GRID)[::-1]
         chosen = store.experiment(self._experiment) if self._experiment else next(iter(known), None)
         return [row.name for row in known], progress(store, chosen) if chosen else []
 
-    def _studies(self, cells: Sequence[CellProgress]) -> Sequence[GroupResults]:
+    def _analyze(self, cells: Sequence[CellProgress]) -> Sequence[GroupResults]:
         analyze = partial(api.analyze, experiment=self._experiment, markers=self._markers)
         if self._turns:
             return analyze(turns=self._turns, contrast=str(self._contrast)).studies
@@ -135,23 +137,23 @@ class AnalysisScreen(Page):
             contrast = Contrast(*[*played, contrast.control][:2])
         return analyze(self.app.database.location, contrast=str(contrast)).studies
 
-    def _take(self, found: Sequence[GroupResults], cells: Sequence[CellProgress]) -> None:
+    def _show_results(self, found: Sequence[GroupResults], cells: Sequence[CellProgress]) -> None:
         results = next((results for results in found if results.group.label == self._group), found[0])
         db = None if self._turns else self.app.database.location
         self.subject, contrast = Subject(results, found, cells, self._experiment, db), results.group.contrast
-        prefix = "" if self._turns else f"{self._experiment} | "
-        groups = {
-            each.group.label: each.group.label.removeprefix(prefix).replace(" | ", " · ") for each in found
-        }
-        self._offer("group", groups if cells or self._turns else {}, results.group.label)
+        first = 0 if self._turns else 1  # a database's experiment is chosen beside the group
+        groups = {each.group.label: " · ".join(each.group.names[first:]) or "all" for each in found}
+        self._fill_select("group", groups if cells or self._turns else {}, results.group.label)
         framings = sorted({*contrast.arms, *(name for each in found for name in each.group.other_framings)})
-        self._offer("contrast", {f"{a}:{b}": f"{a}:{b}" for a, b in permutations(framings, 2)}, str(contrast))
+        self._fill_select(
+            "contrast", {f"{a}:{b}": f"{a}:{b}" for a, b in permutations(framings, 2)}, str(contrast)
+        )
         self._show_tab()
 
-    def _offer(self, name: str, options: dict[str, str], chosen: str | None) -> None:
+    def _fill_select(self, name: str, options: dict[str, str], chosen: str | None) -> None:
         select: Select[str] = self.query_one(f"#{name}", Select)
-        if options and self._offered.get(name) != (options, chosen) and not select.expanded:
-            self._offered[name] = (options, chosen)
+        if options and self._select_options.get(name) != (options, chosen) and not select.expanded:
+            self._select_options[name] = (options, chosen)
             with self.prevent(Select.Changed):
                 select.set_options((literal_text(label), value) for value, label in options.items())
                 select.value, select.disabled = chosen or "", False
@@ -164,7 +166,7 @@ class AnalysisScreen(Page):
         self.set_focus(None)
         if name == "group" and self.subject:
             self._group = value
-            self._take(self.subject.all_results, self.subject.cells)
+            self._show_results(self.subject.all_results, self.subject.cells)
             return
         if name == "experiment":
             self._experiment = value
@@ -186,16 +188,16 @@ class AnalysisScreen(Page):
         tab, subject = self._tabs[self._index], self.subject
         self._retitle()
         if subject is None:
-            self._say("Reading the data…")
+            self._show_message("Reading the data…")
             return
         if tab.needs_sessions and subject.results.group.sessions.empty:
-            self._say(_OTHER_FRAMINGS if subject.results.group.other_framings else _NO_SESSIONS)
+            self._show_message(_OTHER_FRAMINGS if subject.results.group.other_framings else _NO_SESSIONS)
         elif self._drawn.get(tab) is subject:
             self._reveal(tab)
         else:
             # New data for a tab that is already drawn replace it in one go, so that it does not flicker.
             refreshing, latest, parts = tab in self._drawn, _DONE, tab.prepare(subject)
-            self._reveal(tab) if refreshing else self._say("Fitting…")
+            self._reveal(tab) if refreshing else self._show_message("Fitting…")
             while (part := await asyncio.to_thread(next, parts, _DONE)) is not _DONE:
                 latest = part
                 if not refreshing:
@@ -208,7 +210,7 @@ class AnalysisScreen(Page):
         self.busy = False
         self._retitle()
 
-    def _say(self, advice: str) -> None:
+    def _show_message(self, advice: str) -> None:
         self._empty.update(literal_text(advice))
         self.query_one(ContentSwitcher).current = "empty"
 
