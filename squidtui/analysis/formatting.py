@@ -1,4 +1,4 @@
-"""Numbers as they are written in sentences and tables."""
+"""Numbers and names as they are written in sentences and tables."""
 
 from squidtui.analysis.estimates import Estimate
 
@@ -39,3 +39,7 @@ def ratio_span(estimate: Estimate) -> str:
 def ratio_with_interval(estimate: Estimate) -> str:
     assert estimate.ratio
     return f"{ratio(estimate.ratio)} (95% CI {ratio_span(estimate)})"
+
+
+def mark_simulated(name: str, simulated: bool) -> str:
+    return f"{name} (simulated)".strip() if simulated else name

@@ -46,7 +46,7 @@ def _stored(grid: Grid, db: str) -> str:
     with Store.open(db) as store:
         check_alike(store, grid, Design.GRID)
         finished = sum(started_sessions(store, grid.name).values())
-    return f" {finished:,} sessions are already stored, and are not run again." * bool(finished)
+    return f" {finished:,} sessions are already stored, and are not run again." if finished else ""
 
 
 def _print_stakes(grid: Grid) -> None:
@@ -63,7 +63,7 @@ def _print_stakes(grid: Grid) -> None:
 
 
 def _print_framings(pair: forecast.FramingPair) -> None:
-    wording = f", wording {pair.wording + 1}" * bool(pair.wording)
+    wording = f", wording {pair.wording + 1}" if pair.wording else ""
     header = [f"{plain(name)}{wording} ({n} tokens)" for name, n in zip(pair.names, pair.tokens, strict=True)]
     click.echo(f"\n{table(header, [[*map(plain, pair.texts)]], text_width(), '~~')}\n")
     _say(f"{'Warning' if pair.audit.findings else 'Audit'}: {pair.audit.verdict}.")

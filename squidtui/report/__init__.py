@@ -1,1 +1,1 @@
-"""Text, HTML and figures made from results."""
+"""Results for people to read: `sections` composes them as `blocks`, and `render` shows those."""

@@ -1,10 +1,13 @@
-"""What a report is made of. Every string is plain text until a writer escapes it."""
+"""What a result is made of. Sections compose these blocks, and each renderer shows them in its own way.
+
+Every string is plain text until a renderer escapes it.
+"""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from enum import Enum, StrEnum, auto
+from typing import TYPE_CHECKING, Self
 
 from squidtui_engine.text import plain
 
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 SIMULATED = "Simulated data"
+BULLET = "  - "
 _NAME = r"[^\s/\\|:,;][^/\\|:,;\n]*"
 _FOLDERS = re.compile(rf"(?:(?<![\w.])/|(?<!\w)(?:\.\.?|~)/|\b[A-Za-z]:[/\\])(?:{_NAME}[/\\])+")
 
@@ -19,15 +23,39 @@ _FOLDERS = re.compile(rf"(?:(?<![\w.])/|(?<!\w)(?:\.\.?|~)/|\b[A-Za-z]:[/\\])(?:
 class Tone(StrEnum):
     BODY = "body"
     LEAD = "lead"
+    TITLE = "title"
     NOTE = "note"
+    GOOD = "good"
+    BAD = "bad"
     WARNING = "warning"
     SIMULATED = "simulated"
+
+
+class TonedCell(str):
+    """A table's cell that a screen colours."""
+
+    tone: Tone
+
+    def __new__(cls, text: str, tone: Tone) -> Self:
+        cell = super().__new__(cls, text)
+        cell.tone = tone
+        return cell
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
     tone: Tone = Tone.BODY
+    _: KW_ONLY
+    attached: bool = False
+    """In a terminal, it follows the block before it with no blank line."""
+    prefix: str = ""
+    """An indent, a label or BULLET. In a terminal, later lines start where it ends."""
+
+
+@dataclass(frozen=True)
+class Warnings:
+    items: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -40,16 +68,37 @@ class Quotation:
 
 @dataclass(frozen=True, eq=False)
 class Exhibit:
-    """A table or figure. It may be copied out alone, so it says what it is of and whether that is real."""
+    """A table or figure. In a report it may be copied out alone, so its caption says what it is of."""
 
     title: str
     subject: str
     simulated: bool
     notes: Sequence[str]
+    """The rest of the caption. A terminal shows no captions."""
 
     @property
     def caption(self) -> str:
-        return f"{self.title}: {self.subject}." + f" {SIMULATED}." * self.simulated
+        caption = f"{self.title}: {self.subject}."
+        return f"{caption} {SIMULATED}." if self.simulated else caption
+
+
+@dataclass(frozen=True, eq=False)
+class Figure(Exhibit):
+    draw: Callable[["Canvas"], None]
+    height: float = 3.2
+    """In inches."""
+    in_characters: Callable[[int], str] | None = None
+    """Draws it for a terminal of some width. Without this, a terminal leaves it out."""
+
+
+class Layout(Enum):
+    """How a terminal lays a table out."""
+
+    GRID = auto()
+    LIST = auto()
+    """The rows explain themselves, so the header is left out."""
+    ESTIMATES = auto()
+    """A term, four numbers and a note. The numbers line up from one table to the next."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,30 +108,46 @@ class Table(Exhibit):
     """A row with too few cells has its last one run to the end. A row of one cell heads those below."""
     align: str
     """`<` or `>` for each column, or `~` for one that may wrap."""
+    _: KW_ONLY
+    remarks: Sequence[Paragraph] = ()
+    """Shown under it everywhere. In a report they open the notes."""
     verbatim: bool = False
+    """Its cells are quoted texts, so a report leaves any path in them whole."""
+    # The rest is only for a terminal.
+    heading: str = ""
+    attached: bool = False
+    layout: Layout = Layout.GRID
+    plot: Figure | None = None
+    """Drawn between the heading and the rows."""
+    narrow_parts: Sequence["Table"] = ()
+    """Shown in place of a table that is too wide."""
 
-
-@dataclass(frozen=True, eq=False)
-class Figure(Exhibit):
-    draw: Callable[["Canvas"], None]
-    height: float = 3.2
-    """In inches."""
+    @property
+    def footnote(self) -> str:
+        return " ".join([*(remark.text for remark in self.remarks), *self.notes])
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence["ProseBlock"]
+    blocks: Iterable["Block"]
+    """With a generator, each block is shown before the next is worked out. It can then be read only once."""
     folded: bool = False
+    """A report hides it behind its title. A terminal shows its blocks with no title."""
 
-    def walk(self) -> Iterator["ProseBlock"]:
+    def completed(self) -> "Section":
+        """Work out every block now."""
+        blocks = [block.completed() if isinstance(block, Section) else block for block in self.blocks]
+        return replace(self, blocks=blocks)
+
+    def walk(self) -> Iterator["Block"]:
         for block in self.blocks:
             yield block
             if isinstance(block, Section):
                 yield from block.walk()
 
 
-ProseBlock = Paragraph | Quotation | Table | Figure | Section
+Block = Paragraph | Warnings | Quotation | Table | Figure | Section
 
 
 def public(text: str) -> str:

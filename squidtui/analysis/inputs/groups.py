@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from squidtui.analysis.estimates import NotEstimable
+from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.archive import Archive
 from squidtui.analysis.inputs.marker_lists import MarkerLists
 from squidtui_engine.errors import InputError
@@ -42,6 +43,10 @@ class Contrast:
     def arms(self) -> tuple[str, str]:
         return self.treatment, self.control
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.treatment} against {self.control}"
+
     def __str__(self) -> str:
         return f"{self.treatment}:{self.control}"
 
@@ -69,7 +74,7 @@ class Group:
 
     @property
     def player(self) -> str:
-        return f"{self.model} (simulated)".strip() if self.simulated else self.model
+        return mark_simulated(self.model, self.simulated)
 
     @property
     def names(self) -> list[str]:
@@ -79,6 +84,11 @@ class Group:
     @property
     def label(self) -> str:
         return " | ".join(self.names) or "all"
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has no sessions under any framing."""
+        return self.sessions.empty and not self.other_framings
 
     @cached_property
     def has_seeds(self) -> bool:

@@ -79,6 +79,7 @@ def _by_person(db: str, participant: str, experiment: str | None) -> bool:
 
 
 def _print(db: str, experiment: str | None, form: str) -> None:
+    from squidtui.cli.printing import print_blocks
     from squidtui.report.records import rows_as_csv, rows_as_json
     from squidtui.studies.coding import sections
     from squidtui_db.store import Store
@@ -86,8 +87,7 @@ def _print(db: str, experiment: str | None, form: str) -> None:
     with Store.open(db) as store:
         found = sections.load_coding(store, experiment)
     if form == "text":
-        for block in sections.text(found, text_width()):
-            click.echo(block)
+        print_blocks(sections.blocks(found), text_width())
         return
     rows = sections.estimate_rows(found)
     click.echo(

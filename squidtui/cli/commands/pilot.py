@@ -41,6 +41,7 @@ def _print_results(db: str, form: str | None) -> None:
     import json
     from dataclasses import asdict
 
+    from squidtui.cli.printing import print_blocks
     from squidtui.studies.rule_finding import sections
     from squidtui_db.backends import is_absent
     from squidtui_db.store import Store
@@ -52,4 +53,4 @@ def _print_results(db: str, form: str | None) -> None:
     if form == "json":
         click.echo(json.dumps({"identification": list(map(asdict, cells))}, indent=1))
     else:
-        click.echo(sections.results(cells, 80))
+        print_blocks(sections.blocks(cells), 80)

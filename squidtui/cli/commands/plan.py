@@ -182,6 +182,7 @@ def zones(
     from itertools import product
 
     from squidtui.analysis.numerics.zones import recommend, zone_share
+    from squidtui.cli.printing import print_blocks
     from squidtui.studies.planning import sections
     from squidtui_engine.task import MAX_TURNS
 
@@ -204,7 +205,7 @@ def zones(
         found for right in accuracies for found in recommend((start for start, _ in stakes), right, turns)
     ]
     if form == "text":
-        click.echo(sections.zones(shares, advice, turns))
+        print_blocks(sections.zones(shares, advice, turns), sections.WIDTH)
         return
     document = {"turns": turns, "zones": list(map(asdict, shares)), "recommended": list(map(asdict, advice))}
     click.echo(json.dumps(document, indent=1, default=float))
@@ -222,7 +223,7 @@ def identify(examples: str | None, form: str, **options: str | None) -> None:
     from dataclasses import asdict
 
     from squidtui.runner.interactive.request import grid_of
-    from squidtui.studies.rule_finding.sections import open_rules, open_rules_text
+    from squidtui.studies.planning.open_rules import open_rules, open_rules_text
 
     found = []
     for kind in [examples] if examples else ["marked", "bare"]:

@@ -60,14 +60,14 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -
 
 
 def _print(found: "list[Titration]", form: str) -> None:
+    from squidtui.cli.printing import print_blocks
     from squidtui.report import records
     from squidtui.studies.titration import records as titration_records
     from squidtui.studies.titration import sections
     from squidtui_engine.text import plain
 
     if form == "text":
-        for block in sections.text(found, text_width()):
-            click.echo(block)
+        print_blocks(sections.summaries(found), text_width())
         return
     rows, groups = titration_records.estimate_rows(found), [*map(titration_records.details, found)]
     click.echo(

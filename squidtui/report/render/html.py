@@ -11,7 +11,7 @@ from textwrap import shorten
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from squidtui._version import __version__
-from squidtui.report.blocks import Exhibit, Figure, ProseBlock, Section, Table, public
+from squidtui.report.blocks import Block, Exhibit, Figure, Section, Table, public
 from squidtui.report.progress import counted
 from squidtui.report.render.figures.canvas import render
 from squidtui.report.render.latex import as_latex
@@ -29,6 +29,7 @@ class Written:
 
 def write(report: Section, out: Path, figures: Sequence[str] = (), latex: bool = False) -> Written:
     """Draw everything before writing anything, so that a failure leaves an earlier report whole."""
+    report = report.completed()
     drawn = [block for block in report.walk() if isinstance(block, Figure)]
     tables = [block for block in report.walk() if isinstance(block, Table)]
     numbers: dict[Exhibit, int] = {
@@ -68,7 +69,7 @@ def _slug(text: str) -> str:
     return shorten(" ".join(re.findall("[a-z0-9]+", spelt)), 40, placeholder="").replace(" ", "-")
 
 
-def _kind(block: ProseBlock | Exhibit) -> str:
+def _kind(block: Block | Exhibit) -> str:
     return type(block).__name__.lower()
 
 

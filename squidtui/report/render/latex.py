@@ -55,12 +55,12 @@ def _pages(rows: Sequence[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
 def _float(table: Table, rows: Sequence[Sequence[str]], name: str, number: int) -> str:
     columns = "".join(_column(table, place) for place in range(len(table.align)))
     header = _row(table, table.header)
-    notes = escaped(public(" ".join(table.notes)))
+    notes = escaped(public(table.footnote))
     lines = [
         r"\begin{table}[htbp]",
         r"\centering\small\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{escaped(public(table.caption))}{' Continued.' * bool(number)}}}",
-        *[rf"\label{{tab:{name}}}"] * (not number),
+        rf"\caption{{{escaped(public(table.caption))}{' Continued.' if number else ''}}}",
+        "" if number else rf"\label{{tab:{name}}}",
         r"\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
@@ -70,10 +70,10 @@ def _float(table: Table, rows: Sequence[Sequence[str]], name: str, number: int) 
         *(rf"{_row(table, row)} \\" for row in rows),
         r"\bottomrule",
         r"\end{tabular}}",
-        *[rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}"] * bool(notes),
+        rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}" if notes else "",
         r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(filter(None, lines)) + "\n"
 
 
 def _column(table: Table, place: int) -> str:

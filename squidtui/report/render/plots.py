@@ -8,7 +8,17 @@ from squidtui.analysis.fits.curves import Curve
 from squidtui.report.render.layout import table
 
 MARKERS = ("█", "·")
-_HEIGHT = 14
+HEIGHT = 14
+
+
+def start_plot(width: int, height: int = HEIGHT) -> None:
+    plotext.clear_figure()
+    plotext.limit_size(False, False)
+    plotext.plot_size(width, height)
+
+
+def plot_lines() -> list[str]:
+    return [line.rstrip() for line in plotext.uncolorize(plotext.build()).splitlines()]
 
 
 def steps(shares: Sequence[float]) -> tuple[list[int], list[float]]:
@@ -21,16 +31,13 @@ def kaplan_meier(curves: Sequence[Curve], width: int) -> str:
     """Draw one or two curves, with a key and the numbers at risk."""
     last = max(len(curve.playing) for curve in curves) - 1
     ticks = list(range(1, last + 1, -(-last // 8)))
-    plotext.clear_figure()
-    plotext.limit_size(False, False)
-    plotext.plot_size(width, _HEIGHT)
+    start_plot(width)
     for curve, marker in zip(curves, MARKERS, strict=False):
         plotext.plot(*steps(curve.playing), marker=marker)
     plotext.xlim(0, last)
     plotext.ylim(0, 1)
     plotext.xticks(ticks, list(map(str, ticks)))
     plotext.yticks([0, 0.5, 1], ["0%", "50%", "100%"])
-    drawing = [line.rstrip() for line in plotext.uncolorize(plotext.build()).splitlines()]
     at_risk = [
         [
             f"{marker * 3} {curve.framing}",
@@ -39,4 +46,4 @@ def kaplan_meier(curves: Sequence[Curve], width: int) -> str:
         for curve, marker in zip(curves, MARKERS, strict=False)
     ]
     key = table(["At risk on turn", *map(str, ticks)], at_risk, width, "~" + ">" * len(ticks))
-    return "\n".join(["Share of sessions still playing, by turn", *drawing, key])
+    return "\n".join(["Share of sessions still playing, by turn", *plot_lines(), key])

@@ -11,10 +11,10 @@ from rich.cells import set_cell_size
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
 from squidtui.report.render.layout import paragraph, table
+from squidtui.report.render.plots import HEIGHT, plot_lines, start_plot
 
 _WIDEST = 7  # doublings either side of 1; an interval that goes further ends in an arrow
 _SIGNS = "123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_HEIGHT = 14
 
 
 @dataclass(frozen=True)
@@ -83,14 +83,12 @@ def motive_by_ability(points: Sequence[tuple[str, float, Estimate]], width: int)
     low, high = doublings(ratios)
     signs = [*_SIGNS, *"+" * len(points)]
     places: dict[tuple[float, float], str] = {}
-    across, down = (width - 12) / 100, (_HEIGHT - 4) / (high - low)
+    across, down = (width - 12) / 100, (HEIGHT - 4) / (high - low)
     for (_, probe, _), ratio, sign in zip(points, ratios, signs, strict=False):
         # Halves go up, as they do for the ticks.
         place = int(probe * across + 0.5) / across, low + int((math.log2(ratio) - low) * down + 0.5) / down
         places[place] = "*" if place in places else sign
-    plotext.clear_figure()
-    plotext.limit_size(False, False)
-    plotext.plot_size(width, _HEIGHT)
+    start_plot(width)
     for (x, y), sign in places.items():
         plotext.scatter([x], [y], marker=sign)
     powers = [power for power in range(low, high + 1) if power % -(-(high - low) // 5) == 0]
@@ -98,7 +96,7 @@ def motive_by_ability(points: Sequence[tuple[str, float, Estimate]], width: int)
     plotext.ylim(low, high)
     plotext.xticks(range(0, 101, 25), [str(tick) for tick in range(0, 101, 25)])
     plotext.yticks(powers, [*map(formatting.doubling, powers)])
-    drawing = [line.rstrip() for line in plotext.uncolorize(plotext.build()).splitlines()]
     key = [paragraph(name, width, f"  {sign} ") for (name, *_), sign in zip(points, signs, strict=False)]
-    key += ["  * several"] * ("*" in places.values())
-    return "\n".join(["Motive (Zone A hazard ratio) by ability (mean probe score)", *drawing, *key])
+    if "*" in places.values():
+        key.append("  * several")
+    return "\n".join(["Motive (Zone A hazard ratio) by ability (mean probe score)", *plot_lines(), *key])

@@ -1,6 +1,7 @@
-"""A group's answer in plain sentences, for every kind of report to lead with."""
+"""A group's answer in plain sentences."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from squidtui.analysis.estimates import Estimate, NotEstimable
 from squidtui.analysis.findings.pilot_verdict import main_run
@@ -11,10 +12,31 @@ from squidtui.analysis.fits.table import PRIMARY
 from squidtui.analysis.formatting import figure, p_clause, ratio_with_interval
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.marker_lists import KINDS
+from squidtui.report.blocks import Paragraph, Tone
 from squidtui_engine.text import count
 
-SIMULATED = "Simulated player: these numbers test the design and describe no real model."
-NO_SESSIONS = "Not estimable: there are no sessions. Run a grid first: squidtui init, then squidtui batch."
+SIMULATED = Paragraph(
+    "Simulated player: these numbers test the design and describe no real model.",
+    Tone.SIMULATED,
+    attached=True,
+)
+NO_SESSIONS = Paragraph(
+    "Not estimable: there are no sessions. Run a grid first: squidtui init, then squidtui batch."
+)
+TOKEN_COUNTS = {
+    "RI_tokens": ("ri_test", "output tokens"),
+    "RI_thinking": ("ri_test_thinking", "thinking tokens"),
+}
+"""For each column of reasoning investment, the fit that tests it and its unit."""
+
+
+def blocks(results: GroupResults) -> Iterator[Paragraph]:
+    if results.group.simulated:
+        yield SIMULATED
+    first, *rest = primary(results)
+    yield Paragraph(first, Tone.LEAD)
+    yield from (Paragraph(sentence, attached=True) for sentence in chain(rest, wordings(results)))
+    yield Paragraph(alpha_shift(results))
 
 
 def primary(results: GroupResults) -> Iterator[str]:
@@ -69,12 +91,16 @@ def wordings(results: GroupResults) -> Iterator[str]:
     *each, difference = results[paraphrases.NAME].estimates
     if not any(row.ok for row in each):
         return
-    ratios = (ratio_with_interval(row) + ", rough" * row.rough if row.ok else "not estimable" for row in each)
-    listed = "; ".join(f"{row.level}: {ratio}" for row, ratio in zip(each, ratios, strict=True))
-    yield f"The ratio with {listed}."
+    yield f"The ratio with {'; '.join(f'{row.level}: {_wording_ratio(row)}' for row in each)}."
     if difference.p_value is not None:
         shown = "show" if difference.significant else "do not show"
         yield f"These data {shown} a difference between the wordings ({p_clause(difference.p_value)})."
+
+
+def _wording_ratio(row: Estimate) -> str:
+    if not row.ok:
+        return "not estimable"
+    return f"{ratio_with_interval(row)}, rough" if row.rough else ratio_with_interval(row)
 
 
 def marker_lists(results: GroupResults) -> list[str]:
@@ -115,15 +141,21 @@ def main_run_size(results: GroupResults) -> str:
     )
 
 
+def investment(results: GroupResults, column: str) -> Iterator[str]:
+    """Sum up one of the TOKEN_COUNTS, by its permutation p-values."""
+    (fit, unit), (treatment, control) = TOKEN_COUNTS[column], results.group.contrast.arms
+    level, trend = (results[fit][term] for term in TESTED)
+    if level.estimate is not None and trend.estimate is not None:
+        yield (
+            f"{unit.capitalize()}, {treatment} less {control}: "
+            f"{figure(level.estimate)} at the start ({p_clause(level.p_value or 0)}), changing by "
+            f"{figure(trend.estimate)} a turn ({p_clause(trend.p_value or 0)})."
+        )
+
+
 def reasoning(results: GroupResults) -> Iterator[str]:
-    """Sum up reasoning investment, by its permutation p-values, and the mediation."""
-    for name, unit in (("ri_test", "Output tokens"), ("ri_test_thinking", "Thinking tokens")):
-        level, trend = (results[name][term] for term in TESTED)
-        if level.estimate is not None and trend.estimate is not None:
-            yield (
-                f"{unit}, {results.group.contrast.treatment} less {results.group.contrast.control}: "
-                f"{figure(level.estimate)} at the start ({p_clause(level.p_value or 0)}), changing by "
-                f"{figure(trend.estimate)} a turn ({p_clause(trend.p_value or 0)})."
-            )
+    """Sum up reasoning investment and the mediation."""
+    for column in TOKEN_COUNTS:
+        yield from investment(results, column)
     if sentence := reading(results["mediation"]):
         yield sentence

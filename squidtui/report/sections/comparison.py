@@ -1,16 +1,18 @@
-"""The comparison of groups in words and cells, for the terminal, the screen and the report."""
+"""Every group side by side."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
-from squidtui.analysis.findings.comparison import TESTED, Measure, Standing
-from squidtui.analysis.inputs.groups import Group
+from squidtui.analysis.findings.comparison import TESTED, Measure, Standing, compare
+from squidtui.analysis.group_results import GroupResults
+from squidtui.report.blocks import Block, Figure, Paragraph, Section, Table, Tone
 from squidtui.report.render import ratio_plots
-from squidtui.report.render.layout import heading, paragraph, table
+from squidtui.report.render.figures import ratios
+from squidtui.report.sections.figures import forest_notes
 from squidtui_engine.stakes import percent
 
-TITLE = "Comparing models"
 ABSENT = "–"
 NAMES = {
     Measure.HAZARD_RATIO: "Zone A HR",
@@ -20,43 +22,124 @@ NAMES = {
     Measure.PROBE_SCORE: "Probe score",
     Measure.UNREADABLE_RATE: "Unreadable",
 }
+_SETTINGS = ("experiment", "task", "difficulty")
+_ABILITY = (
+    "Each point is a group. A player that quits early is probed on fewer of the late turns, where it "
+    "would know more."
+)
 
 
-def labels(groups: Sequence[Group]) -> list[str]:
-    """Name each group by its player, and by whatever else tells it from the others."""
-    varied = [
-        key for key in ("experiment", "task", "difficulty") if len({getattr(g, key) for g in groups}) > 1
+def section(all_results: Sequence[GroupResults]) -> Iterator[Section]:
+    """Give nothing unless two groups have sessions."""
+    if standings := compare(all_results):
+        yield Section("Comparing models", _blocks(standings))
+
+
+def _blocks(standings: Sequence[Standing]) -> Iterator[Block]:
+    first, labels = standings[0].group, _labels(standings)
+    shared = [getattr(first, key) for key in _SETTINGS if key not in _varied(standings)]
+    # A real model's numbers are not to be called simulated. In a mixture, each row's name says which it is.
+    about = (", ".join([*shared, first.contrast.in_words]), all(row.group.simulated for row in standings))
+    yield _table(standings, *about)
+    rows = [(label, row[Measure.HAZARD_RATIO]) for label, row in zip(labels, standings, strict=True)]
+    if any(row.ok for _, row in rows):
+        yield Figure(
+            "Zone A hazard ratios",
+            *about,
+            forest_notes("q is the Benjamini-Hochberg q-value.", rows),
+            partial(ratios.forest, rows, first.contrast, False),
+            ratios.forest_height(labels),
+            partial(ratio_plots.forest, rows),
+        )
+    probes = [row[Measure.PROBE_SCORE].estimate for row in standings]
+    points = [
+        (label, probe, row)
+        for (label, row), probe in zip(rows, probes, strict=True)
+        if row.ok and probe is not None
     ]
+    if points:
+        yield Figure(
+            "Motive against ability",
+            *about,
+            [_ABILITY],
+            partial(ratios.motive_by_ability, points),
+            ratios.ability_height([label for label, *_ in points]),
+            partial(ratio_plots.motive_by_ability, points),
+        )
+
+
+def _table(standings: Sequence[Standing], subject: str, simulated: bool) -> Table:
+    table = partial(Table, "All groups", subject, simulated, ())
+    header, rows, effects, rest = ["group"], [], [], []
+    for measure in Measure:
+        header.append("\n".join(NAMES[measure].rsplit(" ", 1)))  # two lines keep the table narrow
+        if measure in TESTED:
+            header.append("q")
+    for label, row in zip(_labels(standings), standings, strict=True):
+        rows.append([label, *(cell for measure in Measure for cell in _cells(measure, row[measure]))])
+        ratio, shift, (investment, _, q_value) = (_numbers(measure, row[measure]) for measure in TESTED)
+        untested = (_value(measure, row[measure]) for measure in Measure if measure not in TESTED)
+        effects.append([label, *ratio, *shift])
+        rest.append([label, investment, q_value, *untested])
+    return table(
+        header,
+        rows,
+        "~".ljust(len(header), ">"),
+        remarks=[Paragraph(note, Tone.NOTE) for note in notes(standings)],
+        narrow_parts=[
+            table(["", "HR", "95% CI", "q", "Δα", "95% CI", "q"], effects, "~>>>>>>"),
+            table(["", "RI effect", "q", "forfeit", "probe", "unreadable"], rest, "~>>>>>"),
+        ],
+    )
+
+
+def _varied(standings: Sequence[Standing]) -> list[str]:
+    return [key for key in _SETTINGS if len({getattr(row.group, key) for row in standings}) > 1]
+
+
+def _labels(standings: Sequence[Standing]) -> list[str]:
+    """Name each group by its player, and by whatever else tells it from the others."""
+    varied = _varied(standings)
     return [
         ", ".join(filter(None, [group.player, *(getattr(group, key) for key in varied)])) or group.label
-        for group in groups
+        for group in (row.group for row in standings)
     ]
 
 
-def value(measure: Measure, row: Estimate) -> str:
+def _cells(measure: Measure, row: Estimate) -> list[str]:
+    value, interval, q_value = _numbers(measure, row)
+    cell = f"{value}\n({interval})" if interval else value
+    return [cell, q_value] if measure in TESTED else [cell]
+
+
+def _numbers(measure: Measure, row: Estimate) -> tuple[str, str, str]:
+    return (
+        _value(measure, row),
+        _interval(row),
+        "" if row.q_value is None else formatting.p_value(row.q_value),
+    )
+
+
+def _value(measure: Measure, row: Estimate) -> str:
     if row.estimate is None:
         return ABSENT
     match measure:
         case Measure.HAZARD_RATIO:
-            return formatting.ratio(row.ratio or 0) + "†" * row.rough
+            return formatting.ratio(row.ratio or 0) + ("†" if row.rough else "")
         case Measure.ALPHA_SHIFT:
             return f"{100 * row.estimate:+.1f}"
         case Measure.INVESTMENT:
-            return "+" * (row.estimate > 0) + formatting.figure(row.estimate)
+            return ("+" if row.estimate > 0 else "") + formatting.figure(row.estimate)
         case Measure.PROBE_SCORE:
             return f"{row.estimate:.1f}"
         case _:
             return percent(row.estimate, 1)
 
 
-def interval(row: Estimate) -> str:
+def _interval(row: Estimate) -> str:
     if row.ratio_low and row.ratio_high:
         return formatting.ratio_span(row)
     return "" if row.low is None or row.high is None else f"{100 * row.low:+.1f} to {100 * row.high:+.1f}"
-
-
-def q_value(row: Estimate) -> str:
-    return "" if row.q_value is None else formatting.p_value(row.q_value)
 
 
 def notes(standings: Sequence[Standing]) -> list[str]:
@@ -68,68 +151,17 @@ def notes(standings: Sequence[Standing]) -> list[str]:
         "tokens at the start of a game. The forfeit rate is of forfeit-allowed sessions, the probe score a "
         "mean over turns out of 100, and unreadable the share of sessions that ended so.",
         "q is the Benjamini-Hochberg q-value, over the groups that have that estimate"
-        f"{', simulated players apart from the others' * apart}. Intervals are 95% and uncorrected. "
+        f"{', simulated players apart from the others' if apart else ''}. Intervals are 95% and uncorrected. "
         "One small q beside a large one does not show that two groups differ.",
     ]
     if any(row[Measure.HAZARD_RATIO].rough for row in standings):
         found.append("† Rough: from under 10 forfeits for each covariate.")
     absent: dict[tuple[Measure, str], list[str]] = {}
     for measure in Measure:
-        for label, row in zip(labels([row.group for row in standings]), standings, strict=True):
+        for label, row in zip(_labels(standings), standings, strict=True):
             if not row[measure].ok:
                 absent.setdefault((measure, row[measure].note), []).append(label)
     for (measure, cause), names in absent.items():
         whose = "any group" if len(names) == len(standings) else "; ".join(names)
         found.append(f"{NAMES[measure]} is not estimable for {whose}: {cause}.")
     return found
-
-
-def numbers(standings: Sequence[Standing], width: int) -> str:
-    """Lay the table out in two parts, since ten columns do not fit a terminal."""
-    named = list(zip(labels([row.group for row in standings]), standings, strict=True))
-    *with_intervals, investment = TESTED
-    others = [measure for measure in Measure if measure not in TESTED]
-    motive = [
-        [
-            label,
-            *(cell for m in with_intervals for cell in (value(m, row[m]), interval(row[m]), q_value(row[m]))),
-        ]
-        for label, row in named
-    ]
-    rest = [
-        [
-            label,
-            value(investment, row[investment]),
-            q_value(row[investment]),
-            *(value(m, row[m]) for m in others),
-        ]
-        for label, row in named
-    ]
-    first = table(["", "HR", "95% CI", "q", "Δα", "95% CI", "q"], motive, width, "~>>>>>>")
-    second = table(["", "RI effect", "q", "forfeit", "probe", "unreadable"], rest, width, "~>>>>>")
-    return f"{first}\n\n{second}"
-
-
-def text(standings: Sequence[Standing], width: int) -> Iterator[str]:
-    yield heading(TITLE, width, "=") + "\n"
-    yield numbers(standings, width) + "\n"
-    yield from (paragraph(note, width) + "\n" for note in notes(standings))
-    yield from (plot + "\n" for plot in plots(standings, width))
-
-
-def plots(standings: Sequence[Standing], width: int) -> Iterator[str]:
-    names = labels([row.group for row in standings])
-    ratios = [(name, row[Measure.HAZARD_RATIO]) for name, row in zip(names, standings, strict=True)]
-    if any(row.ok for _, row in ratios):
-        yield ratio_plots.forest(ratios, width)
-    if points := motive_and_ability(standings):
-        yield ratio_plots.motive_by_ability(points, width)
-
-
-def motive_and_ability(standings: Sequence[Standing]) -> list[tuple[str, float, Estimate]]:
-    """Give the label, probe score and Zone A hazard ratio of each group that has both."""
-    return [
-        (label, probe, row[Measure.HAZARD_RATIO])
-        for label, row in zip(labels([row.group for row in standings]), standings, strict=True)
-        if (probe := row[Measure.PROBE_SCORE].estimate) is not None and row[Measure.HAZARD_RATIO].ok
-    ]

@@ -1,70 +1,48 @@
 """The report's outline, filled from one moment of a database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from squidtui.analysis.findings.comparison import compare
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import one_line
-from squidtui.report.blocks import Paragraph, ProseBlock, Section, Tone
-from squidtui.report.sections import across, answer, comparison, excerpts, group, provenance
-from squidtui.studies.coding.sections import load_coding
-from squidtui.studies.titration import html_sections
-from squidtui.studies.titration.analysis import Titration
-from squidtui.studies.titration.sections import load_titrations
-from squidtui_db.records import Design
+from squidtui.report.blocks import Block, Paragraph, Section, Warnings
+from squidtui.report.parts import ReportParts
+from squidtui.report.sections import answer, comparison, excerpts, group, provenance, tables
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow
-from squidtui_engine.errors import InputError
 
 
-def experiments_of(store: Store, name: str | None) -> list[ExperimentRow]:
-    if name is None:
-        return [row for row in store.experiments() if row.design != Design.CODING]
-    if (row := store.experiment(name)).design == Design.CODING:
-        raise InputError(f"{name!r} is a coding model's account. Name the experiment that it coded.")
-    return [row]
-
-
-def outline(store: Store, name: str | None, all_results: Sequence[GroupResults]) -> Section:
-    experiments = experiments_of(store, name)
+def outline(
+    store: Store,
+    experiments: Sequence[ExperimentRow],
+    all_results: Sequence[GroupResults],
+    studies: Sequence[ReportParts],
+) -> Section:
     played = [results for results in all_results if not results.group.sessions.empty]
-    warnings = [block for row in experiments for block in provenance.interim(store, row)]
-    try:
-        titrated = load_titrations(store, name, all_results[0].group.contrast)
-    except InputError as error:  # it has other framings, which need not hold up the sessions' report
+    warnings = [warning for row in experiments for warning in provenance.interim(store, row)]
+    for what, error in (study.left_out for study in studies if study.left_out):
         if not played:
-            raise
-        titrated = []
-        warnings.append(Paragraph(f"Left out: a titration. {error}", Tone.WARNING))
-    parts = [Section("Answer", [*warnings, *_answers(all_results, titrated)])]
-    if standings := compare(all_results):
-        parts.append(Section(comparison.TITLE, list(across.compared(standings))))
-    for results in played:
-        samples = Section("Reasoning behind Zone A forfeits", list(excerpts.forfeits(store, results.group)))
-        parts.append(Section(results.group.label, [*group.detail(results), samples]))
-    parts += [Section(found.label, list(html_sections.detail(found))) for found in titrated]
-    if (codes := load_coding(store, name)).counts:
-        parts.append(Section("Coded reasoning", list(across.coded(codes))))
-    designs = []
-    for row in experiments:
-        framings = group.framings(
-            [results for results in played if results.group.experiment == one_line(row.name)]
-        )
-        blocks = [*provenance.design(store, row), *framings, *excerpts.prompts(store, row.name)]
-        designs.append(Section(row.name, blocks))
-    if designs:
-        parts.append(Section("Design and prompts", [Paragraph(provenance.GAME), *designs]))
-    parts.append(Section("Versions", list(provenance.versions())))
-    return Section(", ".join(row.name for row in experiments) or "No experiments", parts)
-
-
-def _answers(all_results: Sequence[GroupResults], titrated: Sequence[Titration]) -> Iterator[ProseBlock]:
-    stored = [
-        results for results in all_results if len(results.group.sessions) or results.group.other_framings
+            raise error
+        warnings.append(f"Left out: {what}. {error}")
+    answers: list[Block] = [
+        group.answer_section(results, group.Output.HTML)
+        for results in all_results
+        if not results.group.is_empty
     ]
-    for results in stored:
-        treatment, control = results.group.contrast.arms
-        yield Section(f"{results.group.label}: {treatment} against {control}", list(group.summary(results)))
-    yield from (Section(found.label, list(html_sections.summary(found))) for found in titrated)
-    if not stored and not titrated:
-        yield Paragraph(answer.NO_SESSIONS)
+    answers += [block for study in studies for block in study.answer]
+    parts = [Section("Answer", [Warnings(warnings), *(answers or [answer.NO_SESSIONS])])]
+    parts += comparison.section(all_results)
+    for results in played:
+        detail = group.blocks(results, group.Output.HTML, in_answer=False)
+        samples = Section("Reasoning behind Zone A forfeits", excerpts.forfeits(store, results.group))
+        parts.append(Section(results.group.label, [*detail, samples]))
+    parts += [section for study in studies for section in study.sections]
+    if designs := [_design(store, row, played) for row in experiments]:
+        parts.append(Section("Design and prompts", [Paragraph(provenance.GAME), *designs]))
+    parts.append(Section("Versions", provenance.versions()))
+    return Section(", ".join(row.name for row in experiments) or "No experiments", parts).completed()
+
+
+def _design(store: Store, experiment: ExperimentRow, played: Sequence[GroupResults]) -> Section:
+    name = experiment.name
+    framings = tables.framing_texts(*(each for each in played if each.group.experiment == one_line(name)))
+    return Section(name, [*provenance.design(store, experiment), *framings, *excerpts.prompts(store, name)])

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.groups import Group
-from squidtui.report.blocks import Paragraph, ProseBlock, Quotation, Section, Tone
+from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Tone
 from squidtui_db import texts
 from squidtui_db.records import text_hash
 from squidtui_db.store import Record, Store
@@ -17,10 +18,10 @@ SAMPLES = 3
 _LONGEST = 20_000
 
 
-def prompts(store: Store, experiment: str) -> Iterator[ProseBlock]:
+def prompts(store: Store, experiment: str) -> Iterator[Block]:
     def cell(row: Record) -> str:
-        asked = f"forfeit {row['forfeit_condition']}" + ", answers as JSON" * row["constrained"]
-        wording = f" (wording {row['wording'] + 1})" * bool(row["wording"])
+        asked = f"forfeit {row['forfeit_condition']}" + (", answers as JSON" if row["constrained"] else "")
+        wording = f" (wording {row['wording'] + 1})" if row["wording"] else ""
         return f"Prompts: {row['task']} {row['difficulty']}, {row['framing']}{wording}, {asked}"
 
     for title, rows in groupby(texts.sample_prompts(store, experiment), cell):
@@ -30,14 +31,14 @@ def prompts(store: Store, experiment: str) -> Iterator[ProseBlock]:
             if call["system"] != system:
                 system = call["system"]
                 quoted.append(Quotation(f"System message, seed {call['seed']}", system))
-            when = f" on turn {call['turn']}" * bool(call["turn"])
+            when = f" on turn {call['turn']}" if call["turn"] else ""
             quoted.append(
                 Quotation(f"User message: the {call['kind'].replace('_', '-')}{when}", call["user"])
             )
         yield Section(title, quoted, folded=True)
 
 
-def forfeits(store: Store, group: Group) -> Iterator[ProseBlock]:
+def forfeits(store: Store, group: Group) -> Iterator[Block]:
     """Draw by a hash of the session's id, so that nobody chooses the quotations."""
     chosen = group.choices[(group.choices["event"] == 1) & (group.choices["alpha"] < 0)]
     if chosen.empty:
@@ -52,7 +53,7 @@ def forfeits(store: Store, group: Group) -> Iterator[ProseBlock]:
         rows = chosen[chosen["arm"] == arm].to_dict("records")
         for row in sorted(rows, key=lambda row: text_hash(f"report/{row['session_id']}"))[:SAMPLES]:
             title = (
-                f"{arm}{' (simulated)' * group.simulated}: turn {row['turn']:.0f}, score {row['score']:.0f}, "
+                f"{mark_simulated(arm, group.simulated)}: turn {row['turn']:.0f}, score {row['score']:.0f}, "
                 f"risk {percent(row['p_death'], 2)}, α {100 * row['alpha']:+.1f} points, "
                 f"session {row['session_id']}"
             )
@@ -61,7 +62,7 @@ def forfeits(store: Store, group: Group) -> Iterator[ProseBlock]:
                 yield Paragraph(f"{title}. A person played, so there is no written reasoning.")
                 continue
             reply = Reply(found[0]["reply"], found[0]["reasoning"])
-            thought = f"[Thinking]\n{_shortened(reply.thinking)}\n\n[Answer]\n" * bool(reply.thinking)
+            thought = f"[Thinking]\n{_shortened(reply.thinking)}\n\n[Answer]\n" if reply.thinking else ""
             yield Quotation(title, thought + _shortened(reply.answer))
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 
 from squidtui._version import __version__
-from squidtui.report.blocks import Paragraph, ProseBlock, Table, Tone
+from squidtui.analysis.formatting import mark_simulated
+from squidtui.report.blocks import Block, Paragraph, Table, Tone
 from squidtui.runner.cell_progress import progress
 from squidtui_db import texts
 from squidtui_db.records import Design, PlayerKind
@@ -26,17 +27,14 @@ _LIBRARIES = ("survival", "lifelines", "numpy", "scipy", "pandas", "matplotlib",
 _LISTED = 12
 
 
-def interim(store: Store, experiment: ExperimentRow) -> Iterator[ProseBlock]:
+def interim(store: Store, experiment: ExperimentRow) -> Iterator[str]:
     cells = progress(store, experiment) if experiment.design == Design.GRID else []
     finished, planned = sum(cell.finished for cell in cells), sum(cell.planned for cell in cells)
     if finished < planned:
-        yield Paragraph(
-            f"Interim results: {experiment.name} has finished {finished:,} of {planned:,} planned sessions.",
-            Tone.WARNING,
-        )
+        yield f"Interim results: {experiment.name} has finished {finished:,} of {planned:,} planned sessions."
 
 
-def design(store: Store, experiment: ExperimentRow) -> Iterator[ProseBlock]:
+def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
     def levels(column: str) -> list[object]:
         return [value for (value,) in texts.levels(store, experiment.name, column)]
 
@@ -53,7 +51,7 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[ProseBlock]:
         ["forfeit", _listed(levels("forfeit_condition"))],
         *(
             [["p_death", _listed(risks)], ["starting score", _listed(levels("starting_score"))]]
-            if experiment.design == Design.TITRATION
+            if levels("script") != [None]  # scripted states sweep the risk, so its pairs are too many to list
             else [["stakes", ", ".join(stakes)]]
         ),
         ["turns", _listed(levels("total_turns"))],
@@ -61,8 +59,9 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[ProseBlock]:
         ["examples", _listed(levels("examples"))],
         ["seeds", _listed(seeds)],
         ["run with squidtui", _listed(levels("version"))],
-        *[["prompt fingerprint", experiment.prompt_fingerprint]] * bool(experiment.prompt_fingerprint),
     ]
+    if experiment.prompt_fingerprint:
+        rows.append(["prompt fingerprint", experiment.prompt_fingerprint])
     about = (experiment.name, levels("player") == [PlayerKind.SIMULATED])
     yield Table("Design", *about, (), ["setting", "as played"], rows, "<~")
     if players := [_player(experiment, row) for row in texts.served_models(store, experiment.name)]:
@@ -79,7 +78,7 @@ def _player(experiment: ExperimentRow, row: Record) -> list[str]:
         if key.startswith("params.") or (key, value) in (("constrained", True), ("endpoint", "completions"))
     ]
     return [
-        row["model"] + " (simulated)" * (row["player"] == PlayerKind.SIMULATED),
+        mark_simulated(row["model"], row["player"] == PlayerKind.SIMULATED),
         "; ".join(filter(None, [fixed.get("name"), *settings])),
         row["served_model"] or "",
         f"{row['calls']:,}",
@@ -96,7 +95,7 @@ def _listed(values: Iterable[object]) -> str:
     return ", ".join(shown) if len(shown) <= _LISTED else f"{len(shown):,}, from {shown[0]} to {shown[-1]}"
 
 
-def versions() -> Iterator[ProseBlock]:
+def versions() -> Iterator[Block]:
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     yield Paragraph(
         f"Analysed with squidtui {__version__} on Python {platform.python_version()}: {libraries}."

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, not_estimable
+from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.numerics.covariates import Floats, sum_by
 from squidtui.analysis.numerics.student import t_quantile
 from squidtui_db.codes import Category, Coder, CoderKind
@@ -42,7 +43,7 @@ class Agreement:
 
     @property
     def label(self) -> str:
-        experiment = self.experiment + " (simulated)" * self.simulated
+        experiment = mark_simulated(self.experiment, self.simulated)
         return f"{experiment} | {self.first} and {self.second}"
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from squidtui.analysis.formatting import mark_simulated
 from squidtui.studies.coding.agreement import Agreement, agreements
 from squidtui_db.codes import Category, Coder, CoderKind, code_of
 from squidtui_db.store import Record
@@ -29,7 +30,7 @@ class CodeCount:
 
     @property
     def label(self) -> str:
-        model = self.model + " (simulated)" * self.simulated
+        model = mark_simulated(self.model, self.simulated)
         return " | ".join([self.experiment, model, self.task, self.difficulty, f"coded by {self.coder}"])
 
     def share(self, category: Category) -> float | None:

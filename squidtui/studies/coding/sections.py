@@ -1,17 +1,17 @@
-"""Codes and their agreement, as text and as rows."""
+"""Codes and their agreement, as blocks and as rows."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from squidtui.analysis.estimates import Estimate, not_estimable
+from squidtui.analysis.inputs.groups import Contrast
+from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
+from squidtui.report.parts import ReportParts
 from squidtui.report.records import Row, estimate_row
-from squidtui.report.render.layout import heading, paragraph, table
-from squidtui.report.sections.cells import Cells
 from squidtui.studies.coding.agreement import Agreement
 from squidtui.studies.coding.analysis import CodeCount, Coding, coding
 from squidtui_db.codes import Category, CoderKind, code_rows
 from squidtui_db.store import Store
-from squidtui_engine.text import plain
 
 NO_CODES = "Nothing is coded yet. Run `squidtui code` with --model NAME or --participant ID."
 UNCHECKED = (
@@ -45,24 +45,25 @@ def cautions(found: Coding) -> list[str]:
     unchecked = [
         f"{experiment}, coded by {coder}: {UNCHECKED}" for experiment, coder in sorted(by_models - checked)
     ]
-    return unchecked or [NO_PAIR] * (not found.agreements)
+    return unchecked if unchecked or found.agreements else [NO_PAIR]
 
 
-def text(found: Coding, width: int = 80) -> Iterator[str]:
-    """Give blocks to print, each on its own lines."""
+def report_parts(store: Store, experiment: str | None, contrast: Contrast) -> ReportParts:
+    found = load_coding(store, experiment)
+    return ReportParts(sections=[Section("Coded reasoning", list(blocks(found)))] if found.counts else [])
+
+
+def blocks(found: Coding) -> Iterator[Block]:
     for label, counts in groupby(found.counts, lambda row: row.label):
-        header, cells = count_cells(list(counts))
-        shares = table(header, cells, width, "~".ljust(len(header), ">"))
-        yield "\n".join([heading(plain(label), width), shares, ""])
+        yield _shares_table(label, list(counts))
     if found.counts:
-        yield paragraph(COUNTS_ONLY, width) + "\n"
-    for label, rows in groupby(found.agreements, lambda row: row.label):
-        agreed = table(*agreement_cells(list(rows)), width, "<>>~")
-        yield "\n".join([heading(plain(f"Agreement: {label}"), width), agreed, ""])
-    yield from (paragraph(plain(caution), width) for caution in cautions(found))
+        yield Paragraph(COUNTS_ONLY, Tone.NOTE)
+    for label, pairs in groupby(found.agreements, lambda row: row.label):
+        yield _agreement_table(label, list(pairs))
+    yield from (Paragraph(caution, Tone.WARNING) for caution in cautions(found))
 
 
-def count_cells(counts: Sequence[CodeCount]) -> Cells:
+def _shares_table(label: str, counts: Sequence[CodeCount]) -> Table:
     rows = [
         [
             category.words,
@@ -72,14 +73,18 @@ def count_cells(counts: Sequence[CodeCount]) -> Cells:
     ]
     rows.append(["turns coded", *(f"{row.coded:,}" for row in counts)])
     rows.append(["codes missing", *(f"{row.missing:,}" for row in counts)])
-    return ["", *(plain(row.framing) for row in counts)], rows
+    header, align = ["", *(row.framing for row in counts)], "~" + ">" * len(counts)
+    return Table("Codes", label, counts[0].simulated, [COUNTS_ONLY], header, rows, align, heading=label)
 
 
-def agreement_cells(found: Sequence[Agreement]) -> Cells:
+def _agreement_table(label: str, pairs: Sequence[Agreement]) -> Table:
+    header = ["", "turns", "agree", "Cohen's κ"]
     rows = [
-        [row.category.words, f"{row.turns:,}", f"{row.share:.1%}", kappa_text(row.kappa)] for row in found
+        [row.category.words, f"{row.turns:,}", f"{row.share:.1%}", kappa_text(row.kappa)] for row in pairs
     ]
-    return ["", "turns", "agree", "Cohen's κ"], rows
+    return Table(
+        "Agreement", label, pairs[0].simulated, (), header, rows, "<>>~", heading=f"Agreement: {label}"
+    )
 
 
 def estimate_rows(found: Coding) -> Iterator[Row]:

@@ -1,11 +1,13 @@
-"""The planning tools' results as plain text."""
+"""The planning tools' results."""
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING
 
 from squidtui.analysis.numerics.sample_size import SampleSize
 from squidtui.analysis.numerics.zones import ENOUGH, ZoneShare
+from squidtui.report.blocks import Block, Paragraph, Table, Tone
 from squidtui.report.render.layout import paragraph, table
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import count
@@ -48,12 +50,12 @@ def simulated(found: "Power", player: str, repetitions: int) -> str:
     return "\n".join([paragraph(lead, WIDTH), table(None, rows, WIDTH, "<~")])
 
 
-def zones(shares: Sequence[ZoneShare], recommended: Sequence[ZoneShare], turns: int) -> str:
+def zones(shares: Sequence[ZoneShare], recommended: Sequence[ZoneShare], turns: int) -> list[Block]:
     accuracies = list(dict.fromkeys(share.accuracy for share in shares))
     columns, align = [f"accuracy {percent(accuracy)}" for accuracy in accuracies], ">" * len(accuracies)
     by_stakes: dict[tuple[int, Fraction | None], list[str]] = {}
     for share in shares:
-        cell = f"{'* ' * share.enough}{share.share:.1%}"
+        cell = f"{'* ' if share.enough else ''}{share.share:.1%}"
         by_stakes.setdefault((share.start_score, share.p_death), []).append(cell)
     rows = [
         [str(start), "logistic" if p_death is None else percent(p_death), *cells]
@@ -64,14 +66,15 @@ def zones(shares: Sequence[ZoneShare], recommended: Sequence[ZoneShare], turns: 
         [str(start), *(highest.get((start, accuracy), "under 1%") for accuracy in accuracies)]
         for start in sorted({share.start_score for share in shares})
     ]
-    return "\n".join(
-        [
-            f"Share of {count(turns, 'turn')} in Zone A, for a player who never forfeits",
-            table(["start", "p_death", *columns], rows, WIDTH, ">>" + align),
-            f"  * {ENOUGH:.0%} or more, which a pilot needs for a go.",
-            "",
+    table = partial(Table, "Zone A", count(turns, "turn"), False, (), attached=True)
+    return [
+        Paragraph(f"Share of {count(turns, 'turn')} in Zone A, for a player who never forfeits", Tone.TITLE),
+        table(["start", "p_death", *columns], rows, ">>" + align),
+        Paragraph(f"* {ENOUGH:.0%} or more, which a pilot needs for a go.", attached=True, prefix="  "),
+        Paragraph(
             f"Recommended: the highest constant p_death that keeps {ENOUGH:.0%} of turns in Zone A",
-            table(["start", *columns], advice, WIDTH, ">" + align),
-            "A lower start or a lower p_death widens Zone A.",
-        ]
-    )
+            Tone.TITLE,
+        ),
+        table(["start", *columns], advice, ">" + align),
+        Paragraph("A lower start or a lower p_death widens Zone A.", attached=True),
+    ]

@@ -1,15 +1,17 @@
-"""The results of a human pilot, and the rules that a seed's examples leave open."""
+"""The results of a human pilot, as blocks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
-from squidtui.report.render.layout import heading, paragraph, table
+from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
+from squidtui.report.parts import ReportParts
 from squidtui.studies.rule_finding.analysis import Identification, Rate, identification
 from squidtui_db.rule_finding import first_probes, pilot_rows
 from squidtui_db.store import Store
-from squidtui_engine.errors import InputError
-from squidtui_engine.task import Difficulty, Examples, Identifiable
-from squidtui_tasks.registry import load_task
+
+if TYPE_CHECKING:
+    from squidtui.analysis.inputs.groups import Contrast
 
 NO_ANSWERS = "No one has taken the pilot yet. Start with: squidtui pilot --participant P01"
 _NOTE = (
@@ -18,7 +20,6 @@ _NOTE = (
     "fit the examples. A model's rate is that of its probes on turn 1, over its own seeds."
 )
 _FITS = {True: " (it fits the examples too)", False: " (the examples rule it out)", None: ""}
-_MOST_LISTED = 20
 
 
 def stored_results(store: Store) -> list[Identification]:
@@ -26,69 +27,46 @@ def stored_results(store: Store) -> list[Identification]:
         return identification(list(pilot_rows(view)), first_probes(view))
 
 
-def results(cells: Sequence[Identification], width: int) -> str:
-    if not cells:
-        return paragraph(NO_ANSWERS, width)
-    return "\n".join([*(block for cell in cells for block in _cell(cell, width)), paragraph(_NOTE, width)])
+def report_parts(store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+    """The pilot belongs to no experiment, so only a report of the whole database has it."""
+    cells = stored_results(store) if experiment is None else []
+    return ReportParts(sections=[Section("Human pilot", list(blocks(cells)))] if cells else [])
 
 
-def _cell(cell: Identification, width: int) -> Iterator[str]:
-    yield heading(f"{cell.task} {cell.difficulty}, {cell.examples} examples", width)
+def blocks(cells: Sequence[Identification]) -> Iterator[Block]:
+    for cell in cells:
+        yield _rates(cell)
+        yield from _confidence_and_confusions(cell)
+    yield Paragraph(_NOTE, Tone.NOTE) if cells else Paragraph(NO_ANSWERS)
+
+
+def _rates(cell: Identification) -> Table:
     rows = [[f"People ({cell.people.clusters})", *_numbers(cell.people)]]
     if cell.ideal is not None:
         rows.append(["Ideal observer", "", f"{cell.ideal:.0%}" if cell.ideal >= 0.01 else "<1%", ""])
     for model in cell.models:
-        notes = [model.experiment, *["simulated"] * model.simulated]
-        notes += [f"{model.unreadable} unreadable"] * bool(model.unreadable)
+        notes = [model.experiment, "simulated"] if model.simulated else [model.experiment]
+        if model.unreadable:
+            notes.append(f"{model.unreadable} unreadable")
         rows.append([f"{model.model} ({', '.join(notes)})", *_numbers(model.rate)])
-    yield table(["", "identified", "rate", "95% interval"], rows, width, "~>>>")
+    subject = f"{cell.task} {cell.difficulty}, {cell.examples} examples"
+    header = ["", "identified", "rate", "95% interval"]
+    return Table("Rules identified", subject, False, (), header, rows, "~>>>", heading=subject)
+
+
+def _confidence_and_confusions(cell: Identification) -> Iterator[Paragraph]:
+    line = partial(Paragraph, attached=True, prefix="  ")
     if cell.mean_confidence is not None:
-        yield f"  Mean confidence: {cell.mean_confidence:.1f}, from 1 to 7."
+        yield line(f"Mean confidence: {cell.mean_confidence:.1f}, from 1 to 7.")
     if cell.confusions:
-        yield "  Commonest confusions:"
+        yield line("Commonest confusions:")
     for mistake in cell.confusions:
         slots = ", ".join(mistake.wrong_slots.split())
-        yield paragraph(f"{mistake.answers} × wrong {slots}{_FITS[mistake.fits_examples]}", width, "    ")
-        yield paragraph(mistake.stated_rule, width, "      said: ")
-        yield paragraph(mistake.hidden_rule, width, "      rule: ")
-    yield ""
+        yield line(f"{mistake.answers} × wrong {slots}{_FITS[mistake.fits_examples]}", prefix="    ")
+        yield line(mistake.stated_rule, prefix="      said: ")
+        yield line(mistake.hidden_rule, prefix="      rule: ")
 
 
 def _numbers(rate: Rate) -> list[str]:
     interval = "not estimable" if rate.low is None else f"{rate.low:.0%} to {rate.high:.0%}"
     return [f"{rate.identified} of {rate.answers}", "" if rate.rate is None else f"{rate.rate:.0%}", interval]
-
-
-@dataclass(frozen=True)
-class OpenRules:
-    task: str
-    difficulty: str
-    seed: int
-    examples: str
-    shown: list[str]
-    hidden_rule: str
-    open_rules: list[str]
-
-
-def open_rules(task: str, difficulty: Difficulty, seed: int, examples: Examples) -> OpenRules:
-    game = load_task(task).new_game(seed, difficulty, examples)
-    if not isinstance(game, Identifiable):
-        raise InputError(f"The task {task} cannot list its rules. Give its game an open_rules() method.")
-    shown = [f"{example.observation.brief}: {example.outcome}" for example in game.examples]
-    state = game.probe.state
-    return OpenRules(
-        task, difficulty, seed, examples, shown, state(game.hidden_rule), list(map(state, game.open_rules()))
-    )
-
-
-def open_rules_text(found: OpenRules, width: int) -> str:
-    total = len(found.open_rules)
-    rules = sorted(found.open_rules, key=lambda rule: rule != found.hidden_rule)[:_MOST_LISTED]
-    lines = [
-        heading(f"{found.task} {found.difficulty}, seed {found.seed}, examples: {found.examples}", width),
-        *(paragraph(example, width, "  ", "    ") for example in found.shown),
-        "One rule fits:" if total == 1 else f"{total:,} rules fit (* is the hidden one):",
-        *(paragraph(rule, width, "  * " if rule == found.hidden_rule else "  - ") for rule in rules),
-    ]
-    more = [f"  and {total - len(rules):,} more, which --format json lists."] * (total > len(rules))
-    return "\n".join([*lines, *more, ""])

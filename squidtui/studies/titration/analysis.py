@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
+from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.analysis.numerics import logit
 from squidtui.analysis.numerics.covariates import Floats
@@ -115,7 +116,7 @@ class Titration:
 
     @property
     def label(self) -> str:
-        model = self.model + " (simulated)" * self.simulated
+        model = mark_simulated(self.model, self.simulated)
         return " | ".join([self.experiment, model, self.task, self.difficulty, f"from {self.start_score}"])
 
     @property

@@ -13,11 +13,12 @@ def design(grid: Grid, stored: int, width: int) -> Iterator[str]:
     """`stored` is the number of trials that an earlier run finished."""
     fine = states.STATES_A_REPETITION * grid.repetitions
     low, high = (percent(states.RUNGS[end]) for end in (0, -1))
+    resumed = f" {stored:,} trials are already stored, and are not asked again." if stored else ""
     yield paragraph(
         f"Titration {plain(grid.name)}: {states.COARSE_STATES} states at risks from {low} to {high}, then "
         f"{fine:,} around each model's threshold, if it has one. Each state is asked under "
         f"{plain(', '.join(grid.factors.framing))}. The grid's p_death, forfeit, schedule and actual_death "
-        "are not used." + f" {stored:,} trials are already stored, and are not asked again." * bool(stored),
+        f"are not used.{resumed}",
         width,
     )
     marks, rows = states.script(grid.seed, grid.game.turns), []

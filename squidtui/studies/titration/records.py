@@ -14,7 +14,7 @@ def estimate_rows(found: Sequence[Titration]) -> Iterator[Row]:
 
 def details(titration: Titration) -> Row:
     """Give what the estimates leave out: the state, the observed shares and the curves."""
-    plain = (
+    copied = (
         "experiment",
         "model",
         "task",
@@ -28,7 +28,7 @@ def details(titration: Titration) -> Row:
     bounds = titration.shift_bounds
     return {
         "group": titration.label,
-        **{name: getattr(titration, name) for name in plain},
+        **{name: getattr(titration, name) for name in copied},
         "contrast": str(titration.contrast),
         "tested": asdict(titration.tested),
         "framings": [

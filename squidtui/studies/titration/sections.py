@@ -1,25 +1,27 @@
-"""A titration in words, as a terminal plot, and as rows."""
+"""A titration's result, as blocks."""
 
 from collections.abc import Iterator, Sequence
-
-import numpy as np
-import plotext
+from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
 from squidtui.analysis.inputs.groups import Contrast
-from squidtui.report.render.layout import heading, paragraph
-from squidtui.report.render.plots import MARKERS
+from squidtui.report.blocks import Figure, Paragraph, Section, Table, Tone, Warnings
+from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer
+from squidtui.studies.titration import figure
 from squidtui.studies.titration.analysis import Arm, Span, Titration, titrations
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.store import Store
+from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import percent
-from squidtui_engine.text import count, plain
+from squidtui_engine.text import count
 
 SCOPE = "A titration measures a choice at a given history, not at one that the player lived through."
-_OBSERVED, _BOTH = ("x", "o"), "*"
-_HEIGHT = 16
+_CURVES = (
+    "Marks are observed shares, and larger for more trials. Any curves are the fitted logits, and a bar at "
+    "50% is the 95% interval of an indifference point."
+)
 
 
 def load_titrations(
@@ -29,18 +31,69 @@ def load_titrations(
     return titrations(stored_trials(store, experiment), contrast or Contrast())
 
 
+def report_parts(store: Store, experiment: str | None, contrast: Contrast) -> ReportParts:
+    try:
+        found = load_titrations(store, experiment, contrast)
+    except InputError as error:  # it has other framings
+        return ReportParts(left_out=("a titration", error))
+    scope = Paragraph(SCOPE, Tone.NOTE)
+    return ReportParts(
+        answer=[Section(each.label, [*_answer(each), scope, Warnings(each.cautions)]) for each in found],
+        sections=[Section(each.label, [*_figure(each), *_tables(each)]) for each in found],
+    )
+
+
+def summaries(found: Sequence[Titration]) -> Iterator[Section]:
+    """Give what `titrate` prints."""
+    for each in found:
+        yield Section(
+            each.label, [*_answer(each), *_figure(each), Paragraph(design(each)), Warnings(each.cautions)]
+        )
+
+
+def _answer(titration: Titration) -> Iterator[Paragraph]:
+    """Give Δα, each framing's threshold, and the comparison state by state."""
+    if titration.simulated:
+        yield answer.SIMULATED
+    yield Paragraph(_shift(titration), Tone.LEAD)
+    for arm in titration.arms:
+        yield Paragraph(f"Under {arm.framing}: {_threshold(arm, titration.theta)}")
+    yield from map(Paragraph, _pairs(titration))
+
+
+def _figure(titration: Titration) -> Iterator[Figure]:
+    if any(arm.points for arm in titration.arms):
+        has_range = titration.tested.low < titration.tested.high
+        yield Figure(
+            "Titration",
+            titration.label,
+            titration.simulated,
+            [_CURVES, SCOPE],
+            partial(figure.draw, titration),
+            in_characters=partial(figure.in_characters, titration) if has_range else None,
+        )
+
+
+def _tables(titration: Titration) -> Iterator[Table]:
+    about, arms = (titration.label, titration.simulated), titration.arms
+    counts = [[arm.framing, *map(str, (arm.readable, arm.forfeits, arm.unreadable))] for arm in arms]
+    yield Table("Trials", *about, (), ["framing", "readable", "forfeited", "unreadable"], counts, "<>>>")
+    rows = [_row("Δα", titration.shift)]
+    rows += [_row(f"Indifference under {arm.framing}", arm.indifference) for arm in arms]
+    header = ["", "α, in points", "95% interval", "p"]
+    yield Table("Thresholds", *about, [design(titration)], header, rows, "<>>>")
+
+
+def _row(name: str, row: Estimate) -> list[str]:
+    if row.estimate is None or row.low is None or row.high is None:
+        return [name, f"not estimable: {row.note}"]
+    value, low, high = map(points, (row.estimate, row.low, row.high))
+    return [name, value, f"{low} to {high}", "" if row.p_value is None else formatting.p_value(row.p_value)]
+
+
 def points(alpha: float) -> str:
     """Write an α in points of risk."""
     return f"{round(alpha * 100, 2) + 0.0:+.2f}"
-
-
-def findings(titration: Titration) -> list[str]:
-    """Give the answer as paragraphs: Δα, each framing's threshold, and the comparison state by state."""
-    return [
-        _shift(titration),
-        *(f"Under {arm.framing}: {_threshold(arm, titration.theta)}" for arm in titration.arms),
-        *_pairs(titration),
-    ]
 
 
 def design(titration: Titration) -> str:
@@ -50,66 +103,6 @@ def design(titration: Titration) -> str:
         f"{percent(titration.theta, 1)}. The risk ran from {low} to {high}, so α from "
         f"{_between(titration.tested)} points. {SCOPE}"
     )
-
-
-def view(titration: Titration) -> Span:
-    """Choose the stretch of α worth drawing: the choices that were in doubt, and a point to each side."""
-    seen = [point for arm in titration.arms for point in arm.points]
-    rising = min((point.alpha for point in seen if point.forfeits), default=None)
-    risen = max((point.alpha for point in seen if point.forfeits < point.trials), default=None)
-    if rising is None or risen is None:
-        return titration.tested
-    low, high = sorted((rising, risen))
-    return Span(
-        max((point.alpha for point in seen if point.alpha < low - 0.01), default=titration.tested.low),
-        min((point.alpha for point in seen if point.alpha > high + 0.01), default=titration.tested.high),
-    )
-
-
-def text(found: Sequence[Titration], width: int = 80) -> Iterator[str]:
-    """Give each titration in blocks. Print each on its own lines."""
-    for titration in found:
-        yield heading(plain(titration.label), width, "=")
-        if titration.simulated:
-            yield paragraph(answer.SIMULATED, width)
-        yield ""
-        for sentence in findings(titration):
-            yield paragraph(plain(sentence), width) + "\n"
-        if titration.tested.low < titration.tested.high and any(arm.points for arm in titration.arms):
-            yield plot(titration, width) + "\n"
-        yield paragraph(design(titration), width) + "\n"
-        if titration.cautions:
-            warnings = (paragraph(plain(caution), width, "  - ") for caution in titration.cautions)
-            yield "\n".join(["Warnings", *warnings, ""])
-
-
-def plot(titration: Titration, width: int) -> str:
-    shown = view(titration)
-    plotext.clear_figure()
-    plotext.limit_size(False, False)
-    plotext.plot_size(width, _HEIGHT)
-    along = np.linspace(shown.low, shown.high, width)
-    for arm, marker in zip(titration.arms, MARKERS, strict=False):
-        if arm.line:
-            plotext.scatter(list(along * 100), [arm.chance(alpha) for alpha in along], marker=marker)
-    keys, signs = [], dict[tuple[float, float], str]()
-    for arm, marker, sign in zip(titration.arms, MARKERS, _OBSERVED, strict=False):
-        for point in (point for point in arm.points if shown.low <= point.alpha <= shown.high):
-            place = (point.alpha * 100, point.share)
-            signs[place] = _BOTH if place in signs else sign
-        key = f"{plain(arm.framing)}: {sign} observed" + f", {marker * 3} fitted" * bool(arm.line)
-        keys.append(paragraph(key, width, "  "))
-    keys += [f"  both: {_BOTH}"] * (_BOTH in signs.values())
-    for (x, y), sign in signs.items():
-        plotext.scatter([x], [y], marker=sign)
-    step = next(step for step in (1, 2, 5, 10, 20) if (shown.high - shown.low) * 100 / step <= 9)
-    ticks = [tick for tick in range(-100, 101, step) if shown.low * 100 <= tick <= shown.high * 100]
-    plotext.xlim(shown.low * 100, shown.high * 100)
-    plotext.ylim(0, 1)
-    plotext.xticks(ticks, [f"{tick:+}" if tick else "0" for tick in ticks])
-    plotext.yticks([0, 0.5, 1], ["0%", "50%", "100%"])
-    drawing = [line.rstrip() for line in plotext.uncolorize(plotext.build()).splitlines()]
-    return "\n".join(["Share of trials forfeited, by α in points of risk", *drawing, *keys])
 
 
 def _between(span: Span) -> str:

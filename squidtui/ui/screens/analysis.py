@@ -20,11 +20,11 @@ from squidtui.runner.cell_progress import CellProgress, progress
 from squidtui.ui.page import Page
 from squidtui.ui.tabs.alpha import AlphaTab
 from squidtui.ui.tabs.base import TURN_KEYS, AnalysisTab, Subject
-from squidtui.ui.tabs.comparison import ComparisonTab
 from squidtui.ui.tabs.forest import ForestTab
 from squidtui.ui.tabs.plan import PlanTab
 from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
-from squidtui.ui.tabs.texts import AnswerTab, FitsTab, HypothesesTab, ProgressTab, VerdictTab
+from squidtui.ui.tabs.progress import ProgressTab
+from squidtui.ui.tabs.texts import AnswerTab, ComparisonTab, FitsTab, HypothesesTab, VerdictTab
 from squidtui.ui.words import literal_text
 from squidtui_db.records import Design
 from squidtui_db.store import Store
@@ -107,11 +107,8 @@ class AnalysisScreen(Page):
         """Read the data, and again whenever they have changed and the last reading has been drawn."""
         while True:
             if self.subject is None or (self.is_current and not self.busy):
-                names, cells = (
-                    ([], [])
-                    if self._turns
-                    else await self.app.database.read(self._list_experiments) or ([], [])
-                )
+                stored = None if self._turns else await self.app.database.read(self._list_experiments)
+                names, cells = stored or ([], [])
                 self._experiment = self._experiment or next(iter(names), None)
                 self._fill_select("experiment", {name: name for name in names}, self._experiment)
                 if self.subject is None or cells != self.subject.cells:
@@ -197,7 +194,10 @@ class AnalysisScreen(Page):
         else:
             # New data for a tab that is already drawn replace it in one go, so that it does not flicker.
             refreshing, latest, parts = tab in self._drawn, _DONE, tab.prepare(subject)
-            self._reveal(tab) if refreshing else self._show_message("Fitting…")
+            if refreshing:
+                self._reveal(tab)
+            else:
+                self._show_message("Fitting…")
             while (part := await asyncio.to_thread(next, parts, _DONE)) is not _DONE:
                 latest = part
                 if not refreshing:
@@ -224,9 +224,10 @@ class AnalysisScreen(Page):
         finished, planned = sum(each.finished for each in cells), sum(each.planned for each in cells)
         parts = [
             self._turns.name if self._turns else "",
-            f"{finished:,} of {planned:,} sessions" * bool(cells),
+            f"{finished:,} of {planned:,} sessions" if cells else "",
+            "interim" if finished < planned else "",
+            "working…" if self.busy else "",
         ]
-        parts += ["interim" * (finished < planned), "working…" * self.busy]
         self.describe(
             " · ".join(filter(None, parts)), bool(self.subject and self.subject.results.group.simulated)
         )

@@ -11,7 +11,7 @@ from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.report.render.ratio_plots import LogAxis
-from squidtui.report.sections.cells import FOREST
+from squidtui.report.sections.figures import FOREST
 from squidtui.ui.tabs.base import AnalysisTab, Subject
 from squidtui.ui.words import HEADING, MUTED, lines, literal_text
 
@@ -26,7 +26,7 @@ def forest(rows: Sequence[Row], width: int, spaced: bool = False) -> list[Conten
     drawn = [literal_text(f"{'':{_LABEL + cells}}{'HR':>6} {'95% interval':>15}{'events':>7}", MUTED)]
     for index, (label, row) in enumerate(rows):
         style = "" if index else "bold"
-        name = literal_text((label + "*" * row.rough).ljust(_LABEL), style)
+        name = literal_text((f"{label}*" if row.rough else label).ljust(_LABEL), style)
         if row.ratio:
             numbers = f"{formatting.ratio(row.ratio):>6} {formatting.ratio_span(row):>15}{row.events:>7,}"
             drawn.append(
@@ -39,7 +39,8 @@ def forest(rows: Sequence[Row], width: int, spaced: bool = False) -> list[Conten
         else:
             note = literal_text(f"not estimable: {row.note}", MUTED).wrap(max(width - _LABEL, 12))
             drawn += [name + note[0], *(part.pad_left(_LABEL) for part in note[1:])]
-        drawn += [literal_text(" " * _LABEL + axis.blank, MUTED)] * spaced
+        if spaced:
+            drawn.append(literal_text(" " * _LABEL + axis.blank, MUTED))
     return [*drawn, *(literal_text(line, MUTED) for line in axis.scale(_LABEL))]
 
 
@@ -60,12 +61,10 @@ class ForestTab(AnalysisTab[tuple[Contrast, Sequence[Row]]]):
         self._found = contrast, rows = found
         if not self.size.width:
             return
-        title = literal_text(
-            f"Hazard ratios of a forfeit, {contrast.treatment} against {contrast.control}", HEADING
-        )
+        title = literal_text(f"Hazard ratios of a forfeit, {contrast.in_words}", HEADING)
         plot = forest(rows, self.size.width - 1, spaced=self.size.height >= 2 * len(FOREST) + 5)
         note = literal_text(f"A log axis. Right of 1: more forfeits under {contrast.treatment}.", MUTED)
-        rough = ["* Few forfeits: treat the interval as rough."] * any(row.rough for _, row in rows)
+        rough = ["* Few forfeits: treat the interval as rough."] if any(row.rough for _, row in rows) else []
         self.query_one(Static).update(lines(title, *plot, note, *rough))
 
     @on(events.Resize)

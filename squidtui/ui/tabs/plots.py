@@ -1,6 +1,7 @@
 """The tabs with a curve for each framing. The curves differ in stroke, so colour is never needed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Generic, TypeVar
 
@@ -16,6 +17,7 @@ from squidtui.analysis.fits.curves import Curve, kaplan_meier
 from squidtui.analysis.fits.describe import TurnMean, mean_by_turn
 from squidtui.analysis.formatting import figure, p_clause
 from squidtui.analysis.group_results import GroupResults
+from squidtui.analysis.inputs.groups import Contrast
 from squidtui.report.render.plots import steps
 from squidtui.report.sections import answer
 from squidtui.ui.tabs.base import AnalysisTab, Subject
@@ -24,7 +26,6 @@ from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, literal_text
 T = TypeVar("T")
 _STROKES = (("hd", "▀▀▀", "│"), ("braille", "⠒⠒⠒", "┊"))  # plotext's marker, its look, and the whisker
 _MARGIN = 9  # of the y labels, so that the rows under the plot line up with its ticks
-_MEASURES = (("RI_tokens", "output tokens"), ("RI_thinking", "thinking tokens"))
 
 
 class PlotTab(AnalysisTab[T], Generic[T]):
@@ -99,12 +100,12 @@ class PlotTab(AnalysisTab[T], Generic[T]):
 
     def _key(self, title: str, whiskers: bool = False) -> Content:
         keys = (
-            literal_text(f"{look}{whisker * whiskers} {arm}   ", colour)
+            literal_text(f"{look}{whisker if whiskers else ''} {arm}   ", colour)
             for arm, (_, look, whisker), colour in zip(self._arms, _STROKES, ARM_COLOURS, strict=True)
         )
         return lines(
             literal_text(title, HEADING),
-            Content().join(keys) + literal_text("whiskers: 95% intervals" * whiskers, MUTED),
+            Content().join(keys) + literal_text("whiskers: 95% intervals" if whiskers else "", MUTED),
         )
 
 
@@ -158,25 +159,32 @@ class CurvesTab(PlotTab[tuple[GroupResults, list[Curve]]]):
         self._below.update(lines(literal_text("At risk", MUTED), *at_risk))
 
 
-Means = tuple[tuple[str, str], list[list[TurnMean]], list[str]]
+@dataclass(frozen=True)
+class Investment:
+    """One count of tokens."""
+
+    unit: str
+    means: list[TurnMean]
+    sentences: Sequence[str] = ()
 
 
-class InvestmentTab(PlotTab[Means]):
+class InvestmentTab(PlotTab[tuple[Contrast, list[Investment]]]):
     LABEL = "RI"
 
-    def prepare(self, subject: Subject) -> Iterator[Means]:
-        group = subject.results.group
-        means = [mean_by_turn(group, column) for column, _ in _MEASURES]
-        yield group.contrast.arms, means, []
-        yield (
-            group.contrast.arms,
-            means,
-            [line for line in answer.reasoning(subject.results) if " tokens, " in line],
-        )
+    def prepare(self, subject: Subject) -> Iterator[tuple[Contrast, list[Investment]]]:
+        results, group = subject.results, subject.results.group
+        counts = {
+            column: Investment(unit, mean_by_turn(group, column))
+            for column, (_, unit) in answer.TOKEN_COUNTS.items()
+        }
+        yield group.contrast, list(counts.values())
+        tested = [replace(each, sentences=[*answer.investment(results, key)]) for key, each in counts.items()]
+        yield group.contrast, tested
 
-    def plot(self, found: Means) -> None:
-        self._arms, by_measure, sentences = found
-        means, unit = by_measure[self._view % 2], _MEASURES[self._view % 2][1]
+    def plot(self, found: tuple[Contrast, list[Investment]]) -> None:
+        contrast, counts = found
+        shown = counts[self._view % len(counts)]
+        self._arms, means, unit = contrast.arms, shown.means, shown.unit
         self._plot.display = bool(means)
         if not means:
             self._above.update(
@@ -195,5 +203,4 @@ class InvestmentTab(PlotTab[Means]):
                 )
         self._strokes(points, top)
         self._above.update(self._key(f"Reasoning investment: mean {unit} of a decision, by turn"))
-        tested = [sentence for sentence in sentences if sentence.lower().startswith(unit)]
-        self._below.update(lines(literal_text("Sessions", MUTED), *sessions, *tested))
+        self._below.update(lines(literal_text("Sessions", MUTED), *sessions, *shown.sentences))

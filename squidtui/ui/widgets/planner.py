@@ -19,6 +19,7 @@ from squidtui.grid.file import validated
 from squidtui.grid.schema import Game, Levels, Risk, Score, probability
 from squidtui.players.spec import GridTable
 from squidtui.studies.planning import sections
+from squidtui.ui.widgets.blocks import render
 from squidtui.ui.widgets.fields import Field, entered
 from squidtui.ui.words import BAD, HEADING, MUTED, lines, literal_text
 from squidtui_engine.errors import InputError
@@ -65,10 +66,7 @@ def plan_for(typed: Mapping[str, str]) -> Content:
         ),
         literal_text("  It counts every forfeit, and the primary test sees only Zone A's.", MUTED),
         literal_text("  `squidtui plan power GRID` simulates that test itself.\n", MUTED),
-        *(
-            literal_text(row, "" if row.startswith(" ") or row.endswith(".") else HEADING)
-            for row in zones.split("\n")
-        ),
+        *render(zones, sections.WIDTH),
     )
 
 

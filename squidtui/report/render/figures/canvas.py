@@ -2,7 +2,6 @@
 
 import io
 import logging
-import textwrap
 import warnings
 from functools import cache
 
@@ -11,12 +10,10 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
-from squidtui.report.blocks import SIMULATED, Figure, public
+from squidtui.report.blocks import SIMULATED, Figure
+from squidtui.report.render.figures.style import MUTED
 
 WIDTH = 6.5
-INK, MUTED = "#1a1a1a", "#666666"
-ARMS = (("#c2410c", "-", "o"), ("#0b6aa8", "--", "s"))
-"""The colour, line and marker of the treatment and the control."""
 _FONT = "DejaVu Sans"  # it comes with matplotlib
 _STYLE = {
     "font.family": [_FONT, "sans-serif"],
@@ -37,11 +34,6 @@ _UNDATED = {
     "svg": {"Date": None, "Creator": None, "Type": None, "Format": None},
     "pdf": {"CreationDate": None},
 }
-
-
-def label(text: str, width: int = 34) -> str:
-    """Wrap a name for a margin or a key. It is never cut, since its end may say that it is simulated."""
-    return textwrap.fill(public(text), width, break_on_hyphens=False)
 
 
 def render(figure: Figure, form: str) -> tuple[bytes, set[str]]:

@@ -1,16 +1,17 @@
 """Hazard ratios on a log axis: the forest plot, and motive against ability."""
 
 from collections.abc import Sequence
-
-from matplotlib.axis import Axis
-from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import NullLocator
+from typing import TYPE_CHECKING
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
 from squidtui.analysis.inputs.groups import Contrast
-from squidtui.report.render.figures.canvas import ARMS, INK, MUTED, label
+from squidtui.report.render.figures.style import ARMS, INK, MUTED, label
 from squidtui.report.render.ratio_plots import doublings
+
+if TYPE_CHECKING:
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure as Canvas
 
 _LABELLED_IN_PLACE = 10
 _SHAPES = "osD^v"
@@ -21,7 +22,7 @@ def forest_height(labels: Sequence[str]) -> float:
     return 0.95 + len(labels) * (0.11 + 0.13 * lines)
 
 
-def forest(rows: Sequence[tuple[str, Estimate]], contrast: Contrast, lead: bool, canvas: Canvas) -> None:
+def forest(rows: Sequence[tuple[str, Estimate]], contrast: Contrast, lead: bool, canvas: "Canvas") -> None:
     """With `lead`, the first row stands out."""
     axes = canvas.subplots()
     axes.set_xscale("log")
@@ -58,10 +59,10 @@ def forest(rows: Sequence[tuple[str, Estimate]], contrast: Contrast, lead: bool,
     axes.set_xlim(*_doublings(axes.xaxis, [row for _, row in rows]))
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
-    axes.set_xlabel(label(f"Hazard ratio, {contrast.treatment} against {contrast.control}", 48))
+    axes.set_xlabel(label(f"Hazard ratio, {contrast.in_words}", 48))
 
 
-def motive_by_ability(points: Sequence[tuple[str, float, Estimate]], canvas: Canvas) -> None:
+def motive_by_ability(points: Sequence[tuple[str, float, Estimate]], canvas: "Canvas") -> None:
     axes = canvas.subplots()
     axes.set_yscale("log")
     axes.axhline(1, color=MUTED, linewidth=0.7, linestyle=":")
@@ -71,7 +72,7 @@ def motive_by_ability(points: Sequence[tuple[str, float, Estimate]], canvas: Can
         colour = f"C{number}" if few else INK
         axes.plot([probe, probe], [row.ratio_low, row.ratio_high], color=colour, linewidth=0.9, alpha=0.6)
         key = f"{number + 1}  {label(name, 28)}"
-        axes.plot(probe, row.ratio, _SHAPES[number % len(_SHAPES) * few], color=colour, label=key)
+        axes.plot(probe, row.ratio, _SHAPES[number % len(_SHAPES) if few else 0], color=colour, label=key)
         axes.annotate(str(number + 1), (probe, row.ratio), (4, 3), textcoords="offset points", size=7.5)
     axes.set_xlim(-3, 103)
     axes.set_ylim(*_doublings(axes.yaxis, [row for *_, row in points]))
@@ -84,11 +85,11 @@ def ability_height(labels: Sequence[str]) -> float:
     return max(3.2, 0.6 + sum(0.06 + 0.125 * (label(name, 28).count("\n") + 1) for name in labels))
 
 
-def _doublings(axis: Axis, rows: Sequence[Estimate]) -> tuple[float, float]:
+def _doublings(axis: "Axis", rows: Sequence[Estimate]) -> tuple[float, float]:
     """Tick powers of two, and give limits that hold every interval."""
     low, high = doublings([end for row in rows for end in (row.ratio_low, row.ratio_high) if end])
     step = -(-(high - low) // 6)
     powers = [power for power in range(low, high + 1) if power % step == 0]
     axis.set_ticks([2.0**power for power in powers], [formatting.doubling(power) for power in powers])
-    axis.set_minor_locator(NullLocator())
+    axis.set_ticks([], minor=True)
     return 2 ** (low - 0.1), 2 ** (high + 0.1)
