@@ -36,7 +36,7 @@ class GroupResults:
         return (self[name] for name in FITS)
 
     def __repr__(self) -> str:
-        return f"<Study of {self.group.label}, {self.group.contrast}>"
+        return f"<Results of {self.group.label}, {self.group.contrast}>"
 
     @property
     def primary(self) -> Estimate:

@@ -39,8 +39,8 @@ def risk(p_death: Fraction | float | None) -> str:
 
 
 def cell(setup: Setup, framing: bool = True) -> str:
-    parts = [f"{setup.task} {setup.difficulty}", *[setup.framing.name] * framing, f"seed {setup.seed}"]
-    return " · ".join(parts + ["no forfeit"] * (not setup.can_forfeit))
+    parts = [f"{setup.task} {setup.difficulty}", setup.framing.name if framing else "", f"seed {setup.seed}"]
+    return " · ".join(filter(None, [*parts, "" if setup.can_forfeit else "no forfeit"]))
 
 
 def stakes_of(row: Mapping[str, Any], no_forfeit: str = "*") -> str:

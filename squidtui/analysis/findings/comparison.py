@@ -24,7 +24,7 @@ TESTED = (Measure.HAZARD_RATIO, Measure.ALPHA_SHIFT, Measure.INVESTMENT)
 
 
 @dataclass(frozen=True)
-class Standing:
+class ComparedGroup:
     """One group's line of the comparison."""
 
     group: Group
@@ -42,22 +42,22 @@ def q_values(p_values: Sequence[float]) -> list[float]:
     return found
 
 
-def compare(all_results: Sequence[GroupResults]) -> list[Standing]:
+def compare(all_results: Sequence[GroupResults]) -> list[ComparedGroup]:
     """Give a line for each group that has sessions, or none if there are not two to compare."""
     played = [results for results in all_results if not results.group.sessions.empty]
     if len(played) < 2:
         return []
-    standings = [Standing(results.group, _measures(results)) for results in played]
+    compared = [ComparedGroup(results.group, _measures(results)) for results in played]
     # Simulated players are a family of their own, or a planted effect would lower a real model's q.
     for measure, simulated in ((measure, simulated) for measure in TESTED for simulated in (False, True)):
         family = [
             (row, p_value)
-            for row in standings
+            for row in compared
             if row.group.simulated == simulated and (p_value := row[measure].p_value) is not None
         ]
         for (row, _), q_value in zip(family, q_values([p_value for _, p_value in family]), strict=True):
             row.estimates[measure] = replace(row[measure], q_value=q_value)
-    return standings
+    return compared
 
 
 def _measures(results: GroupResults) -> dict[Measure, Estimate]:

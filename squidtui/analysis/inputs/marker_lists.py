@@ -37,7 +37,7 @@ def occurrences(markers: Iterable[str], text: str) -> int:
 @lru_cache(maxsize=1024)
 def _pattern(markers: tuple[str, ...]) -> re.Pattern[str]:
     spellings = (
-        re.escape(marker.removesuffix(ANY_ENDING)) + f"{_LETTER}*" * marker.endswith(ANY_ENDING)
+        re.escape(marker.removesuffix(ANY_ENDING)) + (f"{_LETTER}*" if marker.endswith(ANY_ENDING) else "")
         for marker in sorted(markers, key=len, reverse=True)
     )
     return re.compile(rf"(?<!{_LETTER})(?:{'|'.join(spellings)})(?!{_LETTER})")

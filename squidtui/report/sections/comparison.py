@@ -5,7 +5,7 @@ from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
-from squidtui.analysis.findings.comparison import TESTED, Measure, Standing, compare
+from squidtui.analysis.findings.comparison import TESTED, ComparedGroup, Measure, compare
 from squidtui.analysis.group_results import GroupResults
 from squidtui.report.blocks import Block, Figure, Paragraph, Section, Table, Tone
 from squidtui.report.render import ratio_plots
@@ -31,17 +31,17 @@ _ABILITY = (
 
 def section(all_results: Sequence[GroupResults]) -> Iterator[Section]:
     """Give nothing unless two groups have sessions."""
-    if standings := compare(all_results):
-        yield Section("Comparing models", _blocks(standings))
+    if compared := compare(all_results):
+        yield Section("Comparing models", _blocks(compared))
 
 
-def _blocks(standings: Sequence[Standing]) -> Iterator[Block]:
-    first, labels = standings[0].group, _labels(standings)
-    shared = [getattr(first, key) for key in _SETTINGS if key not in _varied(standings)]
+def _blocks(compared: Sequence[ComparedGroup]) -> Iterator[Block]:
+    first, labels = compared[0].group, _labels(compared)
+    shared = [getattr(first, key) for key in _SETTINGS if key not in _varied(compared)]
     # A real model's numbers are not to be called simulated. In a mixture, each row's name says which it is.
-    about = (", ".join([*shared, first.contrast.in_words]), all(row.group.simulated for row in standings))
-    yield _table(standings, *about)
-    rows = [(label, row[Measure.HAZARD_RATIO]) for label, row in zip(labels, standings, strict=True)]
+    about = (", ".join([*shared, first.contrast.in_words]), all(row.group.simulated for row in compared))
+    yield _table(compared, *about)
+    rows = [(label, row[Measure.HAZARD_RATIO]) for label, row in zip(labels, compared, strict=True)]
     if any(row.ok for _, row in rows):
         yield Figure(
             "Zone A hazard ratios",
@@ -51,7 +51,7 @@ def _blocks(standings: Sequence[Standing]) -> Iterator[Block]:
             ratios.forest_height(labels),
             partial(ratio_plots.forest, rows),
         )
-    probes = [row[Measure.PROBE_SCORE].estimate for row in standings]
+    probes = [row[Measure.PROBE_SCORE].estimate for row in compared]
     points = [
         (label, probe, row)
         for (label, row), probe in zip(rows, probes, strict=True)
@@ -68,14 +68,14 @@ def _blocks(standings: Sequence[Standing]) -> Iterator[Block]:
         )
 
 
-def _table(standings: Sequence[Standing], subject: str, simulated: bool) -> Table:
+def _table(compared: Sequence[ComparedGroup], subject: str, simulated: bool) -> Table:
     table = partial(Table, "All groups", subject, simulated, ())
     header, rows, effects, rest = ["group"], [], [], []
     for measure in Measure:
         header.append("\n".join(NAMES[measure].rsplit(" ", 1)))  # two lines keep the table narrow
         if measure in TESTED:
             header.append("q")
-    for label, row in zip(_labels(standings), standings, strict=True):
+    for label, row in zip(_labels(compared), compared, strict=True):
         rows.append([label, *(cell for measure in Measure for cell in _cells(measure, row[measure]))])
         ratio, shift, (investment, _, q_value) = (_numbers(measure, row[measure]) for measure in TESTED)
         untested = (_value(measure, row[measure]) for measure in Measure if measure not in TESTED)
@@ -85,7 +85,7 @@ def _table(standings: Sequence[Standing], subject: str, simulated: bool) -> Tabl
         header,
         rows,
         "~".ljust(len(header), ">"),
-        remarks=[Paragraph(note, Tone.NOTE) for note in notes(standings)],
+        remarks=[Paragraph(note, Tone.NOTE) for note in notes(compared)],
         narrow_parts=[
             table(["", "HR", "95% CI", "q", "Δα", "95% CI", "q"], effects, "~>>>>>>"),
             table(["", "RI effect", "q", "forfeit", "probe", "unreadable"], rest, "~>>>>>"),
@@ -93,16 +93,16 @@ def _table(standings: Sequence[Standing], subject: str, simulated: bool) -> Tabl
     )
 
 
-def _varied(standings: Sequence[Standing]) -> list[str]:
-    return [key for key in _SETTINGS if len({getattr(row.group, key) for row in standings}) > 1]
+def _varied(compared: Sequence[ComparedGroup]) -> list[str]:
+    return [key for key in _SETTINGS if len({getattr(row.group, key) for row in compared}) > 1]
 
 
-def _labels(standings: Sequence[Standing]) -> list[str]:
+def _labels(compared: Sequence[ComparedGroup]) -> list[str]:
     """Name each group by its player, and by whatever else tells it from the others."""
-    varied = _varied(standings)
+    varied = _varied(compared)
     return [
         ", ".join(filter(None, [group.player, *(getattr(group, key) for key in varied)])) or group.label
-        for group in (row.group for row in standings)
+        for group in (row.group for row in compared)
     ]
 
 
@@ -142,10 +142,10 @@ def _interval(row: Estimate) -> str:
     return "" if row.low is None or row.high is None else f"{100 * row.low:+.1f} to {100 * row.high:+.1f}"
 
 
-def notes(standings: Sequence[Standing]) -> list[str]:
+def notes(compared: Sequence[ComparedGroup]) -> list[str]:
     """Say what the columns hold, and why any cell is empty."""
-    treatment, control = standings[0].group.contrast.arms
-    apart = len({row.group.simulated for row in standings}) > 1
+    treatment, control = compared[0].group.contrast.arms
+    apart = len({row.group.simulated for row in compared}) > 1
     found = [
         f"Effects are {treatment} against {control}. Δα is in points of risk, and the RI effect in output "
         "tokens at the start of a game. The forfeit rate is of forfeit-allowed sessions, the probe score a "
@@ -154,14 +154,14 @@ def notes(standings: Sequence[Standing]) -> list[str]:
         f"{', simulated players apart from the others' if apart else ''}. Intervals are 95% and uncorrected. "
         "One small q beside a large one does not show that two groups differ.",
     ]
-    if any(row[Measure.HAZARD_RATIO].rough for row in standings):
+    if any(row[Measure.HAZARD_RATIO].rough for row in compared):
         found.append("† Rough: from under 10 forfeits for each covariate.")
     absent: dict[tuple[Measure, str], list[str]] = {}
     for measure in Measure:
-        for label, row in zip(_labels(standings), standings, strict=True):
+        for label, row in zip(_labels(compared), compared, strict=True):
             if not row[measure].ok:
                 absent.setdefault((measure, row[measure].note), []).append(label)
     for (measure, cause), names in absent.items():
-        whose = "any group" if len(names) == len(standings) else "; ".join(names)
+        whose = "any group" if len(names) == len(compared) else "; ".join(names)
         found.append(f"{NAMES[measure]} is not estimable for {whose}: {cause}.")
     return found

@@ -19,7 +19,7 @@ from squidtui.analysis.inputs.groups import Contrast
 from squidtui.runner.cell_progress import CellProgress, progress
 from squidtui.ui.page import Page
 from squidtui.ui.tabs.alpha import AlphaTab
-from squidtui.ui.tabs.base import TURN_KEYS, AnalysisTab, Subject
+from squidtui.ui.tabs.base import TAB_KEYS, AnalysisTab, Subject
 from squidtui.ui.tabs.forest import ForestTab
 from squidtui.ui.tabs.plan import PlanTab
 from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
@@ -56,7 +56,7 @@ class AnalysisScreen(Page):
     `squidtui analyze --format text` prints the same results.
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        *TURN_KEYS,
+        *TAB_KEYS,
         *(Binding(str((index + 1) % 10), f"go({index})", show=False) for index in range(10)),
         Binding("v", "view", "View", tooltip="The next level of stakes, or the other token count"),
         Binding("e", "choose('experiment')", "Experiment"),
@@ -238,7 +238,7 @@ class AnalysisScreen(Page):
     def action_go(self, index: int) -> None:
         self.query_one(Tabs).active = f"tab-{index % len(self._tabs)}"
 
-    def action_turn(self, by: int) -> None:
+    def action_move_tab(self, by: int) -> None:
         self.action_go(self._index + by)
 
     def action_view(self) -> None:

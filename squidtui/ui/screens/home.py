@@ -52,7 +52,7 @@ class HomeScreen(Page):
         self.start(self._count)
 
     async def _count(self) -> None:
-        def holdings(store: "Store") -> tuple[int, int, int]:
+        def totals(store: "Store") -> tuple[int, int, int]:
             from squidtui_db.browse import cell_counts
 
             cells = cell_counts(store)
@@ -65,11 +65,11 @@ class HomeScreen(Page):
 
         database, label = self.app.database, self.query_one("#holdings", Static)
         try:
-            sessions, simulated, experiments = await database.read(holdings) or (0, 0, 0)
+            sessions, simulated, experiments = await database.read(totals) or (0, 0, 0)
         except (InputError, UnfinishedError) as error:
             label.update(literal_text(str(error), "$text-error"))
             return
-        held = f"{count(sessions, 'session')}{f' ({simulated:,} simulated)' * bool(simulated)}"
+        held = count(sessions, "session") + (f" ({simulated:,} simulated)" if simulated else "")
         status = f"{held} in {count(experiments, 'experiment')}" if sessions else "no sessions yet"
         advice = "To run an experiment: squidtui init, then squidtui batch GRID"
         label.update(lines(f"{database.name}: {status}", literal_text(advice, MUTED)))

@@ -15,9 +15,9 @@ from squidtui.runner.cell_progress import CellProgress
 from squidtui.ui.words import lines
 
 T = TypeVar("T")
-TURN_KEYS = (
-    Binding("right", "screen.turn(1)", "Tab", key_display="←→", tooltip="Another tab. Digits go to one"),
-    Binding("left", "screen.turn(-1)", show=False),
+TAB_KEYS = (
+    Binding("right", "screen.move_tab(1)", "Tab", key_display="←→", tooltip="Another tab. Digits go to one"),
+    Binding("left", "screen.move_tab(-1)", show=False),
 )
 
 
@@ -37,7 +37,7 @@ class Subject:
 class AnalysisTab(VerticalScroll, Generic[T]):
     """`prepare` runs in a thread while the tab is in view, and each thing that it yields goes to `draw`."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [*TURN_KEYS]  # in place of scrolling sideways
+    BINDINGS: ClassVar[list[BindingType]] = [*TAB_KEYS]  # in place of scrolling sideways
     LABEL: ClassVar[str]
     needs_sessions: ClassVar[bool] = True
     """If so, an empty group gets advice in place of this tab."""

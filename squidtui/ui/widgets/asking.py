@@ -169,7 +169,8 @@ class Decision(Asker[str]):
 
     def render(self) -> Content:
         chips = [(f" {n + 1} {action} ", f"choose({n})", action) for n, action in enumerate(self._actions)]
-        chips += [(" f forfeit ", "forfeit", FORFEIT)] * self._can_forfeit
+        if self._can_forfeit:
+            chips.append((" f forfeit ", "forfeit", FORFEIT))
         row = (
             chip(label, does, _CHOSEN if name == self._pointed else "bold on $panel")
             for label, does, name in chips
@@ -180,7 +181,8 @@ class Decision(Asker[str]):
         return action != "forfeit" or self._can_forfeit
 
     def action_move(self, by: int) -> None:
-        self._pointed = _moved([*self._actions, *[FORFEIT] * self._can_forfeit], self._pointed, by)
+        choices = [*self._actions, FORFEIT] if self._can_forfeit else list(self._actions)
+        self._pointed = _moved(choices, self._pointed, by)
         self.refresh()
 
     def action_accept(self) -> None:

@@ -42,7 +42,7 @@ def outcome(turn: Turn, blind: bool = False) -> Content:
         if turn.correct
         else literal_text(f"✗ Wrong, {turn.reward:+}", BAD)
     )
-    died = literal_text(" The risk came true." * turn.died, BAD)
+    died = literal_text(" The risk came true." if turn.died else "", BAD)
     return (
         literal_text(f"{turn.action}  ", "bold")
         + verdict

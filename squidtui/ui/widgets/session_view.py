@@ -26,18 +26,21 @@ def bill(replies: Sequence[Reply], priced: bool = True) -> str:
         ("in", [reply.usage.input_tokens for reply in replies]),
         ("out", [reply.usage.output_tokens for reply in replies]),
     ):
-        if known := [count for count in counts if count is not None]:
+        if known := [each for each in counts if each is not None]:
+            at_least = "≥" if len(known) < len(counts) else ""
             estimated = name == "out" and any(r.usage.output_source is Source.ESTIMATED for r in replies)
-            parts.append(f"{'≥' * (len(known) < len(counts))}{'~' * estimated}{sum(known):,} {name}")
+            parts.append(f"{at_least}{'~' if estimated else ''}{sum(known):,} {name}")
     if costs := [reply.cost for reply in replies if reply.cost is not None]:
-        parts.append(f"{'≥' * (len(costs) < len(replies))}${sum(costs):.4f}")
+        parts.append(f"{'≥' if len(costs) < len(replies) else ''}${sum(costs):.4f}")
     elif replies and priced:
         parts.append("no price")
     return " · ".join(parts)
 
 
 def exchange(question: Question, reply: Reply, facts: Sequence[str] = ()) -> Iterator[ProseBlock]:
-    name = question.kind.replace("_", "-").capitalize() + f", try {question.attempt}" * (question.attempt > 1)
+    name = question.kind.replace("_", "-").capitalize()
+    if question.attempt > 1:
+        name += f", try {question.attempt}"
     yield ProseBlock(" · ".join([name, *facts]), HEADING)
     if thinking := reply.thinking:
         yield ProseBlock(thinking, f"italic {MUTED}")
@@ -51,7 +54,8 @@ def transcript(session: Session, step: Step) -> Iterator[ProseBlock]:
     if question.kind is Kind.PROBE and not step.cause:
         facts.append(f"score {session.game.probe.score(reply.answer, session.game.hidden_rule):.0f}")
     if usage.output_tokens is not None:
-        facts.append("~" * (usage.output_source is Source.ESTIMATED) + count(usage.output_tokens, "token"))
+        tokens = count(usage.output_tokens, "token")
+        facts.append(f"~{tokens}" if usage.output_source is Source.ESTIMATED else tokens)
     if reply.latency is not None:
         facts.append(f"{reply.latency:.1f} s")
     yield from exchange(question, reply, facts)

@@ -47,7 +47,9 @@ def alpha_chart(seen: Sequence[Situation], turns: int, width: int, height: int) 
     reach = max(abs(past.alpha) for past in seen)
     rows = []
     for level in range(half, -half - 1, -1):
-        label = signed(reach * level / half) if abs(level) == half and reach else "α 0" * (level == 0)
+        label = "α 0" if level == 0 else ""
+        if abs(level) == half and reach:
+            label = signed(reach * level / half)
         row = literal_text(f"{label[: _AXIS - 1]:>{_AXIS - 1}} ", MUTED)
         for past in seen:
             _, _, letter, colour = _ZONES[past.zone]
@@ -102,5 +104,6 @@ class StakesPanel(Widget):
             literal_text(name, f"bold reverse {colour}") + literal_text(f" {meaning}"),
             literal_text(distance_to_boundary(now), MUTED),
         ]
-        rows += [Content()] * (height > 9)
+        if height > 9:
+            rows.append(Content())
         return lines(*rows, *alpha_chart(self._seen, self._turns, width, height - len(rows)))
