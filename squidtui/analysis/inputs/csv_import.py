@@ -30,6 +30,8 @@ def read_turns(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
         turns[name] = sheet.labels(name) if name in sheet.cells else ""
     for name in ("framing", "schedule", "player"):
         turns[name] = turns[name].str.lower()
+    for name in ("task", "difficulty", "wording"):
+        turns[name] = _one_spelling(turns[name])
     conditions = turns["forfeit_condition"]
     turns["forfeit_condition"] = conditions.map(
         {cell: _CONDITIONS.get(column_key(cell)) for cell in set(conditions)}
@@ -50,6 +52,12 @@ def read_turns(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     turns.loc[unnamed, "schedule"] = "varying risk"
     sessions = turns.groupby([*GROUP_KEYS, "session_id"], as_index=False).last()
     return sessions.rename(columns={"stop": "turns_played"}), turns
+
+
+def _one_spelling(labels: "pd.Series[str]") -> "pd.Series[str]":
+    """Put a label in lower case if the file has it in several, so that `Signal` and `signal` are one."""
+    lower = labels.str.lower()
+    return labels.where(labels.groupby(lower).transform("nunique") == 1, lower)
 
 
 def _check_values(sheet: Sheet, turns: pd.DataFrame) -> None:

@@ -6,6 +6,7 @@ import re
 import pandas as pd
 import pytest
 
+from squidtui import api
 from squidtui.analysis.inputs import sheet
 from squidtui.analysis.inputs.csv_import import read_turns
 from squidtui_engine.errors import InputError
@@ -114,3 +115,18 @@ def test_a_risk_that_changes_within_a_session_is_not_a_level_of_stakes(tmp_path)
     (tmp_path / "turns.csv").write_text(CLEAN.replace("50,0.125", "50,0.2"))
     sessions, _ = read_turns(tmp_path / "turns.csv")
     assert set(sessions["schedule"]) == {"varying risk"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "label"),
+    [
+        (["Signal,easy", "signal,easy", "SIGNAL,easy"], "signal | easy"),
+        (["signal,Easy", "signal,Easy", "signal,easy"], "signal | easy"),
+        (["Signal,Easy"] * 3, "Signal | Easy"),
+    ],
+)
+def test_a_task_or_difficulty_in_two_letter_cases_is_one_group(tmp_path, cells, label):
+    rows = zip(["task,difficulty", *cells], CLEAN.splitlines(), strict=True)
+    (tmp_path / "turns.csv").write_text("\n".join(map(",".join, rows)))
+    (results,) = api.analyze(turns=tmp_path / "turns.csv").studies
+    assert (results.group.label, len(results.group.sessions)) == (label, 2)
