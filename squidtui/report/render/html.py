@@ -11,6 +11,7 @@ from textwrap import shorten
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from squidtui._version import __version__
+from squidtui.files import replacing
 from squidtui.report.blocks import Block, Exhibit, Figure, Section, Table, public
 from squidtui.report.progress import counted
 from squidtui.report.render.figures.canvas import render
@@ -28,7 +29,7 @@ class Written:
 
 
 def write(report: Section, out: Path, figures: Sequence[str] = (), latex: bool = False) -> Written:
-    """Draw everything before writing anything, so that a failure leaves an earlier report whole."""
+    """A failure leaves an earlier report and its files whole."""
     report = report.completed()
     drawn = [block for block in report.walk() if isinstance(block, Figure)]
     tables = [block for block in report.walk() if isinstance(block, Table)]
@@ -47,14 +48,13 @@ def write(report: Section, out: Path, figures: Sequence[str] = (), latex: bool =
         name = _name(table, numbers[table])
         written.files[f"{name}.tex"] = as_latex(table, name).encode()
     page = _page(report, numbers=numbers, images=images)
-    for path, content in {out: page, **{written.folder / n: c for n, c in written.files.items()}}.items():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        except OSError as error:
-            raise InputError(
-                f"Cannot write {path}: {error.strerror}. Name another file with --out."
-            ) from None
+    contents = {written.folder / name: content for name, content in written.files.items()} | {out: page}
+    try:
+        with replacing() as draft_of:
+            for path, content in contents.items():
+                draft_of(path).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Name another file with --out.") from None
     return written
 
 
