@@ -36,20 +36,20 @@ def render(blocks: Iterable[Block], width: int = WIDTH) -> Iterator[Content]:
 
 
 def _listed(table: Table, width: int) -> Iterator[Content]:
-    """Line the cells up. The one that may wrap comes last, or under the others if there is no room."""
-    wrapping = table.align.index("~")
+    """Line the cells up. If they do not fit, the one that may wrap goes under the others."""
     widths = [max(map(len, column)) + 2 for column in zip(*table.rows, strict=True)]
+    below = table.align.index("~") if sum(widths) > width else None
     for row in table.rows:
-        cells = [
-            literal_text(cell.ljust(widths[place]), _cell_style(cell, place))
+        yield Content().join(
+            literal_text(cell, _cell_style(cell, place)).pad_right(widths[place] - len(cell))
             for place, cell in enumerate(row)
-            if place != wrapping
-        ]
-        last = row[wrapping] if sum(widths) - 2 <= width else f"\n   {row[wrapping]}"
-        yield Content().join([*cells, literal_text(last)])
+            if place != below
+        )
+        if below is not None:
+            yield literal_text(f"   {row[below]}")
 
 
 def _cell_style(cell: str, place: int) -> str:
     if isinstance(cell, TonedCell):
         return _STYLES[cell.tone]
-    return MUTED if place else HEADING
+    return "" if place else HEADING

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from benchmarks.titration import analysed, pilot, titrate
 from squidtui.analysis.inputs.groups import Contrast
 from squidtui.report.records import rows_as_json
-from squidtui.studies.titration import records as records
-from squidtui.studies.titration import sections as report
+from squidtui.report.render import terminal
+from squidtui.studies.titration import records, sections
 from squidtui.studies.titration.analysis import titrations
 
 SURVIVAL = "0000100001001010110111011111101111111111"
@@ -39,7 +39,7 @@ def interval(row):
 
 
 def printed(found):
-    return " ".join(" ".join(report.text([found])).split())
+    return " ".join(" ".join(terminal.render(sections.summaries([found]), 80)).split())
 
 
 def test_it_matches_r():
@@ -134,7 +134,7 @@ def test_any_choices_give_a_report_with_sound_numbers(survival, neutral, in_orde
     if in_order:
         survival, neutral = "0" * 12 + survival + "1" * 12, "0" * 12 + neutral + "1" * 12
     found = analysed(trials(survival=survival, neutral=neutral))
-    assert max(map(len, "\n".join(report.text([found])).splitlines())) <= 80
+    assert max(map(len, "\n".join(terminal.render(sections.summaries([found]), 80)).splitlines())) <= 80
     rows = json.loads(rows_as_json(records.estimate_rows([found]), groups=[records.details(found)]))
     for row in rows["estimates"]:
         assert (row["estimate"] is None) == (row["status"] == "not_estimable")
