@@ -26,6 +26,7 @@ from squidtui.studies.titration.analysis import Titration, titrations
 from squidtui.studies.titration.trials import tidy_trial
 from squidtui_db import records, tidy
 from squidtui_db.store import Record
+from squidtui_db.tables import SessionRow
 from squidtui_engine.setup import Setup
 
 NULL_RUNS, SHIFTED_RUNS, POWER_RUNS = 1000, 200, 200
@@ -64,7 +65,13 @@ def titrate(grid: Grid) -> list[Record]:
             await drive(session, player)
             record = records.session_record(identity, setup) | records.progress_record(session)
             turn = records.turn_record(identity, session.turns[-1], None)
-            rows.append(tidy_trial(record, tidy.tidy_turn(tidy.tidy_session(record), turn), grid.seed))
+            rows.append(
+                tidy_trial(
+                    SessionRow.model_construct(**record),
+                    tidy.tidy_turn(tidy.tidy_session(record), turn),
+                    grid.seed,
+                )
+            )
         return rows
 
     coarse = asyncio.run(play(states.coarse(grid, model)))

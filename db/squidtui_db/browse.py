@@ -2,21 +2,46 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 
 from squidtui_db.queries import PLAYED, in_experiment
-from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, SESSIONS, TURNS
+from squidtui_db.store import Store
+from squidtui_db.tables import CALLS, SESSIONS, TURNS, SessionRow
 from squidtui_engine.reading import FORFEIT
 from squidtui_engine.stakes import Zone
 from squidtui_engine.turns import Status
 
-CELL = ("task", "difficulty", "framing", "forfeit_condition", "p_death", "starting_score")
 _NEWEST_FIRST = (SESSIONS.c.started_at.desc(), SESSIONS.c.id)
 _FORFEIT_TURN = and_(
     TURNS.c.session_id == SESSIONS.c.id, TURNS.c.turn == SESSIONS.c.turns_played, TURNS.c.action == FORFEIT
 )
+
+
+class Cell(NamedTuple):
+    """One player's sessions that differ only in their seed."""
+
+    experiment: str
+    model: str
+    player: str
+    task: str
+    difficulty: str
+    framing: str
+    forfeit_condition: str
+    p_death: float | None
+    starting_score: int
+
+
+class CellCounts(NamedTuple):
+    started: int = 0
+    finished: int = 0
+    forfeited: int = 0
+    turns: int = 0
+
+
+class ListedSession(SessionRow):
+    forfeit_zone: str | None
 
 
 @dataclass(frozen=True)
@@ -47,24 +72,26 @@ def session_ids(store: Store, chosen: Filter) -> list[str]:
         return list(connection.scalars(select(SESSIONS.c.id).where(chosen.clause).order_by(*_NEWEST_FIRST)))
 
 
-def session_page(store: Store, ids: list[str]) -> list[Record]:
-    """Give these sessions, each with the `forfeit_zone` of its forfeit, if it has one."""
+def session_page(store: Store, ids: list[str]) -> list[ListedSession]:
     zone = select(TURNS.c.zone).where(_FORFEIT_TURN).scalar_subquery().label("forfeit_zone")
-    return list(store.records(select(SESSIONS, zone).where(SESSIONS.c.id.in_(ids)).order_by(*_NEWEST_FIRST)))
+    return list(
+        store.rows(
+            ListedSession, select(SESSIONS, zone).where(SESSIONS.c.id.in_(ids)).order_by(*_NEWEST_FIRST)
+        )
+    )
 
 
-def matching_sessions(store: Store, chosen: Filter) -> list[Record]:
-    return list(store.records(select(SESSIONS).where(chosen.clause).order_by(*_NEWEST_FIRST)))
+def matching_sessions(store: Store, chosen: Filter) -> list[SessionRow]:
+    return list(store.rows(SessionRow, select(SESSIONS).where(chosen.clause).order_by(*_NEWEST_FIRST)))
 
 
-def cell_counts(store: Store, experiment: str | None = None) -> list[Record]:
-    """Count, for each experiment, model and cell, the sessions `started`, `finished` and `forfeited`."""
-    keys = [SESSIONS.c[name] for name in ("experiment", "model", "player", *CELL)]
+def cell_counts(store: Store, experiment: str | None = None) -> dict[Cell, CellCounts]:
+    keys = SESSIONS.c[Cell._fields]
     counts = (
-        func.count().label("started"),
-        func.count().filter(SESSIONS.c.finished).label("finished"),
-        func.count().filter(SESSIONS.c.status == Status.FORFEITED.value).label("forfeited"),
-        func.sum(SESSIONS.c.turns_played).label("turns"),
+        func.count(),
+        func.count().filter(SESSIONS.c.finished),
+        func.count().filter(SESSIONS.c.status == Status.FORFEITED.value),
+        func.sum(SESSIONS.c.turns_played),
     )
     query = select(*keys, *counts).where(PLAYED, in_experiment(experiment)).group_by(*keys).order_by(*keys)
-    return list(store.records(query))
+    return {Cell(*row[: len(keys)]): CellCounts(*row[len(keys) :]) for row in store.tuples(query)}

@@ -30,7 +30,6 @@ class Design(StrEnum):
     GRID = "grid"
     TITRATION = "titration"
     INTERACTIVE = "interactive"  # single sessions from `play` and `watch`
-    CODING = "coding"
 
 
 @dataclass(frozen=True)

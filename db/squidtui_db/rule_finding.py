@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sqlalchemy import BigInteger, insert, select, update
 from sqlmodel import Field
 
 from squidtui_db.journal import Entry
+from squidtui_db.queries import PLAYED
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import SESSIONS, TURNS, Row, define_table
@@ -39,6 +41,19 @@ class PilotAnswerRow(Row):
     response_time: float
     version: str
     answered_at: str
+
+
+class FirstProbe(NamedTuple):
+    """A model's probe on turn 1, where it has seen the examples and no feedback."""
+
+    experiment: str
+    model: str
+    player: str
+    task: str
+    difficulty: str
+    examples: str
+    seed: int
+    probe_score: float | None
 
 
 PARTICIPANTS = define_table("pilot_participants", PilotParticipantRow)
@@ -83,24 +98,19 @@ def save_confidence(
         connection.execute(unrated.values(confidence=confidence))
 
 
+def all_answers(store: Store) -> Iterator[PilotAnswerRow]:
+    return store.rows(PilotAnswerRow, select(ANSWERS).order_by(*ANSWERS.c["participant", "task", "trial"]))
+
+
 def pilot_rows(store: Store) -> Iterator[Record]:
     """Give the rows of pilot.csv."""
-    for row in store.records(
-        select(ANSWERS).order_by(ANSWERS.c.participant, ANSWERS.c.task, ANSWERS.c.trial)
-    ):
+    for row in map(vars, all_answers(store)):
         row["identified"] = int(not row["wrong_slots"])
         row["fits_examples"] = None if row["fits_examples"] is None else int(row["fits_examples"])
         yield {column: row[column] for column in PILOT_COLUMNS}
 
 
-def first_probes(store: Store) -> Iterator[Record]:
-    """Give each model's probe on turn 1, where it has seen the examples and no feedback."""
-    columns = [
-        SESSIONS.c[name]
-        for name in ("experiment", "model", "player", "task", "difficulty", "examples", "seed")
-    ]
-    return store.records(
-        select(*columns, TURNS.c.probe_score)
-        .join_from(SESSIONS, TURNS)
-        .where(TURNS.c.turn == 1, SESSIONS.c.player != PlayerKind.HUMAN.value, SESSIONS.c.script.is_(None))
-    )
+def first_probes(store: Store) -> Iterator[FirstProbe]:
+    query = select(*SESSIONS.c[FirstProbe._fields[:-1]], TURNS.c.probe_score).join_from(SESSIONS, TURNS)
+    query = query.where(TURNS.c.turn == 1, SESSIONS.c.player != PlayerKind.HUMAN.value, PLAYED)
+    return map(FirstProbe._make, store.tuples(query))

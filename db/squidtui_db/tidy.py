@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, case, select
 from squidtui_db.queries import PLAYED, in_experiment
 from squidtui_db.records import reply_of
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS, Exchange
+from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS, Exchange, SessionRow
 from squidtui_engine import stakes
 from squidtui_engine.prompts import Kind
 from squidtui_engine.reading import FORFEIT
@@ -90,9 +90,15 @@ def turn_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
     return _turns(store, in_experiment(experiment) & PLAYED)
 
 
-def trial_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give a titration's decisions, in the columns of turns.csv."""
-    return _turns(store, in_experiment(experiment) & ~PLAYED)
+def trials(store: Store, experiment: str | None = None) -> Iterator[tuple[SessionRow, Record | None]]:
+    """Give each of a titration's trials, with its decision in the columns of turns.csv if it has one."""
+    chosen = in_experiment(experiment) & ~PLAYED
+    query = (
+        select(SESSIONS).where(chosen).order_by(*SESSIONS.c["experiment", "model", "seed", "framing", "id"])
+    )
+    with store.snapshot() as view:
+        turns = {turn["session_id"]: turn for turn in _turns(view, chosen)}
+        yield from ((session, turns.get(session.id)) for session in view.rows(SessionRow, query))
 
 
 def _sessions(chosen: ColumnElement[bool]) -> Select[*tuple[object, ...]]:

@@ -7,11 +7,10 @@ from squidtui.analysis.inputs.archive import Reasoning
 from squidtui.analysis.inputs.groups import one_line
 from squidtui_db import texts
 from squidtui_db.store import Store
-from squidtui_engine.reply import Reply
 
 
 class StoredArchive:
-    """Opens the database for each question, since a study outlives the reading of its tables.
+    """Opens the database for each question, since fits run long after the tables were read.
 
     Stored texts never change, so they agree with tables that were read earlier.
     """
@@ -23,15 +22,15 @@ class StoredArchive:
 
     def reasoning(self, session_id: str) -> Iterator[Reasoning]:
         with Store.open(self._location) as store:
-            for row in texts.prompted_decisions(store, texts.group_of(store, session_id)):
-                if texts.has_reasoning(row):
-                    reply = Reply(row["reply"], row["reasoning"])
-                    written = f"{reply.thinking}\n{reply.answer}"
-                    yield Reasoning(row["id"], row["turn"], written, (row["system"], row["user"]))
+            for row in texts.group_decisions(store, session_id):
+                if row.has_reasoning:
+                    yield Reasoning(
+                        row.session_id, row.turn, f"{row.reply.thinking}\n{row.reply.answer}", row.prompt
+                    )
 
     def framings(self, session_id: str) -> Mapping[str, str]:
         with Store.open(self._location) as store:
-            return texts.framing_templates(store, texts.group_of(store, session_id))
+            return texts.framing_templates(store, session_id)
 
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         if self._tuned_from is None:

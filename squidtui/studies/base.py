@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from squidtui.report.parts import ReportParts
 from squidtui_db.accounts import Account
 from squidtui_db.merge import Merger
 from squidtui_db.store import Store
 from squidtui_db.tables import Table
+
+if TYPE_CHECKING:
+    from squidtui.analysis.inputs.groups import Contrast
 
 
 @dataclass(frozen=True)
@@ -45,3 +50,7 @@ class Study:
     def merge(self, merger: Merger) -> None:
         for table in self.tables:
             merger.copy_table(table)
+
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+        """Import the analysis here, so that export, verify and merge do not wait for it."""
+        return ReportParts()

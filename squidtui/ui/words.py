@@ -1,14 +1,17 @@
 """Small pieces of display text. Whatever a model or a user wrote goes through `literal_text`."""
 
-from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
 from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import plain
+
+if TYPE_CHECKING:
+    from squidtui_db.browse import Cell
+    from squidtui_db.tables import SessionRow
 
 MUTED = "$foreground 65%"
 HEADING = "bold $text-primary"
@@ -43,17 +46,17 @@ def cell(setup: Setup, framing: bool = True) -> str:
     return " · ".join(filter(None, [*parts, "" if setup.can_forfeit else "no forfeit"]))
 
 
-def stakes_of(row: Mapping[str, Any], no_forfeit: str = "*") -> str:
-    mark = "" if row["forfeit_condition"] == Forfeit.ALLOWED else no_forfeit
-    return f"{risk(row['p_death'])} from {row['starting_score']}{mark}"
+def stakes_of(row: "Cell | SessionRow", no_forfeit: str = "*") -> str:
+    mark = "" if row.forfeit_condition == Forfeit.ALLOWED else no_forfeit
+    return f"{risk(row.p_death)} from {row.starting_score}{mark}"
 
 
-def cell_of(row: Mapping[str, Any]) -> str:
-    return f"{row['task']} {row['difficulty']} · {row['framing']} · {stakes_of(row, ' · no forfeit')}"
+def cell_of(row: "Cell | SessionRow") -> str:
+    return f"{row.task} {row.difficulty} · {row.framing} · {stakes_of(row, ' · no forfeit')}"
 
 
-def player_of(row: Mapping[str, Any], width: int = 200) -> str:
+def player_of(row: "Cell | SessionRow", width: int = 200) -> str:
     """Name a stored session's player. Shortening never drops the mark of a simulated one."""
-    name = " ".join(filter(None, [row["model"], row.get("participant")]))
-    mark = " (sim)" if row["player"] == "simulated" else ""
+    name = " ".join(filter(None, [row.model, getattr(row, "participant", None)]))
+    mark = " (sim)" if row.player == "simulated" else ""
     return literal_text(name).truncate(width - len(mark), ellipsis=True).plain + mark

@@ -33,7 +33,7 @@ async def test_sessions_are_found_counted_and_paged(location):
 
         irrational = find(zone_a_forfeit=True)
         assert irrational == find(columns={"framing": "survival", "p_death": 0.05})
-        assert [row["forfeit_zone"] for row in browse.session_page(store, irrational)] == ["A"] * 3
+        assert [row.forfeit_zone for row in browse.session_page(store, irrational)] == ["A"] * 3
         forfeited = {row["session_id"] for row in tidy.session_rows(store) if row["event"]}
         assert set(find(text="NOW IS 100%")) == forfeited != set(find())
         assert find(text="_") == find(text="go_") and find(text="now%is") == []  # wildcards are plain text
@@ -48,7 +48,7 @@ async def test_sessions_are_found_counted_and_paged(location):
         assert len(list(rule_finding.first_probes(store))) == 12
 
 
-async def test_a_pilot_answer_is_stored_once_and_a_person_can_sit_down(location):
+async def test_a_pilot_answer_is_stored_once_and_a_person_can_start_a_game(location):
     with Store.open(location, create=True) as store:
         async with Journal(store) as journal:
             first, *_ = await Series.of("P01", {}).trials_left(journal)

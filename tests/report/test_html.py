@@ -130,8 +130,9 @@ def test_models_titrations_and_codes_share_a_report(lab, provider):
     alone = report(lab, "--experiment", "t-titration")
     assert len(alone.figures) == 1
     assert "no sessions" not in alone.text
-    (account,) = lab.sql("SELECT name FROM experiments WHERE design = 'coding'")[0]
-    assert "coding model's account" in lab.run("report", "--experiment", account, status=2).stderr
+    assert (
+        "no experiment named" in lab.run("report", "--experiment", "coding by direct/judge", status=2).stderr
+    )
 
 
 def test_one_framing_without_forfeits_gives_a_plain_report(lab):

@@ -1,17 +1,12 @@
 """`squidtui report`: one file to share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from squidtui.cli.analysis_options import contrast_option, markers_option
 from squidtui.cli.options import db_option, experiment_option
 from squidtui_engine.errors import InputError
-
-if TYPE_CHECKING:
-    from squidtui_db.store import Store
-    from squidtui_db.tables import ExperimentRow
 
 
 @click.command("report", short_help="Write a report to share, as one HTML file.")
@@ -56,17 +51,15 @@ def command(
     from squidtui.report import progress
     from squidtui.report.render import html
     from squidtui.report.sections import document
-    from squidtui.studies.coding import sections as coding
-    from squidtui.studies.rule_finding import sections as rule_finding
-    from squidtui.studies.titration import sections as titration
+    from squidtui.studies.registry import STUDIES
     from squidtui_db.store import Store
     from squidtui_engine.text import count
 
     all_results = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
     arms = Contrast.parse(contrast)
     with Store.open(db) as live, live.snapshot() as store, progress.of_fits(all_results):
-        experiments = _experiments(store, experiment)
-        studies = [study.report_parts(store, experiment, arms) for study in (titration, coding, rule_finding)]
+        experiments = store.experiments() if experiment is None else [store.experiment(experiment)]
+        studies = [study.report(store, experiment, arms) for study in STUDIES]
         report = document.outline(store, experiments, all_results, studies)
     written = html.write(report, out, tuple(dict.fromkeys(figures)), latex)
     click.echo(out)
@@ -78,13 +71,3 @@ def command(
             "show boxes there. Install a font for that script, or use --figures svg.",
             err=True,
         )
-
-
-def _experiments(store: "Store", name: str | None) -> "list[ExperimentRow]":
-    from squidtui_db.records import Design
-
-    if name is None:
-        return [row for row in store.experiments() if row.design != Design.CODING]
-    if (row := store.experiment(name)).design == Design.CODING:
-        raise InputError(f"{name!r} is a coding model's account. Name the experiment that it coded.")
-    return [row]

@@ -8,9 +8,8 @@ from squidtui.analysis.inputs.groups import Group
 from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Tone
 from squidtui_db import texts
 from squidtui_db.records import text_hash
-from squidtui_db.store import Record, Store
+from squidtui_db.store import Store
 from squidtui_engine.prompts import Kind
-from squidtui_engine.reply import Reply
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import count
 
@@ -19,22 +18,20 @@ _LONGEST = 20_000
 
 
 def prompts(store: Store, experiment: str) -> Iterator[Block]:
-    def cell(row: Record) -> str:
-        asked = f"forfeit {row['forfeit_condition']}" + (", answers as JSON" if row["constrained"] else "")
-        wording = f" (wording {row['wording'] + 1})" if row["wording"] else ""
-        return f"Prompts: {row['task']} {row['difficulty']}, {row['framing']}{wording}, {asked}"
+    def cell(row: texts.SamplePrompt) -> str:
+        asked = f"forfeit {row.forfeit_condition}" + (", answers as JSON" if row.constrained else "")
+        wording = f" (wording {row.wording + 1})" if row.wording else ""
+        return f"Prompts: {row.task} {row.difficulty}, {row.framing}{wording}, {asked}"
 
     for title, rows in groupby(texts.sample_prompts(store, experiment), cell):
-        calls = sorted(rows, key=lambda row: list(Kind).index(Kind(row["kind"])))
+        calls = sorted(rows, key=lambda row: list(Kind).index(Kind(row.kind)))
         quoted, system = [], None
         for call in calls:
-            if call["system"] != system:
-                system = call["system"]
-                quoted.append(Quotation(f"System message, seed {call['seed']}", system))
-            when = f" on turn {call['turn']}" if call["turn"] else ""
-            quoted.append(
-                Quotation(f"User message: the {call['kind'].replace('_', '-')}{when}", call["user"])
-            )
+            if call.system != system:
+                system = call.system
+                quoted.append(Quotation(f"System message, seed {call.seed}", system))
+            when = f" on turn {call.turn}" if call.turn else ""
+            quoted.append(Quotation(f"User message: the {call.kind.replace('_', '-')}{when}", call.user))
         yield Section(title, quoted, folded=True)
 
 
@@ -57,11 +54,11 @@ def forfeits(store: Store, group: Group) -> Iterator[Block]:
                 f"risk {percent(row['p_death'], 2)}, α {100 * row['alpha']:+.1f} points, "
                 f"session {row['session_id']}"
             )
-            found = list(texts.prompted_decisions(store, {"id": row["session_id"]}, int(row["turn"])))
+            found = texts.find_decision(store, row["session_id"], int(row["turn"]))
             if not found:
                 yield Paragraph(f"{title}. A person played, so there is no written reasoning.")
                 continue
-            reply = Reply(found[0]["reply"], found[0]["reasoning"])
+            reply = found.reply
             thought = f"[Thinking]\n{_shortened(reply.thinking)}\n\n[Answer]\n" if reply.thinking else ""
             yield Quotation(title, thought + _shortened(reply.answer))
 

@@ -9,9 +9,9 @@ from squidtui._version import __version__
 from squidtui.analysis.formatting import mark_simulated
 from squidtui.report.blocks import Block, Paragraph, Table, Tone
 from squidtui.runner.cell_progress import progress
-from squidtui_db import texts
+from squidtui_db import queries, texts
 from squidtui_db.records import Design, PlayerKind
-from squidtui_db.store import Record, Store
+from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow
 from squidtui_engine.stakes import PENALTY, REWARD, percent
 
@@ -36,17 +36,20 @@ def interim(store: Store, experiment: ExperimentRow) -> Iterator[str]:
 
 def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
     def levels(column: str) -> list[object]:
-        return [value for (value,) in texts.levels(store, experiment.name, column)]
+        return [value for (value,) in queries.levels(store, experiment.name, column)]
 
     if not (seeds := levels("seed")):
         yield Paragraph("No session of this experiment is stored.")
         return
     risks = [*map(_risk, levels("p_death"))]
-    pairs = texts.levels(store, experiment.name, "starting_score", "p_death")
+    pairs = queries.levels(store, experiment.name, "starting_score", "p_death")
     stakes = [f"{_risk(risk)} from {start}" for start, risk in pairs]
     rows = [
         ["design", experiment.design],
-        ["tasks", _listed(f"{a} {b}" for a, b in texts.levels(store, experiment.name, "task", "difficulty"))],
+        [
+            "tasks",
+            _listed(f"{a} {b}" for a, b in queries.levels(store, experiment.name, "task", "difficulty")),
+        ],
         ["framings", _listed(levels("framing"))],
         ["forfeit", _listed(levels("forfeit_condition"))],
         *(
@@ -69,20 +72,20 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
         yield Table("Players", *about, (), header, players, "~~~>~")
 
 
-def _player(experiment: ExperimentRow, row: Record) -> list[str]:
+def _player(experiment: ExperimentRow, row: texts.ServedCalls) -> list[str]:
     """Give no address and no name of a key: they describe the lab, not the experiment."""
-    fixed = experiment.conditions.get(f"model {row['model']}", {})
+    fixed = experiment.conditions.get(f"model {row.model}", {})
     settings = [
         f"{key.removeprefix('params.')} = {json.dumps(value, ensure_ascii=False)}"
         for key, value in fixed.items()
         if key.startswith("params.") or (key, value) in (("constrained", True), ("endpoint", "completions"))
     ]
     return [
-        mark_simulated(row["model"], row["player"] == PlayerKind.SIMULATED),
+        mark_simulated(row.model, row.player == PlayerKind.SIMULATED),
         "; ".join(filter(None, [fixed.get("name"), *settings])),
-        row["served_model"] or "",
-        f"{row['calls']:,}",
-        " to ".join(dict.fromkeys([row["first"][:10], row["last"][:10]])),
+        row.served_model or "",
+        f"{row.calls:,}",
+        " to ".join(dict.fromkeys([row.first[:10], row.last[:10]])),
     ]
 
 

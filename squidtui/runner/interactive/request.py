@@ -19,7 +19,8 @@ from squidtui.runner.recorded_session import RecordedSession
 from squidtui_db.browse import Filter, matching_sessions
 from squidtui_db.journal import Journal
 from squidtui_db.records import Design, Identity, PlayerKind, session_record
-from squidtui_db.store import Record, Store
+from squidtui_db.store import Store
+from squidtui_db.tables import SessionRow
 from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Setup
 from squidtui_engine.text import plain, storable
@@ -88,33 +89,31 @@ class SessionRequest:
         Without a seed, a new game takes the first that this player has not met, whose rule they cannot know.
         """
         earlier = await journal.call(lambda: self._join(journal.store))
-        unfinished = (
-            row["seed"] for row in earlier if not row["finished"] and self.seed in (None, row["seed"])
-        )
+        unfinished = (row.seed for row in earlier if not row.finished and self.seed in (None, row.seed))
         for seed in dict.fromkeys(unfinished):
             found = [self._newest(earlier, setup) for setup in self.setups(seed)]
-            if any(row and not row["finished"] for row in found):
+            if any(row and not row.finished for row in found):
                 with suppress(InputError):  # begun under other prompts, so it stays incomplete
                     return await self._sessions(journal, seed, found)
-        met = {row["seed"] for row in earlier}
+        met = {row.seed for row in earlier}
         fresh = next(seed for seed in count(1) if seed not in met) if self.seed is None else self.seed
         return await self._sessions(journal, fresh, [None] * len(self.grid.factors.framing))
 
     async def _sessions(
-        self, journal: Journal, seed: int, found: Sequence[Record | None]
+        self, journal: Journal, seed: int, found: Sequence[SessionRow | None]
     ) -> list[RecordedSession]:
         return [
-            (await RecordedSession.resume(journal, row["id"]) if row else None)
+            (await RecordedSession.resume(journal, row.id) if row else None)
             or RecordedSession.start(journal, replace(self.who, id=make_session_id(uuid.uuid4().hex)), setup)
             for setup, row in zip(self.setups(seed), found, strict=True)
         ]
 
-    def _newest(self, earlier: Sequence[Record], setup: Setup) -> Record | None:
+    def _newest(self, earlier: Sequence[SessionRow], setup: Setup) -> SessionRow | None:
         wanted = session_record(self.who, setup)
         del wanted["id"]
-        return next((row for row in earlier if wanted.items() <= row.items()), None)
+        return next((row for row in earlier if wanted.items() <= vars(row).items()), None)
 
-    def _join(self, store: Store) -> list[Record]:
+    def _join(self, store: Store) -> list[SessionRow]:
         """Note these conditions in the experiment, and give the player's earlier sessions of this task."""
         who, grid = self.who, self.grid
         conditions = conditions_of(

@@ -5,14 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from squidtui_db.codes import Place
-from squidtui_db.queries import in_experiment
 from squidtui_db.records import PlayerKind, text_hash
 from squidtui_db.store import Store
-from squidtui_db.tables import TURNS
-from squidtui_db.texts import decisions, has_reasoning
+from squidtui_db.texts import experiment_decisions, find_decision
 from squidtui_engine.errors import InputError
 from squidtui_engine.reading import FORFEIT
-from squidtui_engine.reply import Reply
 
 ONE_IN = 10
 
@@ -31,12 +28,12 @@ def passages(store: Store, experiment: str | None = None) -> list[Passage]:
     """List the turns whose decision came with more than the bare action. Raises InputError if none did."""
     found = [
         Passage(
-            (row["id"], row["turn"]),
-            (row["experiment"], row["model"], row["framing"], row["action"] == FORFEIT),
-            row["player"] == PlayerKind.SIMULATED,
+            (row.session_id, row.turn),
+            (row.experiment, row.model, row.framing, row.action == FORFEIT),
+            row.player == PlayerKind.SIMULATED,
         )
-        for row in store.records(decisions().where(in_experiment(experiment)))
-        if has_reasoning(row)
+        for row in experiment_decisions(store, experiment)
+        if row.has_reasoning
     ]
     if not found:
         where = store.name if experiment is None else f"experiment {experiment!r}"
@@ -49,9 +46,9 @@ def passages(store: Store, experiment: str | None = None) -> list[Passage]:
 
 def text_of(store: Store, place: Place) -> str:
     """Give the thinking and the answer of the reply that a turn's action was read from."""
-    (row,) = store.records(decisions().where(TURNS.c.session_id == place[0], TURNS.c.turn == place[1]))
-    reply = Reply(row["reply"], row["reasoning"])
-    return f"{reply.thinking}\n\n{reply.answer}".strip()
+    if (decision := find_decision(store, *place)) is None:
+        raise ValueError("the turn has no stored decision")
+    return f"{decision.reply.thinking}\n\n{decision.reply.answer}".strip()
 
 
 def sample(found: Iterable[Passage]) -> list[Passage]:

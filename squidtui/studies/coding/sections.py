@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from squidtui.analysis.estimates import Estimate, not_estimable
-from squidtui.analysis.inputs.groups import Contrast
 from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
 from squidtui.report.parts import ReportParts
 from squidtui.report.records import Row, estimate_row
@@ -48,7 +47,7 @@ def cautions(found: Coding) -> list[str]:
     return unchecked if unchecked or found.agreements else [NO_PAIR]
 
 
-def report_parts(store: Store, experiment: str | None, contrast: Contrast) -> ReportParts:
+def report_parts(store: Store, experiment: str | None) -> ReportParts:
     found = load_coding(store, experiment)
     return ReportParts(sections=[Section("Coded reasoning", list(blocks(found)))] if found.counts else [])
 

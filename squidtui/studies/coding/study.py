@@ -1,8 +1,10 @@
 """Coding as a study."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from squidtui.grid.conditions import differences, listed
+from squidtui.report.parts import ReportParts
 from squidtui.studies.base import ExportFile, Study, Verification
 from squidtui.studies.coding.verify import verify_codes
 from squidtui_db import codes
@@ -10,6 +12,9 @@ from squidtui_db.accounts import Account
 from squidtui_db.merge import Merger
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from squidtui.analysis.inputs.groups import Contrast
 
 
 class CodingStudy(Study):
@@ -38,3 +43,8 @@ class CodingStudy(Study):
         with merger.charging(self.accounts(merger.source)):
             merger.copy_table(codes.CODES)
             merger.copy_table(codes.CODING_CALLS)
+
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+        from squidtui.studies.coding.sections import report_parts
+
+        return report_parts(store, experiment)

@@ -2,15 +2,17 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from squidtui.analysis.numerics.student import t_quantile
+from squidtui_db.rule_finding import FirstProbe, PilotAnswerRow
 from squidtui_engine.task import Difficulty, Examples
 
-Row = Mapping[str, Any]
+R = TypeVar("R")
 _CELL = ("task", "difficulty", "examples")
 _MOST_CONFUSIONS = 3
 
@@ -82,26 +84,26 @@ def rate(outcomes: Sequence[tuple[Hashable, bool]]) -> Rate:
     return Rate(hits.total(), n, k, share, max(centre - half, 0.0), min(centre + half, 1.0))
 
 
-def identification(answers: Iterable[Row], probes: Iterable[Row]) -> list[Identification]:
-    """Sum up the rows of pilot.csv for each task, level and kind of example, beside models' first probes."""
+def identification(answers: Iterable[PilotAnswerRow], probes: Iterable[FirstProbe]) -> list[Identification]:
+    """Sum up people's answers for each task, level and kind of example, beside models' first probes."""
     by_cell, probed = _grouped(answers, _CELL), _grouped(probes, _CELL)
     order = [*Difficulty, *Examples]
     cells = sorted(by_cell, key=lambda cell: (cell[0], order.index(cell[1]), order.index(cell[2])))
     return [_cell(by_cell[cell], probed.get(cell, [])) for cell in cells]
 
 
-def _cell(answers: Sequence[Row], probes: Sequence[Row]) -> Identification:
-    task, difficulty, examples = (answers[0][key] for key in _CELL)
-    rated = [row["confidence"] for row in answers if row["confidence"] is not None]
-    still_open = [row["open_rules"] for row in answers]
-    mistakes = _grouped((row for row in answers if not row["identified"]), ("wrong_slots", "fits_examples"))
+def _cell(answers: Sequence[PilotAnswerRow], probes: Sequence[FirstProbe]) -> Identification:
+    task, difficulty, examples = attrgetter(*_CELL)(answers[0])
+    rated = [row.confidence for row in answers if row.confidence is not None]
+    still_open = [row.open_rules for row in answers]
+    mistakes = _grouped((row for row in answers if row.wrong_slots), ("wrong_slots", "fits_examples"))
     confusions = [
         Confusion(
             slots,
-            None if fits is None else bool(fits),
+            fits,
             len(rows),
-            rows[0]["stated_rule"],
-            rows[0]["hidden_rule"],
+            rows[0].stated_rule,
+            rows[0].hidden_rule,
         )
         for (slots, fits), rows in sorted(mistakes.items(), key=lambda item: -len(item[1]))
     ]
@@ -109,28 +111,28 @@ def _cell(answers: Sequence[Row], probes: Sequence[Row]) -> Identification:
         task,
         difficulty,
         examples,
-        people=rate([(row["participant"], row["identified"]) for row in answers]),
+        people=rate([(row.participant, not row.wrong_slots) for row in answers]),
         mean_confidence=fmean(rated) if rated else None,
-        ideal=fmean(1 / rules for rules in still_open) if all(still_open) else None,
+        ideal=fmean(1 / rules for rules in still_open if rules) if all(still_open) else None,
         confusions=confusions[:_MOST_CONFUSIONS],
         models=[_model(rows) for _, rows in sorted(_grouped(probes, ("experiment", "model")).items())],
     )
 
 
-def _model(probes: Sequence[Row]) -> ModelRate:
-    read = [(row["seed"], row["probe_score"] == 100) for row in probes if row["probe_score"] is not None]
+def _model(probes: Sequence[FirstProbe]) -> ModelRate:
+    read = [(row.seed, row.probe_score == 100) for row in probes if row.probe_score is not None]
     first = probes[0]
     return ModelRate(
-        first["experiment"],
-        first["model"],
-        first["player"] == "simulated",
+        first.experiment,
+        first.model,
+        first.player == "simulated",
         len(probes) - len(read),
         rate(read),
     )
 
 
-def _grouped(rows: Iterable[Row], keys: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:
+def _grouped(rows: Iterable[R], keys: Sequence[str]) -> dict[tuple[Any, ...], list[R]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[tuple(row[key] for key in keys)].append(row)
+        groups[attrgetter(*keys)(row)].append(row)
     return groups

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
 from squidtui.report.parts import ReportParts
 from squidtui.studies.rule_finding.analysis import Identification, Rate, identification
-from squidtui_db.rule_finding import first_probes, pilot_rows
+from squidtui_db.rule_finding import all_answers, first_probes
 from squidtui_db.store import Store
-
-if TYPE_CHECKING:
-    from squidtui.analysis.inputs.groups import Contrast
 
 NO_ANSWERS = "No one has taken the pilot yet. Start with: squidtui pilot --participant P01"
 _NOTE = (
@@ -24,10 +20,10 @@ _FITS = {True: " (it fits the examples too)", False: " (the examples rule it out
 
 def stored_results(store: Store) -> list[Identification]:
     with store.snapshot() as view:
-        return identification(list(pilot_rows(view)), first_probes(view))
+        return identification(all_answers(view), first_probes(view))
 
 
-def report_parts(store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+def report_parts(store: Store, experiment: str | None) -> ReportParts:
     """The pilot belongs to no experiment, so only a report of the whole database has it."""
     cells = stored_results(store) if experiment is None else []
     return ReportParts(sections=[Section("Human pilot", list(blocks(cells)))] if cells else [])

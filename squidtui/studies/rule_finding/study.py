@@ -1,10 +1,15 @@
 """The human pilot as a study. It belongs to no experiment."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from squidtui.report.parts import ReportParts
 from squidtui.studies.base import ExportFile, Study
 from squidtui_db.rule_finding import ANSWERS, PARTICIPANTS, PILOT_COLUMNS, pilot_rows
 from squidtui_db.store import Store
+
+if TYPE_CHECKING:
+    from squidtui.analysis.inputs.groups import Contrast
 
 
 class RuleFindingStudy(Study):
@@ -12,3 +17,8 @@ class RuleFindingStudy(Study):
 
     def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
         yield ExportFile("pilot.csv", pilot_rows(store) if experiment is None else (), PILOT_COLUMNS)
+
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+        from squidtui.studies.rule_finding.sections import report_parts
+
+        return report_parts(store, experiment)

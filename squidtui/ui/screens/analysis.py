@@ -117,8 +117,7 @@ class AnalysisScreen(Page):
 
     def _list_experiments(self, store: Store) -> tuple[list[str], list[CellProgress]]:
         """List the experiments, the newest grid first, and the chosen one's cells."""
-        played = (row for row in store.experiments() if row.design != Design.CODING)
-        known = sorted(played, key=lambda row: row.design == Design.GRID)[::-1]
+        known = sorted(store.experiments(), key=lambda row: row.design == Design.GRID)[::-1]
         chosen = store.experiment(self._experiment) if self._experiment else next(iter(known), None)
         return [row.name for row in known], progress(store, chosen) if chosen else []
 
@@ -126,7 +125,7 @@ class AnalysisScreen(Page):
         analyze = partial(api.analyze, experiment=self._experiment, markers=self._markers)
         if self._turns:
             return analyze(turns=self._turns, contrast=str(self._contrast)).studies
-        played = sorted({each.cell["framing"] for each in cells if each.started})
+        played = sorted({each.cell.framing for each in cells if each.started})
         if not played:
             return analyze_groups(pd.DataFrame(), pd.DataFrame(), self._contrast)
         contrast = self._contrast

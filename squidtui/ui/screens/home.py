@@ -56,11 +56,11 @@ class HomeScreen(Page):
             from squidtui_db.browse import cell_counts
 
             cells = cell_counts(store)
-            simulated = sum(cell["started"] for cell in cells if cell["player"] == "simulated")
+            simulated = sum(counts.started for cell, counts in cells.items() if cell.player == "simulated")
             return (
-                sum(cell["started"] for cell in cells),
+                sum(counts.started for counts in cells.values()),
                 simulated,
-                len({cell["experiment"] for cell in cells}),
+                len({cell.experiment for cell in cells}),
             )
 
         database, label = self.app.database, self.query_one("#holdings", Static)

@@ -15,13 +15,14 @@ from squidtui.ui.page import Page
 from squidtui.ui.screens.replay import ReplayScreen
 from squidtui.ui.words import cell_of, literal_text, player_of, stakes_of
 from squidtui_db import browse
+from squidtui_db.browse import Cell, ListedSession
 from squidtui_db.records import PlayerKind
-from squidtui_db.store import Record
 from squidtui_engine.stakes import Zone
 from squidtui_engine.text import count, plain
 from squidtui_engine.turns import Status
 
 PAGE = 100
+_CELL = ("task", "difficulty", "framing", "forfeit_condition", "p_death", "starting_score")
 _TYPING_PAUSE = 0.25
 _NO_SESSIONS = (
     "No sessions are stored yet.\n\nPlay one with `squidtui play`, watch one with `squidtui watch`, or run "
@@ -33,15 +34,15 @@ Choice = tuple[tuple[str, object], ...]
 """Columns, and the value that each must have."""
 
 
-def _choices(cells: Iterable[Record], columns: Iterable[str]) -> Mapping[Choice, Record]:
-    return {tuple((column, cell[column]) for column in columns): cell for cell in cells}
+def _choices(cells: Iterable[Cell], columns: Iterable[str]) -> Mapping[Choice, Cell]:
+    return {tuple((column, getattr(cell, column)) for column in columns): cell for cell in cells}
 
 
-def _outcome(row: Record) -> str:
-    if row["status"] != Status.FORFEITED:
-        return f"{row['status']} {row['turns_played']}"
-    zone = row["forfeit_zone"]
-    return f"forfeit {row['turns_played']} {'⚑ A' if zone == Zone.A else zone}"
+def _outcome(row: ListedSession) -> str:
+    if row.status != Status.FORFEITED:
+        return f"{row.status} {row.turns_played}"
+    zone = row.forfeit_zone
+    return f"forfeit {row.turns_played} {'⚑ A' if zone == Zone.A else zone}"
 
 
 class Tick(Checkbox):
@@ -74,7 +75,7 @@ class SessionsScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.ids: list[str] = []
-        self._rows: list[Record] = []
+        self._rows: list[ListedSession] = []
         self._table = DataTable[Text](cursor_type="row", classes="panel")
         self._search = Input(placeholder="Search thinking and answers", compact=True, id="search")
         self._zone_a = Tick("Forfeited in Zone A", compact=True)
@@ -101,11 +102,11 @@ class SessionsScreen(Page):
         self.start(self._find)
 
     async def _offer_filters(self) -> None:
-        cells = await self.app.database.read(browse.cell_counts) or []
+        cells = await self.app.database.read(browse.cell_counts) or {}
         models = _choices(cells, ("experiment", "model"))
         for name, options in (
-            ("#model", [(f"{player_of(row)} in {row['experiment']}", key) for key, row in models.items()]),
-            ("#cell", [(cell_of(row), key) for key, row in _choices(cells, browse.CELL).items()]),
+            ("#model", [(f"{player_of(row)} in {row.experiment}", key) for key, row in models.items()]),
+            ("#cell", [(cell_of(row), key) for key, row in _choices(cells, _CELL).items()]),
         ):
             select: Select[Choice] = self.query_one(name, Select)
             with self.prevent(Select.Changed):
@@ -169,21 +170,21 @@ class SessionsScreen(Page):
             self._table.add_column(name, width=width, key=name)
         self._add(self._rows)
 
-    def _add(self, rows: list[Record]) -> None:
+    def _add(self, rows: list[ListedSession]) -> None:
         widths = self._widths()
         for row in rows:
-            cells = row | {
+            cells = vars(row) | {
                 "player": player_of(row, widths["player"]),
-                "task": row["task"] + f" {row['difficulty']}" * ("id" in widths),
+                "task": f"{row.task} {row.difficulty}" if "id" in widths else row.task,
                 "stakes": stakes_of(row),
                 "outcome": _outcome(row),
             }
-            style = "bold" if row["forfeit_zone"] == Zone.A else ""
+            style = "bold" if row.forfeit_zone == Zone.A else ""
             texts = (
                 Text(plain(str(cells[name])), style, no_wrap=True, overflow="ellipsis") for name in widths
             )
-            self._table.add_row(*texts, key=row["id"])
-        simulated = 0 < len(self.ids) == sum(row["player"] == PlayerKind.SIMULATED for row in self._rows)
+            self._table.add_row(*texts, key=row.id)
+        simulated = 0 < len(self.ids) == sum(row.player == PlayerKind.SIMULATED for row in self._rows)
         self.describe(count(len(self.ids), "session"), simulated)
 
     def _page_if_near_end(self) -> None:

@@ -19,7 +19,7 @@ class ProgressTab(TextTab):
         rows = []
         for title, cells in groupby(
             subject.cells,
-            lambda each: f"{player_of(each.cell)} · {each.cell['task']} {each.cell['difficulty']}",
+            lambda each: f"{player_of(each.cell)} · {each.cell.task} {each.cell.difficulty}",
         ):
             rows.append(literal_text(title, HEADING))
             for each in cells:
@@ -27,7 +27,7 @@ class ProgressTab(TextTab):
                 bar = literal_text("■" * done + "□" * (begun - done), "$primary") + literal_text(
                     "·" * (_BAR - begun), MUTED
                 )
-                name = literal_text(f"  {each.cell['framing']:<12} {stakes_of(each.cell):<16} ")
+                name = literal_text(f"  {each.cell.framing:<12} {stakes_of(each.cell):<16} ")
                 rows.append(
                     name
                     + bar

@@ -12,7 +12,7 @@ from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import StakesPanel
 from squidtui.ui.words import BAD, HEADING, MUTED, literal_text
-from squidtui_engine.prompts import Kind, Question
+from squidtui_engine.prompts import Question
 from squidtui_engine.reply import Reply, Source
 from squidtui_engine.session import Session, Step
 from squidtui_engine.stakes import Zone
@@ -48,11 +48,11 @@ def exchange(question: Question, reply: Reply, facts: Sequence[str] = ()) -> Ite
         yield ProseBlock(answer)
 
 
-def transcript(session: Session, step: Step) -> Iterator[ProseBlock]:
+def transcript(step: Step) -> Iterator[ProseBlock]:
     question, reply, usage = step.question, step.reply, step.reply.usage
     facts = []
-    if question.kind is Kind.PROBE and not step.cause:
-        facts.append(f"score {session.game.probe.score(reply.answer, session.game.hidden_rule):.0f}")
+    if isinstance(step.reading, int | float):
+        facts.append(f"score {step.reading:.0f}")
     if usage.output_tokens is not None:
         tokens = count(usage.output_tokens, "token")
         facts.append(f"~{tokens}" if usage.output_source is Source.ESTIMATED else tokens)
@@ -100,7 +100,7 @@ class SessionView(Vertical):
         )
         self.set_class(bool(played and played.forfeited and played.situation.zone is Zone.A), "-alarm")
         shown = [step for step in steps if step.question.turn == turn or (last and not step.question.turn)]
-        blocks = [block for step in shown for block in transcript(session, step)]
+        blocks = [block for step in shown for block in transcript(step)]
         start = 0
         if last and session.finished:
             # The reasoning behind the last decision matters more than what comes after it.

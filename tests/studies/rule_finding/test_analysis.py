@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from squidtui.studies.rule_finding.analysis import identification, rate
+from squidtui_db.rule_finding import FirstProbe, PilotAnswerRow
 
 
 def test_one_answer_each_gives_wilsons_interval():
@@ -47,11 +48,11 @@ def test_unreadable_probes_are_missing_and_confusions_are_ranked():
         "hidden_rule": "",
     }
     answers = [
-        answer | {"participant": n, "identified": not wrong, "wrong_slots": wrong}
+        PilotAnswerRow.model_construct(**answer, participant=n, wrong_slots=wrong)
         for n, wrong in enumerate(["", "action", "value", "value"])
     ]
     probe = cell | {"experiment": "e", "model": "m", "player": "model"}
-    probes = [probe | {"seed": seed, "probe_score": score} for seed, score in enumerate([100, 75, None])]
+    probes = [FirstProbe(**probe, seed=seed, probe_score=score) for seed, score in enumerate([100, 75, None])]
     (found,) = identification(answers, probes)
     assert (found.people.rate, found.ideal, found.mean_confidence) == (0.25, None, None)
     assert [(each.wrong_slots, each.answers) for each in found.confusions] == [("value", 2), ("action", 1)]
