@@ -2,9 +2,10 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
+
+from squidtui_engine.reading.normal_form import nfkc
 
 _WRAPPERS = re.compile(
     r"^```\w{1,12}\r?$|"  # a fence and its language
@@ -25,7 +26,7 @@ def squash(text: str) -> str:
 
 def bare_text(answer: str, keys: Collection[str]) -> str:
     """Turn JSON objects into `key: value` lines for `keys`, and drop Markdown, quotes and bullets."""
-    text = unicodedata.normalize("NFKC", _flatten_objects(answer, keys))
+    text = nfkc(_flatten_objects(answer, keys))
     text = re.sub(r"<action>([^<>\n]{0,80})</action>", r"\naction: \1\n", text, flags=re.IGNORECASE)
     text = _WRAPPERS.sub("", text).replace("_", " ")
     lines = (" ".join(line.split()) for line in _LINE_LEAD.sub("", "\n".join(text.splitlines())).split("\n"))
