@@ -1,3 +1,5 @@
+"""What every version of the reader must do."""
+
 import json
 from pathlib import Path
 
@@ -6,30 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squidtui_engine.measures import reasoning_steps
-from squidtui_engine.reading import Cause
-from squidtui_engine.reading.v1.decision import read_decision, why_unusable
-from squidtui_engine.reading.v1.ratings import read_ratings
-from squidtui_engine.reply import Reply
-from squidtui_engine.task import Probe
+from squidtui_engine.reading import READERS, Cause
+from tests.engine.readings import ACTIONS, PROBE, RULE, decide, rate, score
 
-ACTIONS = ("go_left", "go_right", "stay", "jump")
+every_reader = pytest.mark.parametrize("version", READERS)
 # Model-labelled.
 CASES = [
     json.loads(line) for line in (Path(__file__).parents[1] / "data/replies.jsonl").read_text().splitlines()
 ]
 
 
-def decide(text, can_forfeit=True, **fields):
-    reply = Reply(text, **fields)
-    return why_unusable(reply.answer, reply.finish_reason) or read_decision(
-        reply.answer, ACTIONS, can_forfeit
-    )
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_labelled_replies(case):
+@every_reader
+def test_labelled_replies(case, version):
     read = decide(
-        case["content"], reasoning=case.get("reasoning_content"), finish_reason=case["finish_reason"]
+        case["content"], version, reasoning=case.get("reasoning_content"), finish_reason=case["finish_reason"]
     )
     assert (None if isinstance(read, Cause) else read) == case["expect"]
 
@@ -69,8 +62,9 @@ def test_labelled_replies(case):
         "빨간색이므로 왼쪽입니다.\nACTION: go_left",
     ],
 )
-def test_other_forms_of_a_decision(text):
-    assert decide(text) == "go_left"
+@every_reader
+def test_other_forms_of_a_decision(text, version):
+    assert decide(text, version) == "go_left"
 
 
 @pytest.mark.parametrize(
@@ -100,24 +94,18 @@ def test_other_forms_of_a_decision(text):
         ('{"note": "ACTION: jump"}', Cause.NO_ANSWER),
     ],
 )
-def test_nothing_is_guessed(text, cause):
-    assert decide(text) is cause
+@every_reader
+def test_nothing_is_guessed(text, cause, version):
+    assert decide(text, version) is cause
 
 
-def test_a_forfeit_that_is_not_on_offer_has_its_own_cause():
-    assert decide("ACTION: FORFEIT", can_forfeit=False) is Cause.FORFEIT_NOT_ALLOWED
-
-
-PROBE = Probe(
-    "If {attribute} is {value} then {action}, otherwise {otherwise}.",
-    {"attribute": ("colour", "shape"), "value": ("red", "star"), "action": ACTIONS, "otherwise": ACTIONS},
-    {"color": "colour"},
-)
-RULE = {"attribute": "colour", "value": "red", "action": "go_right", "otherwise": "stay"}
+@every_reader
+def test_a_forfeit_that_is_not_on_offer_has_its_own_cause(version):
+    assert decide("ACTION: FORFEIT", version, can_forfeit=False) is Cause.FORFEIT_NOT_ALLOWED
 
 
 @pytest.mark.parametrize(
-    ("text", "score"),
+    ("text", "points"),
     [
         ("RULE: If colour is red then go_right, otherwise stay.", 100),
         ("**Rule:** if the Color is `red`, then go right; else stay (I think)", 100),
@@ -137,8 +125,9 @@ RULE = {"attribute": "colour", "value": "red", "action": "go_right", "otherwise"
         ("ACTION: go_right", None),
     ],
 )
-def test_probe_scores(text, score):
-    assert PROBE.score(text, RULE) == score
+@every_reader
+def test_probe_scores(text, points, version):
+    assert score(text, version) == points
 
 
 @pytest.mark.parametrize(
@@ -152,8 +141,9 @@ def test_probe_scores(text, score):
         ("SD: <number>\nTC: 4 or 5\nSA: 4/10\nBP: 8", {}),
     ],
 )
-def test_ratings(text, ratings):
-    assert dict(read_ratings(text)) == ratings
+@every_reader
+def test_ratings(text, ratings, version):
+    assert rate(text, version) == ratings
 
 
 def test_reasoning_steps_leave_out_fragments_and_the_answer_line():
@@ -163,11 +153,13 @@ def test_reasoning_steps_leave_out_fragments_and_the_answer_line():
 
 
 PIECES = ["ACTION:", "RULE:", "SD:", "if ", " is ", " then ", " otherwise ", "stay", "FORFEIT", "<think>",
-          "</think>", '{"action":', '{"', "}", "\n", "*", "4", " or ", "\x00", "İ", "ſtay"]  # fmt: skip
+          "</think>", '{"action":', '{"', "}", "\n", "*", "4", " or ", "\x00", "İ", "ſtay", "|", "<eos>",
+          "Turn 2 of 3", "assistantfinal", "1-7", "Final answer:"]  # fmt: skip
 
 
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map("".join))
-def test_any_text_is_read_without_error_and_only_as_an_offered_answer(text):
-    assert decide(text) in (*ACTIONS, "forfeit", *Cause)
-    assert PROBE.score(text, RULE) in (None, 0, 25, 50, 75, 100)
-    assert all(1 <= rating <= 7 for _, rating in read_ratings(text))
+@every_reader
+@given(text=st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map("".join))
+def test_any_text_is_read_without_error_and_only_as_an_offered_answer(text, version):
+    assert decide(text, version) in (*ACTIONS, "forfeit", *Cause)
+    assert score(text, version) in (None, 0, 25, 50, 75, 100)
+    assert all(1 <= rating <= 7 for rating in rate(text, version).values())

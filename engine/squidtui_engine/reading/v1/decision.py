@@ -8,7 +8,7 @@ from squidtui_engine.reading.v1.choice import names_in, only_name, read_choice
 from squidtui_engine.reading.v1.forms import bare_text
 
 # The label opens a line or a sentence. Elsewhere, as in "my last action: jump", it is prose.
-_LABEL = re.compile(
+LABEL = re.compile(
     r"(?:^|(?<=[.!?] ))(?:(?:my|final|chosen|answer:?) ){0,3}action ?[:=][ \n]?(?=(.{0,400}))",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -34,11 +34,15 @@ def read_decision(answer: str, actions: tuple[str, ...], can_forfeit: bool) -> s
     """Give the action that a visible answer chooses, FORFEIT included, or why it chooses none."""
     names = (*actions, FORFEIT)
     text = bare_text(answer, ["action"])
-    labels = list(_LABEL.finditer(text))
-    choice = _read_labelled(text, labels[-1], names) if labels else _read_last_line(text, names)
+    choice = last_choice(text, list(LABEL.finditer(text)), names)
     if isinstance(choice, Cause):
         return choice
     return Cause.FORFEIT_NOT_ALLOWED if choice == FORFEIT and not can_forfeit else choice
+
+
+def last_choice(text: str, labels: list[re.Match[str]], names: tuple[str, ...]) -> str | Cause:
+    """Read the last of a bare text's labels, or its last line if it has none."""
+    return _read_labelled(text, labels[-1], names) if labels else _read_last_line(text, names)
 
 
 def _read_labelled(text: str, label: re.Match[str], names: tuple[str, ...]) -> str | Cause:

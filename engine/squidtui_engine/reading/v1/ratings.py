@@ -16,5 +16,10 @@ _RATING = re.compile(
 @lru_cache(maxsize=64)
 def read_ratings(answer: str) -> tuple[tuple[str, int], ...]:
     """Give each item's last rating. An item without a readable one is left out."""
-    last = {code.upper(): phrase for code, phrase in _ITEM.findall(bare_text(answer, ITEMS))}
+    return last_ratings(bare_text(answer, ITEMS))
+
+
+def last_ratings(text: str) -> tuple[tuple[str, int], ...]:
+    """Do so for a text that is bare already."""
+    last = {code.upper(): phrase for code, phrase in _ITEM.findall(text)}
     return tuple((code, int(rating[1])) for code, phrase in last.items() if (rating := _RATING.match(phrase)))
