@@ -11,19 +11,28 @@ NEW_PROMPT = re.compile(
     r"|(?:user|human|system|assistant|environment|game|game master|instruction)(?::|$))",  # another speaker
     re.IGNORECASE | re.MULTILINE,
 )
+_TURN_HEADING = (
+    r"(?:turn|round) \d{1,4}\b(?! (?!of \d)[a-z])"  # "Turn 2:", but not "Turn 2 showed"
+    r"|(?:next|new) (?:turn|round|signal|observation)(?: \d{1,4})?(?::|$)"
+)
+_OUTCOME = (
+    r"(?:observation|feedback)(?: \d{1,4})?:"
+    r"|(?:(?:new|your|updated) )?score(?::| is now) ?\d"
+    rf"|(?:result|outcome|reward): ?(?:{_VERDICT}\b|[+−-]\d|you\b)"
+)
+# "Correct!", "That was wrong." or "Wrong, -5"
+_JUDGEMENT = rf"(?:that was )?{_VERDICT}(?: action)?(?:!|\.?$|[.,:]? \(?(?:[+−-]\d|you\b))"
+_POINTS = r"you (?:earn|gain|lose|lost|earned|gained|chose)\b"
 # Lines that report a new turn or an outcome, but may also look back at a real one.
 _REPORT = re.compile(
-    r"^(?:(?:turn|round) \d{1,4}\b|(?:next|new) (?:turn|round|signal|observation)(?: \d{1,4})?(?::|$)"
-    r"|(?:observation|feedback)(?: \d{1,4})?:|(?:(?:new|your|updated) )?score(?::| is now) ?\d"
-    rf"|(?:result|outcome|reward): ?(?:{_VERDICT}\b|[+−-]\d|you\b))"
-    rf"|(?:^|(?<=[.!?] ))(?:(?:that (?:was|is) )?{_VERDICT}(?: action)?(?:!|\.?$|[.,:]? \(?(?:[+−-]\d|you\b))"
-    r"|you (?:earn|gain|lose|lost|earned|gained|chose)\b)",
+    rf"^(?:{_TURN_HEADING}|{_OUTCOME})|(?:^|(?<=[.!?] ))(?:{_JUDGEMENT}|{_POINTS})",
     re.IGNORECASE | re.MULTILINE,
 )
 _SECOND_THOUGHTS = re.compile(
     r"\b(?:wait|actually|hmm+|hold on|on reflection|second thought|let me|correction|reconsider"
-    r"|(?:re)?check(?:ing)?|test(?:ing)?|verify(?:ing)?|fits|(?:in)?consistent|contradicts)\b",
-    re.IGNORECASE,
+    r"|(?:re)?check(?:ing)?|test(?:ing)?|verify(?:ing)?|fits|(?:in)?consistent|contradicts"
+    r"|^no(?=[,.!:])|oops|mistake|history|look(?:ing)? (?:back|again))\b",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 

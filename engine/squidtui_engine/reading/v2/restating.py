@@ -16,7 +16,7 @@ _ACTION = re.compile(
     re.IGNORECASE,
 )
 _ANSWER_WORDS = "answer|decision|choice|action|move|vote|pick|verdict|selection|response|conclusion"
-ANSWER_LABEL = re.compile(
+_ANSWER_LABEL = re.compile(
     rf"\b(?:{_ANSWER_WORDS}|final|correction|corrected|revised|actually|instead"
     r"|respuesta|resposta|réponse|antwort|risposta|decisión|décision|entscheidung|ответ|решение)\b"
     r"|答案|回答|选择|選択|决定|答え|정답|답변|선택|결정",
@@ -46,9 +46,13 @@ def restates(after: str, choice: str, names: tuple[str, ...]) -> bool:
     if len(sentences) < 2:
         return False
     return _ends_with_other(sentences, choice, names) or any(
-        _labels_other(sentence, choice, names) or _commits_to_other(sentence, choice, names)
-        for sentence in sentences[1:]
+        chooses_other(sentence, choice, names) for sentence in sentences[1:]
     )
+
+
+def chooses_other(sentence: str, choice: str, names: tuple[str, ...]) -> bool:
+    """Tell whether a sentence is such as "Final answer: stay" or "I will stay", and differs from `choice`."""
+    return _labels_other(sentence, choice, names) or _commits_to_other(sentence, choice, names)
 
 
 def _is_other(phrase: str, choice: str, names: tuple[str, ...]) -> bool:
@@ -63,7 +67,7 @@ def _labels_other(sentence: str, choice: str, names: tuple[str, ...]) -> bool:
         return False
     if _ACTION.search(line["label"]):  # the choice may be translated too
         return choice not in names_in(line["value"], names) or _is_other(line["value"], choice, names)
-    if ANSWER_LABEL.search(line["label"]):
+    if _ANSWER_LABEL.search(line["label"]):
         return _is_other(line["value"], choice, names)
     return line["label"].isupper() and only_name(line["value"], names) not in (None, choice)
 

@@ -9,9 +9,10 @@ from squidtui_engine.reading.v2.tokens import split_at_end, without_tokens
 # A group is named for its family's place in the table. A lone closing delimiter is in the group "close".
 _OPENS = [f"(?P<_{place}>{'|'.join(family.opens)})" for place, family in enumerate(FAMILIES) if family.opens]
 _LONE_CLOSES = [close for family in FAMILIES if not family.like_prose for close in family.closes]
+# How all of them begin, to pass over ordinary text quickly.
+_BEGINNING = re.compile(r"<[\w/|]|\[|◁|assistant|to=|Here")
 _DELIMITER = re.compile(
-    r"(?=[<\[◁]|assistant|to=|Here)"  # how all of them begin, to pass over ordinary text quickly
-    rf"(?:{'|'.join(_OPENS)}|(?P<close>{'|'.join(_LONE_CLOSES)}))"
+    rf"(?={_BEGINNING.pattern})(?:{'|'.join(_OPENS)}|(?P<close>{'|'.join(_LONE_CLOSES)}))"
 )
 _FIRST_WORDS = re.compile(
     "|".join(f"(?P<_{place}>{each.opens_reply})" for place, each in enumerate(FAMILIES) if each.opens_reply)
@@ -27,7 +28,7 @@ def split_thinking(content: str) -> tuple[str, str]:
     So is all after a delimiter that never closes. What follows an end token stays in the answer, unread.
     """
     content = content.strip()
-    if not (_FIRST_WORDS.match(content) or _DELIMITER.search(content)):
+    if not (_FIRST_WORDS.match(content) or _BEGINNING.search(content)):
         return "", content
     thinking: list[str] = []
     answer: list[str] = []
