@@ -1,21 +1,23 @@
 """Provider failures, sorted by what to do about them. None of them is ever a player's behaviour."""
 
-import re
-import time
-from email.utils import parsedate_to_datetime
 from enum import StrEnum
+
+from squidtui.players.providers.usage import Bill
 
 
 class Fault(StrEnum):
     RATE_LIMIT = "rate_limit"
     SERVER = "server"
     TIMEOUT = "timeout"
-    BROKEN = "broken"  # a dropped connection or a malformed body
+    BROKEN = "broken"  # a dropped connection, a malformed body or an aborted reply
     UNREACHABLE = "unreachable"
     REJECTED = "rejected"  # this one request
+    BLOCKED = "blocked"  # a filter refused this one prompt
+    TOO_LONG = "too_long"  # this one prompt
     BAD_KEY = "bad_key"
     QUOTA = "quota"
     NOT_FOUND = "not_found"
+    OPEN_FILES = "open_files"
 
     @property
     def stops_model(self) -> bool:
@@ -25,67 +27,60 @@ class Fault(StrEnum):
     def may_be_billed(self) -> bool:
         return self in (Fault.TIMEOUT, Fault.BROKEN)
 
+    @property
+    def problem(self) -> str:
+        return _PHRASES[self][0]
 
-_EXPLANATIONS = {
-    Fault.RATE_LIMIT: "the provider is limiting requests; lower concurrency or set requests_per_minute",
-    Fault.SERVER: "the provider is failing; try again later",
-    Fault.TIMEOUT: "the provider did not answer in time; raise timeout_seconds or lower concurrency",
-    Fault.BROKEN: "the provider's answer was broken; check api_base, or try again later",
-    Fault.UNREACHABLE: "the server cannot be reached; check api_base and that it is running",
-    Fault.REJECTED: "the provider rejected the request; check the model's params",
-    Fault.BAD_KEY: "the provider refused the key; check it",
-    Fault.QUOTA: "the account's quota or credit is spent; top it up, or wait for it to reset",
-    Fault.NOT_FOUND: "the provider has no such model or path; check name and api_base",
+    @property
+    def advice(self) -> str:
+        return _PHRASES[self][1]
+
+
+_PHRASES = {
+    Fault.RATE_LIMIT: ("the provider is limiting requests", "lower concurrency or set requests_per_minute"),
+    Fault.SERVER: ("the provider is failing", "try again later"),
+    Fault.TIMEOUT: ("the provider did not answer in time", "raise timeout_seconds or lower concurrency"),
+    Fault.BROKEN: ("the provider's answer was broken", "check api_base, or try again later"),
+    Fault.UNREACHABLE: ("the server cannot be reached", "check api_base and that it is running"),
+    Fault.REJECTED: ("the provider rejected the request", "check the model's params"),
+    Fault.BLOCKED: (
+        "the provider's content filter refused the prompt",
+        "relax the filter, or reach the model through another provider",
+    ),
+    Fault.TOO_LONG: (
+        "the prompt and its reply do not fit the model's context",
+        "give the server a larger context, lower max_tokens or play fewer turns",
+    ),
+    Fault.BAD_KEY: ("the provider refused the key", "check it"),
+    Fault.QUOTA: ("the account's quota or credit is spent", "top it up, or wait for it to reset"),
+    Fault.NOT_FOUND: ("the provider has no such model or path", "check name and api_base"),
+    Fault.OPEN_FILES: (
+        "this machine's limit on open files is too low",
+        "raise it with ulimit -n, or lower concurrency",
+    ),
 }
-# Gemini says "exceeded your current quota" of a one-minute limit too, so those words prove nothing.
-_SPENT = re.compile(
-    r"insufficient.(?:quota|balance|credit)|credit.balance|spend.limit|specified api usage limits|per.?day",
-    re.I,
-)
-_BAD_KEY = re.compile(r"api.key.(?:not valid|invalid|expired)", re.I)
-_RETRY_IN = re.compile(r"retry in ([\d.]+)s\b|retryDelay\W+([\d.]+)s\b")
+_NEVER_REACHED_THE_MODEL = {
+    *(Fault.RATE_LIMIT, Fault.UNREACHABLE, Fault.OPEN_FILES),
+    *(Fault.BAD_KEY, Fault.QUOTA, Fault.NOT_FOUND),
+}
 
 
 class ProviderError(Exception):
-    def __init__(self, fault: Fault, detail: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, fault: Fault, detail: str, retry_after: float | None = None, *, cost: float | None = None
+    ) -> None:
         super().__init__(detail)
         self.fault = fault
         self.detail = detail
         self.retry_after = retry_after
+        self.cost = 0.0 if cost is None and fault in _NEVER_REACHED_THE_MODEL else cost
+        """In US dollars: what the response reported, 0 if the call is known to be free, or else None."""
+        self.may_be_billed = fault.may_be_billed
+        """Whether an unknown cost may be above 0. Any fault may, once the model has begun to write."""
+        self.bill = Bill()
+
+    def mark_as_begun(self) -> None:
+        self.cost, self.may_be_billed = None, True
 
     def __str__(self) -> str:
-        return f"{_EXPLANATIONS[self.fault]} ({self.detail})"
-
-
-def from_status(status: int, body: str, retry_after: str | None) -> ProviderError:
-    return ProviderError(_fault(status, body), f"HTTP {status}: {body}", _seconds(retry_after, body))
-
-
-def _fault(status: int, body: str) -> Fault:
-    if status == 402 or (status in (400, 403, 429) and _SPENT.search(body)):
-        return Fault.QUOTA
-    if status in (401, 403) or (status == 400 and _BAD_KEY.search(body)):
-        return Fault.BAD_KEY
-    if status in (404, 405) or 300 <= status < 400:
-        return Fault.NOT_FOUND
-    if status == 429:
-        return Fault.RATE_LIMIT
-    if status in (408, 504):
-        return Fault.TIMEOUT
-    if status >= 500 or status == 409:
-        return Fault.SERVER
-    return Fault.REJECTED if status >= 400 else Fault.BROKEN
-
-
-def _seconds(header: str | None, body: str) -> float | None:
-    """Read Retry-After, which is a number or a date. Gemini puts the wait in the body."""
-    if not header and (wait := _RETRY_IN.search(body)):
-        header = wait[1] or wait[2]
-    if not header:
-        return None
-    if re.fullmatch(r"\d+(\.\d+)?", header.strip()):
-        return float(header)
-    try:
-        return max(parsedate_to_datetime(header).timestamp() - time.time(), 0)
-    except ValueError:
-        return None
+        return f"{self.fault.problem}; {self.fault.advice} ({self.detail})"

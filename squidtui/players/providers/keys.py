@@ -9,13 +9,17 @@ from squidtui.players.spec import ModelSpec
 from squidtui_engine.errors import InputError
 
 _KEY_VARIABLE = re.compile(r".*_(?:KEY|KEY_ID|TOKEN|SECRET)")
-_SHORTEST_KEY = 6  # anything shorter is a placeholder, and hiding it would garble replies
+_SHORTEST_SECRET = 6  # anything shorter is a placeholder, and hiding it would garble messages
+_SHORTEST_KEY = 16  # anything shorter may be a word that a model uses, such as "anything"
 
 
 class Keys:
     def __init__(self, spec: ModelSpec) -> None:
         """Read `.env` in the working folder, without overriding the environment."""
-        load_dotenv(".env", encoding="utf-8-sig")
+        try:
+            load_dotenv(".env", encoding="utf-8-sig")
+        except ValueError:  # bytes that are not UTF-8, or the zero bytes of UTF-16
+            raise InputError(".env is not UTF-8 text. Save it again as UTF-8.") from None
         names = {name for name in os.environ if _KEY_VARIABLE.fullmatch(name) or name == spec.api_key_env}
         for name in names:
             os.environ[name] = os.environ[name].strip()  # a pasted line end would break the header
@@ -27,8 +31,20 @@ class Keys:
         if self.named and not (self.named.isascii() and self.named.isprintable()):
             raise InputError(f"{spec.api_key_env} holds characters that no key has. Paste the key again.")
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.named}"} if self.named else {}
+
     def hide(self, text: str) -> str:
+        """For errors and logs."""
+        return self._hide(text, _SHORTEST_SECRET)
+
+    def hide_in_reply(self, text: str) -> str:
+        """For a model's words, which are data: only a value long enough to be a real key is replaced."""
+        return self._hide(text, _SHORTEST_KEY)
+
+    def _hide(self, text: str, shortest: int) -> str:
         for secret in self._secrets:
-            if len(secret) >= _SHORTEST_KEY:
+            if len(secret) >= shortest:
                 text = text.replace(secret, "[key]")
         return text

@@ -4,13 +4,14 @@ import logging
 import os
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass
+from datetime import date
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 from squidtui.players.providers.keys import Keys
+from squidtui.players.providers.wire import Context, Listing
 from squidtui.players.spec import ModelSpec, Price
 from squidtui_engine.errors import InputError
 
@@ -40,14 +41,6 @@ def litellm() -> Any:
     return module
 
 
-@dataclass(frozen=True)
-class Listing:
-    model: str
-    provider: str
-    price: Price | None
-    most_output_tokens: int | None
-
-
 def look_up(spec: ModelSpec) -> Listing:
     """Find a model, or say what is wrong with its name."""
     library = litellm()
@@ -66,11 +59,36 @@ def look_up(spec: ModelSpec) -> Listing:
     )
     if not entry and provider in _FULLY_LISTED and not elsewhere and not spec.price:
         raise _unknown(spec, "If it is new, give its price = { input = ..., output = ... } in the grid.")
-    price = None
-    if "input_cost_per_token" in entry and "output_cost_per_token" in entry and "stand_in" not in entry:
-        output = max(entry["output_cost_per_token"], entry.get("output_cost_per_reasoning_token") or 0)
-        price = Price(input=entry["input_cost_per_token"] * 1e6, output=output * 1e6)
-    return Listing(model, provider, price, entry.get("max_output_tokens"))
+    context = entry.get("max_input_tokens")
+    return Listing(
+        model,
+        provider,
+        _price(entry, spec.params.get("service_tier")),
+        entry.get("max_output_tokens"),
+        Context(context) if context else None,
+        _retirement(entry),
+        entry.get("successor_model"),
+    )
+
+
+def _price(entry: dict[str, Any], tier: object) -> Price | None:
+    if "input_cost_per_token" not in entry or "output_cost_per_token" not in entry or "stand_in" in entry:
+        return None
+
+    def highest(*names: str) -> float:
+        """Give dollars for a million tokens. A call for a cheaper tier may be served in the usual one."""
+        return float(max(entry.get(key) or 0 for name in names for key in (name, f"{name}_{tier}"))) * 1e6
+
+    return Price(
+        input=highest("input_cost_per_token"),
+        output=highest("output_cost_per_token", "output_cost_per_reasoning_token"),
+    )
+
+
+def _retirement(entry: dict[str, Any]) -> date | None:
+    with suppress(ValueError):
+        return date.fromisoformat(entry.get("deprecation_date") or "")
+    return None
 
 
 def _unknown(spec: ModelSpec, advice: str) -> InputError:
@@ -93,20 +111,6 @@ def key_for(spec: ModelSpec, listing: Listing, keys: Keys) -> str | None:
         return "none"  # a local server wants no key, but the client insists on one
     keys.missing = keys.missing or " or ".join(needed)
     return None
-
-
-def check_params(spec: ModelSpec, listing: Listing) -> None:
-    """Refuse a parameter that the provider would not get, rather than have it dropped unseen."""
-    library = litellm()
-    try:
-        # Any other error may come from the missing request, and the first call will show it if not.
-        with suppress(TypeError, KeyError, AttributeError):
-            library.get_optional_params(
-                model=listing.model, custom_llm_provider=listing.provider, **spec.params
-            )
-    except library.UnsupportedParamsError as error:
-        reason = str(error.message).removeprefix("litellm.UnsupportedParamsError: ").split(". To drop")[0]
-        raise InputError(f"{spec.title}: {' '.join(reason.split())[:200]}. Change its params.") from None
 
 
 def spare_price_look_ups(spec: ModelSpec, listing: Listing) -> None:

@@ -2,22 +2,27 @@
 
 import json
 import re
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from squidtui.players.base import OnDelta
 from squidtui.players.providers import litellm_catalogue as catalogue
 from squidtui.players.providers import wire
-from squidtui.players.providers.faults import Fault, ProviderError, from_status
+from squidtui.players.providers.diagnosis import causes, from_status, out_of_files
+from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.keys import Keys
+from squidtui.players.providers.litellm_params import check_params, dropped_params
+from squidtui.players.providers.litellm_tap import Tap, tapped
+from squidtui.players.providers.proxy import without_login
+from squidtui.players.providers.replies import Completion
+from squidtui.players.providers.usage import Bill
 from squidtui.players.spec import Endpoint, ModelSpec
 from squidtui_engine.errors import InputError
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Reply
 
 _NOT_PARAMS = {"messages", "contents", "system", "system_instruction", "prompt", "extra_headers", "api_key"}
-_THINKING_COUNT = re.compile(r'(?<!\\)"(?:reasoning_tokens|thinking_tokens|thoughtsTokenCount)": ?\d')
+_THINKING_COUNT = re.compile(r'(?<!\\)"(?:reasoning_tokens|thinking_tokens)": ?\d')
 _OPENAI_LIKE = ("openai", "hosted_vllm", "text-completion-openai")
 _NEVER = 10**6  # seconds; the player keeps the time limit
 
@@ -62,16 +67,15 @@ def _skip_bookkeeping() -> None:
 
 class LitellmRoute:
     def __init__(self, spec: ModelSpec, keys: Keys) -> None:
-        listing = catalogue.look_up(spec)
-        self.price, self.most_output_tokens = listing.price, listing.most_output_tokens
-        self._provider = listing.provider
+        self.listing = listing = catalogue.look_up(spec)
         self._chat = spec.endpoint is Endpoint.CHAT
         if not self._chat and listing.provider not in _OPENAI_LIKE:
             raise InputError(
                 f'{spec.title}: endpoint = "completions" needs an OpenAI-compatible server. '
                 "Name the model openai/MODEL or direct/MODEL, with the provider's api_base."
             )
-        catalogue.check_params(spec, listing)
+        check_params(spec, listing)
+        self.dropped_params = dropped_params(spec, listing)
         self._options = {
             "model": spec.name if self._chat else f"text-completion-openai/{listing.model}",
             "api_base": spec.api_base,
@@ -84,8 +88,7 @@ class LitellmRoute:
         catalogue.spare_price_look_ups(spec, listing)
         _skip_bookkeeping()
 
-    async def send(self, prompt: Prompt, params: wire.Json, on_delta: OnDelta | None) -> Reply:
-        trace = _Trace()
+    async def send(self, prompt: Prompt, params: wire.Json, on_delta: OnDelta | None) -> tuple[Reply, Bill]:
         if self._chat:
             params, messages = params | wire.response_format(prompt), wire.messages(prompt)
         else:
@@ -93,40 +96,50 @@ class LitellmRoute:
             messages, on_delta = [{"role": "user", "content": wire.document(prompt)}], None
         if on_delta:
             params |= {"stream": True, "stream_options": {"include_usage": True}}
+        trace, tap, completion = _Trace(), Tap(on_delta), Completion()
         try:
-            response = await catalogue.litellm().acompletion(
-                **self._options, **params, messages=messages, logger_fn=trace
-            )
-            body = await self._gather(response, on_delta) if on_delta else self._whole(response, trace)
+            with tapped(tap):
+                response = await catalogue.litellm().acompletion(
+                    **self._options, **params, messages=messages, logger_fn=trace
+                )
+                # From here on, the format is one that only litellm can read, such as Bedrock's.
+                if on_delta:
+                    await self._add_stream(completion, response, on_delta)
+                else:
+                    self._add_whole(completion, response, trace)
         except ProviderError:
             raise
         except Exception as error:  # litellm's errors share no base class, and a bad body raises anything
-            raise _classify(error) from None
-        reply = wire.read_reply(body, trace.params(params))
-        # Streams and Ollama's replies carry the name that we asked for, which tells nothing.
-        return replace(reply, served_model=None) if on_delta or "ollama" in self._provider else reply
+            failure = out_of_files(error) or _classify(error)
+            if completion.begun:
+                failure.mark_as_begun()
+            raise failure from None
+        return (tap.receiver or completion).reply(trace.params(params))
 
-    def _whole(self, response: Any, trace: _Trace) -> wire.Json:
+    def _add_whole(self, completion: Completion, response: Any, trace: _Trace) -> None:
         body: wire.Json = response.model_dump(include={"choices", "usage", "model"})
-        if "ollama" in self._provider and '"eval_count"' not in trace.response:
-            body["usage"] = None
-        elif body.get("usage") and not _THINKING_COUNT.search(trace.response):
+        if body.get("usage") and not _THINKING_COUNT.search(trace.response):
             body["usage"]["completion_tokens_details"] = None
-        return body
+        if json.dumps(body.get("model")) not in trace.response:
+            body["model"] = None  # it is only the name that we asked for
+        completion.add(body)
 
-    async def _gather(self, stream: Any, on_delta: OnDelta) -> wire.Json:
-        chunks = wire.Chunks(on_delta)
+    async def _add_stream(self, completion: Completion, stream: Any, on_delta: OnDelta) -> None:
         async for chunk in stream:
-            chunks.add(chunk.model_dump())
+            delta = completion.add(chunk.model_dump(include={"choices"}))
+            if delta.text or delta.thinking:
+                on_delta(delta)
         # litellm ends every stream with "stop" and a count, whatever the provider sent.
         finish = stream.received_finish_reason or stream.intermittent_finish_reason
         if not finish:
             raise ProviderError(Fault.BROKEN, "the stream ended early")
-        counts = [chunk.usage.model_dump() for chunk in stream.chunks if getattr(chunk, "usage", None)]
-        usage = {key: value for count in counts for key, value in count.items() if value}
-        if "claude" in str(self._options["model"]) or self._provider == "anthropic":
-            usage.pop("completion_tokens_details", None)  # it may be a count of the visible summary
-        return chunks.body() | {"usage": usage}
+        if completion.finish == "stop" and finish != "tool_calls":
+            completion.add({"choices": [{"finish_reason": finish}]})
+        for chunk in stream.chunks:
+            if getattr(chunk, "usage", None):
+                completion.add({"usage": chunk.usage.model_dump()})
+        if "claude" in self.listing.model:
+            completion.usage.pop("completion_tokens_details", None)  # it may count the visible summary
 
     async def close(self) -> None:
         """litellm keeps its clients for the life of the process."""
@@ -135,12 +148,10 @@ class LitellmRoute:
 def _classify(error: Exception) -> ProviderError:
     status = getattr(error, "status_code", None)
     text = f"{str(error).split('Traceback')[0]} {getattr(error, 'body', None) or ''}".strip()
-    causes: list[BaseException] = [error]
-    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
-        causes.append(cause)
-    kinds = " ".join(type(cause).__name__ for cause in causes)
-    if "ClientConnector" in kinds:
-        return ProviderError(Fault.UNREACHABLE, str(causes[-1]))
+    chain = causes(error)
+    kinds = " ".join(type(cause).__name__ for cause in chain)
+    if re.search("ClientConnector|Proxy", kinds):
+        return ProviderError(Fault.UNREACHABLE, without_login(str(chain[-1])))
     # litellm reports these as a 500 or a 422, but the server sent no such thing, and may have charged.
     broken = re.search("Connection|ReadError|Protocol|Decode|Validation", kinds) or re.search(
         "valid response block|provider returned a response|APIConnectionError", text

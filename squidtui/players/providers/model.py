@@ -2,11 +2,14 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from squidtui.players.base import OnDelta
+from squidtui.players.providers import oddities
 from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.keys import Keys
+from squidtui.players.providers.usage import Bill
 from squidtui.players.providers.wire import COMPLETION_DEFAULTS, Json, Route
 from squidtui.players.spec import DIRECT, Endpoint, ModelSpec
 from squidtui.players.tokens import count_tokens, with_estimates
@@ -16,6 +19,7 @@ from squidtui_engine.text import plain, storable
 
 MOST_REPLY_CHARACTERS = 2_000_000
 _LONGEST_DETAIL = 300
+_LIMIT_SLACK = 16  # servers differ by a few tokens in what they count against a limit
 
 
 class Model:
@@ -23,58 +27,112 @@ class Model:
         """Check the name and the parameters, with no call. Importing litellm takes seconds."""
         self.spec = spec
         self._timeout = timeout
-        self._keys = Keys(spec)
-        self._route = _route(spec, self._keys)
+        self.keys = Keys(spec)
+        self._route = _route(spec, self.keys)
         self._params: Json = (
             COMPLETION_DEFAULTS if spec.endpoint is Endpoint.COMPLETIONS else {}
         ) | spec.params
-        self.price = spec.price or self._route.price
+        self.listing = self._route.listing
+        self.price = spec.price or self.listing.price
         self.max_tokens: int | None = spec.max_tokens or self._params.get("max_tokens")
         """The limit that every request carries, if any."""
-        self.most_output_tokens = self.max_tokens or self._route.most_output_tokens
+        self.most_output_tokens = self.max_tokens or self.listing.most_output_tokens
+        self.thinks_beyond_limit = oddities.thinks_beyond_limit(spec)
+        """Whether thinking is billed on top of max_tokens. A reply that shows this also sets it."""
+        self.dropped_params: Sequence[str] = self._route.dropped_params
+        """The params that the provider would never get."""
+        self.context = self.listing.context
+        self._limit_name = _limit_name(spec, self._params)
 
     @property
     def missing_key(self) -> str | None:
         """What to tell the user if the key is not set."""
-        return self._keys.missing and (
-            f"{self.spec.title} needs a key. Set {self._keys.missing} in the environment or in .env."
+        return self.keys.missing and (
+            f"{self.spec.title} needs a key. Set {self.keys.missing} in the environment or in .env."
         )
 
     async def ask(
         self, prompt: Prompt, max_tokens: int | None = None, on_delta: OnDelta | None = None
     ) -> Reply:
         """Make one request. Raises ProviderError. No key is in the reply or the error."""
-        params = self._params | ({"max_tokens": max_tokens} if max_tokens else {})
         started = time.monotonic()
         try:
             async with asyncio.timeout(self._timeout):
-                reply = await self._route.send(prompt, params, on_delta)
+                reply, bill = await self._send(prompt, max_tokens, on_delta)
         except TimeoutError:
             raise ProviderError(Fault.TIMEOUT, f"no reply in {self._timeout:g} s") from None
         except ProviderError as error:
-            detail = " ".join(plain(storable(self._keys.hide(error.detail))[: _LONGEST_DETAIL * 4]).split())
-            raise ProviderError(error.fault, detail[:_LONGEST_DETAIL], error.retry_after) from None
+            raise self._presentable(error) from None
         too_long = max(len(reply.text or ""), len(reply.reasoning or "")) > MOST_REPLY_CHARACTERS
         reply = replace(
             reply,
-            text=self._clean(reply.text),
-            reasoning=self._clean(reply.reasoning),
-            served_model=self._clean(reply.served_model),
-            finish_reason="length" if too_long else self._clean(reply.finish_reason),
+            text=self._words(reply.text),
+            reasoning=self._words(reply.reasoning),
+            served_model=self._label(reply.served_model),
+            host=self._label(reply.host),
+            finish_reason="length" if too_long else self._label(reply.finish_reason),
             latency=round(time.monotonic() - started, 4),
         )
-        usage = with_estimates(reply)
-        cost = None
-        if self.price:
-            input_tokens = usage.input_tokens or count_tokens(prompt.system) + count_tokens(prompt.user)
-            cost = self.price.of(input_tokens, usage.output_tokens or 0)
-        return replace(reply, usage=usage, cost=cost)
+        if (limit := max_tokens or self.max_tokens) and (bill.output_tokens or 0) > limit + _LIMIT_SLACK:
+            self.thinks_beyond_limit = True
+        return self._priced(prompt, reply, bill)
 
-    def _clean(self, text: str | None) -> str | None:
-        return text and storable(self._keys.hide(text)[:MOST_REPLY_CHARACTERS])
+    async def _send(
+        self, prompt: Prompt, max_tokens: int | None, on_delta: OnDelta | None
+    ) -> tuple[Reply, Bill]:
+        if not max_tokens:
+            return await self._route.send(prompt, self._params, on_delta)
+        name = self._limit_name
+        try:
+            return await self._route.send(prompt, self._params | {name: max_tokens}, on_delta)
+        except ProviderError as error:
+            # Behind an alias, only this refusal shows which name a model wants. It costs nothing.
+            wrong_name = name == "max_tokens" and "max_completion_tokens" in error.detail
+            if not wrong_name or error.fault is not Fault.REJECTED or name in self._params:
+                raise
+        self._limit_name = "max_completion_tokens"
+        return await self._send(prompt, max_tokens, on_delta)
+
+    def _priced(self, prompt: Prompt, reply: Reply, bill: Bill) -> Reply:
+        try:
+            usage = with_estimates(reply)
+            input_tokens = usage.input_tokens or 0
+            if self.price and not input_tokens:
+                input_tokens = count_tokens(prompt.system) + count_tokens(prompt.user)
+            output_tokens = usage.output_tokens or 0
+        except OSError:
+            # No file is left to open the vocabulary with. The reply is paid for, so it is kept without
+            # estimates, and priced as if each character were a token.
+            usage = reply.usage
+            input_tokens = usage.input_tokens or len(prompt.system) + len(prompt.user)
+            output_tokens = usage.output_tokens or len(reply.thinking) + len(reply.answer)
+        return replace(reply, usage=usage, cost=bill.cost(self.price, input_tokens, output_tokens))
+
+    def _presentable(self, error: ProviderError) -> ProviderError:
+        """Price a failure, and make its detail one short line with no key."""
+        detail = " ".join(plain(storable(self.keys.hide(error.detail))[: _LONGEST_DETAIL * 4]).split())
+        safe = ProviderError(error.fault, detail[:_LONGEST_DETAIL], error.retry_after)
+        reported = error.bill.cost_of_failure(self.price)
+        safe.cost = error.cost if reported is None else reported
+        safe.may_be_billed = error.may_be_billed
+        return safe
+
+    def _words(self, text: str | None) -> str | None:
+        return text and storable(self.keys.hide_in_reply(text)[:MOST_REPLY_CHARACTERS])
+
+    def _label(self, text: str | None) -> str | None:
+        return text and storable(self.keys.hide(text)[:_LONGEST_DETAIL])
 
     async def close(self) -> None:
         await self._route.close()
+
+
+def _limit_name(spec: ModelSpec, params: Json) -> str:
+    """Choose the name under which a limit is sent. OpenAI's reasoning models reject max_tokens."""
+    for name in ("max_completion_tokens", "max_tokens"):
+        if name in params:
+            return name
+    return "max_completion_tokens" if oddities.wants_max_completion_tokens(spec) else "max_tokens"
 
 
 def _route(spec: ModelSpec, keys: Keys) -> Route:

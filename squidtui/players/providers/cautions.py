@@ -1,0 +1,118 @@
+"""Warnings that a run may not measure what the user thinks. Each is whole sentences, with the fix."""
+
+import json
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import Any
+
+from squidtui.players.providers.model import Model
+from squidtui.players.providers.wire import Context
+from squidtui_engine.prompts import Prompt
+from squidtui_engine.reply import Reply
+
+_NOTICE = timedelta(days=30)
+_USUAL_REPLY_TOKENS = 4000  # with thinking, where no max_tokens says otherwise
+_CHARACTERS_A_TOKEN = 4
+
+
+async def cautions(model: Model, prompt_tokens: int, today: date | None = None) -> list[str]:
+    """Say what can be known before the first call. It also learns the context that `caution_about` uses."""
+    model.context = await _context(model)
+    found = (_retirement(model, today or date.today()), _seed(model), _small_context(model, prompt_tokens))
+    return [caution for caution in found if caution]
+
+
+def caution_about(model: Model, prompt: Prompt, reply: Reply) -> str | None:
+    """Say what one reply shows. The words are the same for each such reply of a model."""
+    context, title = model.context, model.spec.title
+    if context:
+        # A server that drops the start of a prompt counts only what it kept, and so arrives at the limit.
+        read = reply.usage.input_tokens or (len(prompt.system) + len(prompt.user)) // _CHARACTERS_A_TOKEN
+        if read + (reply.usage.output_tokens or 0) >= context.tokens:
+            return (
+                f"A prompt and its reply overran the context of {title}, which {_size(context)}, "
+                f"so the model may have lost sight of its framing. {context.fix}."
+            )
+    whole = reply.finish_reason in ("stop", None)
+    if prompt.schema and whole and reply.answer and not _is_json_for(prompt.schema, reply.answer):
+        return (
+            f"The server of {title} ignores the schema, so its answers are not constrained. "
+            "Use a server that enforces response_format, or set constrained = false."
+        )
+    return None
+
+
+def _retirement(model: Model, today: date) -> str | None:
+    listing = model.listing
+    if listing.retires is None or listing.retires > today + _NOTICE:
+        return None
+    fix = f"Use its successor, {listing.successor}." if listing.successor else "Use a current model."
+    if listing.retires <= today:
+        return (
+            f"{model.spec.name} was retired on {listing.retires}, so calls may fail or be answered by "
+            f"another model. {fix}"
+        )
+    return f"{model.spec.name} retires on {listing.retires}, after which no run of it can be resumed. {fix}"
+
+
+def _seed(model: Model) -> str | None:
+    params = model.spec.params
+    extra = params.get("extra_body")
+    seed = params.get("seed", extra.get("seed") if isinstance(extra, dict) else None)
+    if seed is None or seed == -1:  # to llama.cpp and Ollama, -1 asks for a new seed each time
+        return None
+    return (
+        f"params.seed gives every call of {model.spec.title} the same sampling seed, so its sessions are not "
+        "independent draws, and a question asked again may get the same reply. Remove seed from params."
+    )
+
+
+async def _context(model: Model) -> Context | None:
+    spec, ollama = model.spec, model.listing.provider == "ollama_chat"
+    if ollama and type(spec.params.get("num_ctx")) is int:
+        return Context(spec.params["num_ctx"], "Raise num_ctx in params")
+    if not spec.api_base and not ollama:
+        return model.context
+    from squidtui.players.providers.context import OLLAMA_DEFAULT, ask_server  # aiohttp is slow to import
+
+    told = await ask_server(spec.api_base, model.listing.model, model.keys.headers) if spec.api_base else None
+    return told or (OLLAMA_DEFAULT if ollama else model.context)
+
+
+def _small_context(model: Model, prompt_tokens: int) -> str | None:
+    context, reply_tokens = model.context, model.max_tokens or _USUAL_REPLY_TOKENS
+    if context is None or prompt_tokens + reply_tokens <= context.tokens:
+        return None
+    return (
+        f"The context of {model.spec.title} {_size(context)}, too few for a prompt of about "
+        f"{prompt_tokens:,} and a reply of {reply_tokens:,}. Calls may fail, or the framing be dropped "
+        f"unseen. {context.fix}, or set a lower max_tokens or fewer turns."
+    )
+
+
+def _size(context: Context) -> str:
+    if context.assumed:
+        return f"may be Ollama's default of {context.tokens:,} tokens"
+    return f"is {context.tokens:,} tokens"
+
+
+def _is_json_for(schema: Mapping[str, Any], answer: str) -> bool:
+    try:
+        return _fits(schema, json.loads(answer))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _fits(schema: Mapping[str, Any], value: object) -> bool:
+    """Check as much of JSON Schema as our prompts use."""
+    if "enum" in schema:
+        return value in schema["enum"]
+    if schema.get("type") != "object":
+        return True
+    fields = schema.get("properties", {})
+    return (
+        isinstance(value, dict)
+        and value.keys() >= set(schema.get("required", ()))
+        and (schema.get("additionalProperties") is not False or value.keys() <= fields.keys())
+        and all(_fits(fields[name], value[name]) for name in value if name in fields)
+    )
