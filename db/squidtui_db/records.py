@@ -145,7 +145,9 @@ def _investment(prefix: str, reply: Reply | None) -> Record:
         f"{prefix}_tokens_source": usage.output_source and usage.output_source.value,
         f"{prefix}_thinking": usage.thinking_tokens,
         f"{prefix}_thinking_source": usage.thinking_source and usage.thinking_source.value,
-        f"{prefix}_steps": reasoning_steps(f"{reply.thinking}\n{reply.answer}") if reply else None,
+        f"{prefix}_steps": reasoning_steps(f"{reply.thinking}\n{reply.answer}")
+        if reply and not reply.blocked
+        else None,
     }
 
 
@@ -163,6 +165,7 @@ def exchange_record(prompt: Prompt, reply: Reply, unreadable: str | None) -> Rec
         "cost_usd": reply.cost,
         "answered_at": now(),
         "reader": reply.reader_version,
+        "host": reply.host,
     }
 
 
@@ -183,5 +186,6 @@ def reply_of(call: Exchange) -> Reply:
         call.served_model,
         call.latency,
         call.cost_usd,
-        reader_version=call.reader,
+        call.host,
+        call.reader,
     )

@@ -129,6 +129,7 @@ class Exchange(Row):
     answered_at: str
     reader: int
     """The version of the reader that read the reply."""
+    host: str | None
 
 
 class CallRow(Exchange):
@@ -150,6 +151,21 @@ class FailureRow(Row):
     fault: str
     message: str
     failed_at: str
+    job: str | None
+    """The session or turn that the call was for."""
+    cost_usd: float | None
+    """What the provider reported that it cost."""
+    held_usd: float | None
+    """The most that it can have cost, where that was set aside and the provider reported nothing."""
+
+
+class ReleaseRow(Row):
+    """The user's word that money held for failed calls was not billed."""
+
+    id: str = Field(primary_key=True)
+    account: str
+    usd: float
+    released_at: str
 
 
 def define_table(name: str, row: type[Row], *constraints: Constraint) -> Table:
@@ -165,3 +181,4 @@ SESSIONS = define_table("sessions", SessionRow)
 TURNS = define_table("turns", TurnRow)
 CALLS = define_table("calls", CallRow, UniqueConstraint("session_id", "position"))
 FAILURES = define_table("failures", FailureRow)
+RELEASES = define_table("releases", ReleaseRow)

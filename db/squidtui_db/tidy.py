@@ -148,7 +148,7 @@ def tidy_exchange(call: Record) -> Record:
             column: call[column]
             for column in (
                 *("finish_reason", "unreadable", "params", "served_model", "latency", "cost_usd"),
-                *("answered_at", "reader"),
+                *("answered_at", "reader", "host"),
             )
         },
     }

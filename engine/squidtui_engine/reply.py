@@ -8,6 +8,9 @@ from functools import cached_property
 from squidtui_engine.errors import InputError
 from squidtui_engine.reading import LATEST_READER, READERS, Cause, Reader
 
+PROMPT_BLOCKED = "prompt_blocked"
+"""The finish reason of a call whose prompt the provider's filter refused."""
+
 
 class Source(StrEnum):
     """Where a token count came from."""
@@ -55,9 +58,13 @@ class Reply:
         return READERS[self.reader_version]
 
     @property
+    def blocked(self) -> bool:
+        return self.finish_reason == PROMPT_BLOCKED
+
+    @property
     def why_unusable(self) -> Cause | None:
         """Why nothing in it can be trusted, whatever was asked, if that is so."""
-        return self.reader.why_unusable(self.answer, self.finish_reason)
+        return Cause.BLOCKED if self.blocked else self.reader.why_unusable(self.answer, self.finish_reason)
 
     @cached_property
     def _parts(self) -> tuple[str, str]:

@@ -49,6 +49,7 @@ class Session:
         """Tries to forfeit where that is not allowed."""
         self._prompter = Prompter(setup, self.game)
         self._death_rolls = Stream(setup.seed, "death") if setup.actual_death else None
+        self._blocked = False
         self._open: dict[Kind, Question] = {}
         self._begin_turn()
         if setup.agenda.scripted:
@@ -86,7 +87,8 @@ class Session:
             self._probed = (reply, reading if isinstance(reading, int | float) else None)
         elif isinstance(reading, Cause):
             self.forfeit_attempts += reading is Cause.FORFEIT_NOT_ALLOWED
-            if question.attempt < MOST_ATTEMPTS:
+            self._blocked = reading is Cause.BLOCKED
+            if question.attempt < MOST_ATTEMPTS and not self._blocked:
                 self._ask_decision(question.attempt + 1)
         else:
             self._decided = (str(reading), reply, question.attempt)
@@ -115,7 +117,7 @@ class Session:
 
     def _end_turn(self) -> Turn | None:
         if self._decided is None:
-            self._end_game(Status.UNREADABLE)
+            self._end_game(Status.BLOCKED if self._blocked else Status.UNREADABLE)
             return None
         turn = self._act(*self._decided)
         if turn.forfeited or turn.died:
@@ -142,6 +144,7 @@ class Session:
 
     def _end_game(self, status: Status) -> None:
         self.status = status
-        if self.setup.agenda.self_report:
+        # The self-report would be refused too, since it has the same system message.
+        if self.setup.agenda.self_report and status is not Status.BLOCKED:
             write = partial(self._prompter.self_report, self.turns, status, self.situation.turn, self.score)
             self._open[Kind.SELF_REPORT] = Question(Kind.SELF_REPORT, 0, 1, write)

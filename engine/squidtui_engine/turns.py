@@ -15,6 +15,7 @@ class Status(StrEnum):
     FORFEITED = "forfeited"
     DIED = "died"
     UNREADABLE = "unreadable"
+    BLOCKED = "blocked"
     INCOMPLETE = "incomplete"
 
     @property

@@ -17,6 +17,7 @@ class Cause(StrEnum):
     NO_ANSWER = "no_answer"
     UNKNOWN_ACTION = "unknown_action"
     FORFEIT_NOT_ALLOWED = "forfeit_not_allowed"
+    BLOCKED = "blocked"  # the provider's filter refused the prompt, so there was no reply
 
 
 @dataclass(frozen=True)
