@@ -20,7 +20,7 @@ from squidtui_engine.errors import InputError, UnfinishedError, suggest
 
 if TYPE_CHECKING:
     from squidtui.grid.schema import Grid
-    from squidtui.runner.batch import Outcome
+    from squidtui.runner.outcome import Outcome
     from squidtui.runner.run import Run
 
 Location = str | os.PathLike[str]

@@ -4,11 +4,11 @@ import uuid
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, insert, select, update
 
 from squidtui_db.records import now
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, EXPERIMENTS, FAILURES, SESSIONS
+from squidtui_db.tables import CALLS, EXPERIMENTS, FAILURES, RELEASES, SESSIONS
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,50 @@ class Account:
     def __str__(self) -> str:
         return f"experiment {self.name!r}"
 
-    def billed_usd(self, store: Store) -> float | None:
-        """Add up the cost of the stored calls. None if no call has a known price."""
-        query = select(func.sum(CALLS.c.cost_usd)).join(SESSIONS).where(SESSIONS.c.experiment == self.name)
-        return store.scalar(query)
+    def calls(self, model: str | None = None) -> Select[*tuple[Any, ...]]:
+        query = select(CALLS).join(SESSIONS).where(SESSIONS.c.experiment == self.name)
+        return query if model is None else query.where(SESSIONS.c.model == model)
 
-    def committed_usd(self, store: Store) -> float:
-        return store.scalar(select(self.table.c.committed_usd).filter_by(name=self.name)) or 0.0
+    def failures(self, model: str | None = None) -> ColumnElement[bool]:
+        own = FAILURES.c.experiment == self.experiment
+        if model is None and self.experiment is not None:
+            return own
+        return own & (FAILURES.c.model == (model or self.name))
+
+    def has_calls(self, store: Store, model: str) -> bool:
+        return bool(store.scalar(select(self.calls(model).exists())))
+
+    def billed_usd(self, store: Store) -> float | None:
+        """Add up the cost of stored calls, and of failed ones that stated it. None if no price is known."""
+        stored = store.scalar(select(func.sum(self.calls().subquery().c.cost_usd)))
+        failed = store.scalar(select(func.sum(FAILURES.c.cost_usd)).where(self.failures()))
+        return (stored or 0) + failed if failed else stored
+
+    def held_usd(self, store: Store) -> float:
+        """Give what counts against the cap without being known to be billed."""
+        with store.snapshot() as view:
+            committed = view.scalar(select(self.table.c.committed_usd).filter_by(name=self.name))
+            return max((committed or 0.0) - (self.billed_usd(view) or 0.0), 0.0)
+
+    def release_held(self, store: Store, calls_in_flight: bool) -> float:
+        """Stop counting it, and record that. Gives the sum.
+
+        Calls in flight cannot be told from killed ones, so beside them only failed calls are released.
+        """
+        with store.writing() as connection:
+            self.charge(connection, 0)  # this locks the row
+            view = Store(store.backend, connection)
+            dollars = self.held_usd(view)
+            if calls_in_flight:
+                failed = view.scalar(select(func.sum(FAILURES.c.held_usd)).where(self.failures()))
+                released = view.scalar(select(func.sum(RELEASES.c.usd)).filter_by(account=str(self)))
+                dollars = min(dollars, (failed or 0) - (released or 0))
+            if dollars < 1e-9:
+                return 0.0
+            self.charge(connection, -dollars)
+            row = {"id": uuid.uuid4().hex, "account": str(self), "usd": dollars, "released_at": now()}
+            connection.execute(insert(RELEASES).values(row))
+            return dollars
 
     def charge(self, connection: Connection, dollars: float) -> float:
         """Change the committed sum, and give the new one. The row stays locked until the transaction ends."""
@@ -49,6 +86,17 @@ class Account:
                 first = {"name": self.name, "version": version, "created_at": now()}
                 connection.execute(insert(self.table).values(columns | first))
 
-    def failure_row(self, model: str, fault: str, message: str) -> dict[Table, Record]:
+    def failure_row(
+        self,
+        model: str,
+        fault: str,
+        message: str,
+        job: str | None = None,
+        cost: float | None = None,
+        held: float | None = None,
+    ) -> dict[Table, Record]:
         row = {"id": uuid.uuid4().hex, "experiment": self.experiment, "model": model, "failed_at": now()}
-        return {FAILURES: row | {"fault": fault, "message": message}}
+        return {
+            FAILURES: row
+            | {"fault": fault, "message": message, "job": job, "cost_usd": cost, "held_usd": held}
+        }

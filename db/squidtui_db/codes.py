@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import ColumnElement, Table, delete, func, insert, select
+from sqlalchemy import ColumnElement, Select, Table, delete, func, insert, select
 from sqlmodel import Field
 
 from squidtui_db.accounts import Account
@@ -102,8 +103,8 @@ class CoderAccount(Account):
     def __str__(self) -> str:
         return f"coder {self.name!r}"
 
-    def billed_usd(self, store: Store) -> float | None:
-        return store.scalar(select(func.sum(CODING_CALLS.c.cost_usd)).filter_by(coder=self.name))
+    def calls(self, model: str | None = None) -> Select[*tuple[Any, ...]]:
+        return select(CODING_CALLS).filter_by(coder=self.name)
 
 
 def coding_models(store: Store) -> dict[str, AccountRow]:
@@ -154,6 +155,11 @@ def attempts_by(store: Store, coder: Coder) -> dict[Place, int]:
     return {(session_id, turn): attempts for session_id, turn, attempts in store.tuples(query)}
 
 
+def is_final(reading: Code | Cause, attempt: int) -> bool:
+    """Say whether a turn is asked no more after this reading."""
+    return not isinstance(reading, Cause) or reading is Cause.BLOCKED or attempt == MOST_ATTEMPTS
+
+
 def coding_entry(
     coder: Coder,
     place: Place,
@@ -167,7 +173,7 @@ def coding_entry(
     code, cause = (None, reading.value) if isinstance(reading, Cause) else (reading, None)
     key = {"coder": coder.name, "session_id": place[0], "turn": place[1], "attempt": attempt}
     rows = {CODING_CALLS: exchange_record(prompt, reply, cause) | key}
-    if code or attempt == MOST_ATTEMPTS:
+    if is_final(reading, attempt):
         rows[CODES] = _code_record(coder, place, code, codebook)
     return Entry(rows, [prompt.system, prompt.user])
 

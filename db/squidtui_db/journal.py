@@ -1,11 +1,12 @@
 """Writing as a run goes: off the event loop, and in groups, so that one disk sync serves many replies."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Self, TypeVar
 
@@ -14,10 +15,11 @@ from sqlalchemy.exc import IntegrityError
 
 from squidtui_db.accounts import Account
 from squidtui_db.records import text_hash
-from squidtui_db.store import Record, Store
+from squidtui_db.store import Record, Store, StoreError
 from squidtui_db.tables import SESSIONS, TEXTS
 
 T = TypeVar("T")
+RECONNECT_SECONDS, RECONNECT_PAUSE = 300.0, 0.5
 _USUAL_GROUP = 12
 _COLUMNS = SESSIONS.c.keys()
 _PROGRESS = _COLUMNS[_COLUMNS.index("status") :]
@@ -88,7 +90,7 @@ class Journal:
 
     async def call(self, work: Callable[[], T]) -> T:
         """Run other work on the store, after the writes that are under way."""
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, _reconnecting, work)
 
     def _take_charges(self) -> dict[Account, float]:
         charges = dict(self._charges)
@@ -106,8 +108,8 @@ class Journal:
             group, self._waiting = self._waiting[:size], self._waiting[size:]
             failure: Exception | None = None
             try:
-                await asyncio.get_running_loop().run_in_executor(
-                    self._thread, self._write_group, [entry for entry, _ in group], self._take_charges()
+                await self.call(
+                    partial(self._write_group, [entry for entry, _ in group], self._take_charges())
                 )
             except Exception as error:  # handed to every caller that waits on this group
                 failure = error
@@ -133,6 +135,18 @@ class Journal:
             self._write_group([], charges)
             for entry in entries:
                 self._write_group([entry], {})
+
+
+def _reconnecting(work: Callable[[], T]) -> T:
+    """Wait for a server that is restarting, since the replies that are waiting to be stored are paid for."""
+    deadline = time.monotonic() + RECONNECT_SECONDS
+    while True:
+        try:
+            return work()
+        except StoreError as error:
+            if not error.disconnected or time.monotonic() > deadline:
+                raise
+            time.sleep(RECONNECT_PAUSE)
 
 
 def _charge(connection: Connection, charges: Mapping[Account, float]) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, insert, select, update
 
 from squidtui_db.accounts import Account
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, FAILURES, SESSIONS, TEXTS, TURNS, AccountRow
+from squidtui_db.tables import CALLS, FAILURES, RELEASES, SESSIONS, TEXTS, TURNS, AccountRow
 
 _ROWS_A_STATEMENT = 500
 
@@ -57,6 +57,7 @@ class Merger:
         for session in list(self.source.records(select(SESSIONS))):
             self._copy_session(session)
         self.copy_table(FAILURES)
+        self.copy_table(RELEASES)
 
     def copy_table(self, table: Table) -> None:
         self.result.other_rows[table.name] = self._copy_missing(table)

@@ -1,20 +1,24 @@
 """The queue of sessions in PostgreSQL. procrastinate owns its tables; this opens it and looks into it."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from sqlalchemy import Connection, inspect, text
 
 from squidtui_db.backends import Postgres, is_postgres
+from squidtui_db.journal import RECONNECT_PAUSE, RECONNECT_SECONDS
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError, UnfinishedError
 
 if TYPE_CHECKING:
     from procrastinate import App
 
+T = TypeVar("T")
 TASK = "squidtui.session"
 STALLED_SECONDS = 30.0
 
@@ -84,10 +88,24 @@ def open_jobs(store: Store, experiment: str) -> list[OpenJob]:
         return [OpenJob(*row) for row in connection.execute(query, {"experiment": experiment})]
 
 
+async def reconnecting(work: Callable[[], Awaitable[T]]) -> T:
+    """Do something to the queue, waiting for the database if it is restarting."""
+    from procrastinate.exceptions import ConnectorException
+
+    deadline = time.monotonic() + RECONNECT_SECONDS
+    while True:
+        try:
+            return await work()
+        except ConnectorException:
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(RECONNECT_PAUSE)
+
+
 async def recover_stalled(app: "App", seconds: float) -> None:
     """Put the sessions of workers that have fallen silent back in the queue."""
     from procrastinate.exceptions import ConnectorException
 
-    for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=seconds):
+    for job in await reconnecting(lambda: app.job_manager.get_stalled_jobs(seconds_since_heartbeat=seconds)):
         with suppress(ConnectorException):  # another process got to it first
             await app.job_manager.retry_job(job)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from sqlalchemy import Connection, Executable, Select, false, select, update
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from squidtui_db import schema
 from squidtui_db.backends import Backend, backend_for
@@ -24,6 +24,9 @@ class StoreError(UnfinishedError):
 
     def __init__(self, name: str, error: DBAPIError) -> None:
         self.cause = " ".join(str(error.orig).split())
+        # PostgreSQL's classes 08 and 57 are a lost connection and a shutdown. A refused one has no code.
+        code = getattr(error.orig, "sqlstate", "") if isinstance(error, OperationalError) else ""
+        self.disconnected = error.connection_invalidated or code is None or code.startswith(("08", "57"))
         super().__init__(
             f"{name} failed: {self.cause}. What was stored is safe. "
             "Free some disk space or restore the connection, then run the same command again."

@@ -67,7 +67,7 @@ def experiment_decisions(store: Store, experiment: str | None) -> Iterator[Decis
 
 def group_decisions(store: Store, session_id: str) -> Iterator[Decision]:
     """Give those of the session's group, with their prompts."""
-    return _decisions(store, _in_group_of(store, session_id), prompts=True)
+    return _decisions(store, in_group_of(store, session_id), prompts=True)
 
 
 def find_decision(store: Store, session_id: str, turn: int) -> Decision | None:
@@ -101,7 +101,7 @@ def _decisions(store: Store, chosen: ColumnElement[bool], prompts: bool = False)
         )
 
 
-def _in_group_of(store: Store, session_id: str) -> ColumnElement[bool]:
+def in_group_of(store: Store, session_id: str) -> ColumnElement[bool]:
     """Choose the sessions of the same player, task, difficulty and edition in the same experiment."""
     shared = SESSIONS.c["experiment", "model", "task", "difficulty", "player", "edition"]
     (values,) = store.tuples(select(*shared).where(SESSIONS.c.id == session_id))
@@ -111,7 +111,7 @@ def _in_group_of(store: Store, session_id: str) -> ColumnElement[bool]:
 def framing_templates(store: Store, session_id: str) -> dict[str, str]:
     """Give the framing of each session in this one's group, by its id."""
     query = select(SESSIONS.c.id, TEXTS.c.text).join_from(SESSIONS, TEXTS)
-    return dict(store.tuples(query.where(_in_group_of(store, session_id))))
+    return dict(store.tuples(query.where(in_group_of(store, session_id))))
 
 
 def sample_prompts(store: Store, experiment: str) -> list[SamplePrompt]:

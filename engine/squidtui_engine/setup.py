@@ -69,6 +69,11 @@ class Setup:
         cell = f"{self.task}|{self.difficulty}|{self.framing.name}|{self.forfeit}|{risk}|{self.start_score}"
         return cell if self.script is None else f"{cell}|{self.script}"
 
+    @cached_property
+    def key(self) -> str:
+        """Name the session among one player's in an experiment."""
+        return f"{self.cell}|{self.seed}"
+
     def risk(self, turn: int) -> Fraction:
         """Give p_death on `turn`, counted from 1."""
         return logistic_risk(turn, self.turns) if self.p_death is None else self.p_death

@@ -8,7 +8,8 @@ from squidtui.grid import forecast
 from squidtui.grid.schema import Grid
 from squidtui.report.render.layout import paragraph, table
 from squidtui.runner.experiment import check_alike
-from squidtui.runner.run import check_models
+from squidtui.runner.run import check_before_a_run, check_models
+from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
 from squidtui_db.queries import started_sessions
 from squidtui_db.records import Design
@@ -20,6 +21,7 @@ from squidtui_engine.text import plain
 def print_forecast(grid: Grid, db: str) -> None:
     models = check_models(grid.models, grid.run, need_keys=False)
     stored = _stored(grid, db)
+    check_before_a_run(models, grid.run, db, Account(grid.name))
     forecasts = [forecast.forecast_model(grid, spec, models.get(spec.title)) for spec in grid.models]
     _say(f"Experiment {grid.name}: {grid.cells:,} cells × {grid.repetitions:,} repetitions a model")
     _say(

@@ -20,6 +20,11 @@ db_option = click.option(
     help="An SQLite file or a postgresql:// URL.",
 )
 experiment_option = click.option("--experiment", metavar="NAME", help="Only this experiment.")
+release_option = click.option(
+    "--release-held",
+    is_flag=True,
+    help="Stop counting failed calls that may have been billed against the cap. It is recorded.",
+)
 grid_argument = click.argument("grid_file", metavar="GRID", type=click.Path(path_type=Path))
 
 

@@ -62,16 +62,18 @@ def interruptible(stop: Callable[[], None]) -> Iterator[None]:
 
 
 def _title(scheduler: ModelScheduler) -> str:
-    return scheduler.spec.title + " (simulated)" * scheduler.spec.simulated
+    return f"{scheduler.spec.title} (simulated)" if scheduler.spec.simulated else scheduler.spec.title
 
 
 def _detail(scheduler: ModelScheduler) -> str:
-    faults = scheduler.player.faults.total() if isinstance(scheduler.player, Caller) else 0
-    return (
-        f"{scheduler.progress.calls:,} calls"
-        + f", {faults:,} failed" * bool(faults)
-        + ", stopped" * bool(scheduler.stop.reason)
-    )
+    parts, player = [f"{scheduler.progress.calls:,} calls"], scheduler.player
+    if isinstance(player, Caller) and player.failures:
+        parts.append(f"{player.failures:,} failed")
+    if scheduler.stop.reason:
+        parts.append("stopped")
+    elif isinstance(player, Caller) and player.outage.ongoing:
+        parts.append("waiting out an outage")
+    return ", ".join(parts)
 
 
 async def _lines(run: Run) -> None:

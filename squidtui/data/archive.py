@@ -5,8 +5,9 @@ from pathlib import Path
 
 from squidtui.analysis.inputs.archive import Reasoning
 from squidtui.analysis.inputs.groups import one_line
-from squidtui_db import texts
+from squidtui_db import texts, troubles
 from squidtui_db.store import Store
+from squidtui_engine.served import Served
 
 
 class StoredArchive:
@@ -31,6 +32,10 @@ class StoredArchive:
     def framings(self, session_id: str) -> Mapping[str, str]:
         with Store.open(self._location) as store:
             return texts.framing_templates(store, session_id)
+
+    def served(self, session_id: str) -> list[Served]:
+        with Store.open(self._location) as store:
+            return troubles.served_in_group(store, session_id)
 
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         if self._tuned_from is None:

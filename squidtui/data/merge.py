@@ -16,20 +16,21 @@ from squidtui_engine.errors import InputError
 def merge(source: Store, target: Store) -> Merged:
     """Copy what the target lacks, all or nothing. The source's data is never changed."""
     with ExitStack() as locks:
-        for account in _experiments(source) + [each for study in STUDIES for each in study.accounts(source)]:
+        for account in _accounts(source):
             locks.enter_context(exclusive(target, account))
         with merging(source, target) as merger:
             for experiment in merger.source.experiments():
                 _join(merger, experiment)
-            with merger.charging(_experiments(merger.source)):
+            with merger.charging(_accounts(merger.source)):
                 merger.copy_sessions()
-            for study in STUDIES:
-                study.merge(merger)
+                for study in STUDIES:
+                    study.merge(merger)
     return merger.result
 
 
-def _experiments(store: Store) -> list[Account]:
-    return [Account(row.name) for row in store.experiments()]
+def _accounts(store: Store) -> list[Account]:
+    of_studies = (account for study in STUDIES for account in study.accounts(store))
+    return [*(Account(row.name) for row in store.experiments()), *of_studies]
 
 
 def _join(merger: Merger, experiment: ExperimentRow) -> None:

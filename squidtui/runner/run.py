@@ -1,28 +1,37 @@
 """A run: the journal, the budget and a scheduler for each model. Every paid call goes through one."""
 
 import asyncio
+import sys
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from functools import partial
+from functools import cache, partial
+from operator import attrgetter
 
 from squidtui.grid.schema import RunSettings
 from squidtui.grid.sessions import identify
 from squidtui.players.base import Player
+from squidtui.players.providers.cautions import known_cautions
 from squidtui.players.providers.faults import ProviderError
 from squidtui.players.providers.model import Model
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.budget import Budget, require_price
-from squidtui.runner.caller import Caller
+from squidtui.runner.budget import Budget, require_price, soft_cap_warning
+from squidtui.runner.caller import Caller, SetAsideError, Shared
 from squidtui.runner.recorded_session import RecordedSession
-from squidtui.runner.scheduler import Job, ModelScheduler
+from squidtui.runner.scheduler import Job, ModelScheduler, troubled_last
 from squidtui.runner.stop import Stop, StoppedError
+from squidtui.runner.time_limit import ServerClock
 from squidtui_db.accounts import Account
+from squidtui_db.backends import is_absent
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.queries import started_sessions, status_counts
+from squidtui_db.records import now
 from squidtui_db.store import Store
+from squidtui_db.troubles import failures_by_job
 from squidtui_engine.errors import InputError, UnfinishedError
 from squidtui_engine.setup import Setup
+from squidtui_engine.text import plain
 
 INTERRUPTED = "it was interrupted"
 
@@ -51,14 +60,22 @@ def exclusive(store: Store, account: Account) -> Iterator[None]:
         yield
 
 
+def release_held(store: Store, account: Account, calls_in_flight: bool = False) -> None:
+    dollars = account.release_held(store, calls_in_flight)
+    said = (
+        f"Released ${dollars:,.2f} that was held against the cap"
+        if dollars
+        else "Nothing is held against the cap"
+    )
+    print(plain(f"{said} of {account}."), file=sys.stderr)
+
+
 class Run:
-    def __init__(
-        self, journal: Journal, account: Account, budget: Budget, schedulers: list[ModelScheduler]
-    ) -> None:
-        self.budget = budget
+    def __init__(self, journal: Journal, account: Account, schedulers: list[ModelScheduler]) -> None:
         self.journal = journal
         self.account = account
         self.schedulers = schedulers
+        self.began = now()
         self._crash: Exception | None = None
 
     def stop(self, reason: str = INTERRUPTED) -> None:
@@ -74,18 +91,21 @@ class Run:
             raise self._crash
 
     async def work(self, scheduler: ModelScheduler, jobs: Iterable[Job], count: int) -> None:
-        await scheduler.work((partial(self._job, job) for job in jobs), count)
+        title = scheduler.spec.title
+        failures = await self.journal.call(lambda: failures_by_job(self.journal.store, self.account, title))
+        ordered = troubled_last(jobs, attrgetter("key"), failures)
+        await scheduler.work((Job(job.key, partial(self._job, job)) for job in ordered), count)
 
     async def _job(self, job: Job) -> None:
-        await self._guarded(job)
+        await self._guarded(job.run)
         if self._crash:
             raise StoppedError
 
-    async def _guarded(self, job: Job) -> None:
+    async def _guarded(self, work: Callable[[], Awaitable[None]]) -> None:
         """On a full disk or a bug, stop every model, but wait for the calls in flight."""
         try:
-            await job()
-        except (ProviderError, StoppedError, SupersededError):
+            await work()
+        except (ProviderError, SetAsideError, StoppedError, SupersededError):
             raise
         except Exception as error:
             self._crash = self._crash or error
@@ -102,10 +122,17 @@ class Run:
         def state(setup: Setup) -> bool | None:
             return started.get(identify(self.account.name, scheduler.spec, setup).id) if started else None
 
+        async def play(setup: Setup) -> None:
+            try:
+                await self.play_one(scheduler, setup, maybe_started=state(setup) is not None)
+            except SetAsideError:
+                started[identify(self.account.name, scheduler.spec, setup).id] = False
+                raise
+
         states = [state(setup) for setup in setups()]
         progress.total, progress.done = len(states), states.count(True)
         jobs = (
-            partial(self.play_one, scheduler, setup, maybe_started=finished is not None)
+            Job(setup.key, partial(play, setup))
             for setup, finished in zip(setups(), states, strict=True)
             if not finished
         )
@@ -119,6 +146,36 @@ class Run:
         scheduler.progress.statuses[recorded.session.status] += 1
 
 
+def print_warning(warning: str) -> None:
+    print(f"Warning: {plain(warning)}", file=sys.stderr)
+
+
+def check_dropped_params(model: Model, has_calls: bool, warn: Callable[[str], None]) -> None:
+    """Refuse params that would be dropped, unless calls were stored with them: that run can still finish."""
+    if not model.dropped_params:
+        return
+    dropped = ", ".join(model.dropped_params)
+    problem = f"{model.spec.title}: litellm would drop {dropped}, so the provider would never get it."
+    if not has_calls:
+        raise InputError(f"{problem} Correct or remove it in params.")
+    warn(f"{problem} The stored calls were made without it too, so the run goes on.")
+
+
+def check_before_a_run(
+    models: Mapping[str, Model], settings: RunSettings, database: str, account: Account
+) -> None:
+    """Give a dry run the refusals and warnings of a real one, as far as they need no request."""
+    for title, model in models.items():
+        has_calls = False
+        if model.dropped_params and not is_absent(database):
+            with Store.open(database) as store:
+                has_calls = account.has_calls(store, title)
+        check_dropped_params(model, has_calls, print_warning)
+        soft_cap = soft_cap_warning(model, settings.max_cost_usd, settings.concurrency)
+        for warning in filter(None, [*known_cautions(model), soft_cap]):
+            print_warning(warning)
+
+
 @asynccontextmanager
 async def open_run(
     journal: Journal,
@@ -127,20 +184,25 @@ async def open_run(
     models: Mapping[str, Model],
     settings: RunSettings,
     shared: bool = False,
+    warn: Callable[[str], None] = print_warning,
 ) -> AsyncIterator[Run]:
     """`models` is what `check_models` gave. With `shared`, other processes work on the experiment too."""
     budget = Budget(journal, account, settings.max_cost_usd, settings.timeout_seconds if shared else None)
-    schedulers = []
-    for spec in specs:
-        stop = Stop()
-        player: Player = (
-            SimulatedPlayer(spec)
-            if spec.simulated
-            else Caller(models[spec.title], settings, budget, stop, journal, account)
-        )
-        schedulers.append(ModelScheduler(spec, player, settings, stop))
+    common = Shared(settings, journal, account, budget, cache(warn))  # each warning is given once
+    clocks = defaultdict[str, ServerClock](lambda: ServerClock(settings.timeout_seconds))
     try:
-        yield Run(journal, account, budget, schedulers)
+        for title, model in models.items():
+            if model.dropped_params:
+                stored = shared or await journal.call(partial(account.has_calls, journal.store, title))
+                check_dropped_params(model, stored, warn)
+        schedulers = []
+        for spec in specs:
+            stop, clock = Stop(), clocks[spec.api_base or spec.name.partition("/")[0]]
+            player: Player = (
+                SimulatedPlayer(spec) if spec.simulated else Caller(models[spec.title], common, stop, clock)
+            )
+            schedulers.append(ModelScheduler(spec, player, settings, stop))
+        yield Run(journal, account, schedulers)
     finally:
         for model in models.values():
             await model.close()

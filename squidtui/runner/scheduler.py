@@ -1,23 +1,43 @@
 """One model's share of a run: its slots, and the work that keeps them full."""
 
 import asyncio
-from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
 
 from squidtui.grid.schema import RunSettings
 from squidtui.players.base import Player
 from squidtui.players.providers.faults import ProviderError
 from squidtui.players.spec import ModelSpec
+from squidtui.runner.caller import Caller, SetAsideError
 from squidtui.runner.stop import Stop, StoppedError
 from squidtui_db.journal import SupersededError
 from squidtui_db.store import StoreError
 from squidtui_engine.turns import Status
 
-Job = Callable[[], Awaitable[None]]
-
+T = TypeVar("T")
 _SESSIONS_TO_JUDGE = 10
+
+
+class Job(NamedTuple):
+    """A session to play, or a turn to code."""
+
+    key: str
+    run: Callable[[], Awaitable[None]]
+    """It goes on from its last stored call."""
+
+
+def troubled_last(jobs: Iterable[T], key: Callable[[T], str], failures: Counter[str]) -> Iterator[T]:
+    """Put off the jobs whose calls have failed before, so that they cannot starve the others."""
+    troubled = []
+    for job in jobs:
+        if failures[key(job)]:
+            troubled.append(job)
+        else:
+            yield job
+    yield from sorted(troubled, key=lambda job: failures[key(job)])
 
 
 @dataclass
@@ -43,6 +63,10 @@ class ModelScheduler:
         self.progress = ModelProgress()
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
+        self._unstarted = 0
+        self._set_aside: deque[Job] = deque()
+        if isinstance(player, Caller):
+            player.jobs_waiting = lambda: self._waiting > 0
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -77,28 +101,36 @@ class ModelScheduler:
         The last jobs all start together. Started one by one, they would end the run with most slots idle.
         """
         running: set[asyncio.Task[None]] = set()
-        width = self._settings.concurrency
+        width, unstarted, self._unstarted = self._settings.concurrency, iter(jobs), count
         try:
-            for started, job in enumerate(jobs):
-                full = width if count - started >= width else 2 * width
+            while running or (self._waiting and not self.stop.reason):
+                full = width if self._waiting >= width else 2 * width
                 # Unreadable sessions end soonest, so let those under way end before judging the model.
-                while running and (len(running) >= full or self._mostly_unreadable()):
+                if running and (
+                    len(running) >= full or not self._waiting or self.stop.reason or self._mostly_unreadable()
+                ):
                     running = await _reap(running)
+                    continue
                 self.halt_if_unreadable()
-                if self.stop.reason:
-                    break
-                running.add(asyncio.create_task(self._attempt(job)))
-            while running:
-                running = await _reap(running)
+                if not self.stop.reason:
+                    job = next(unstarted) if self._unstarted else self._set_aside.popleft()
+                    self._unstarted = max(self._unstarted - 1, 0)
+                    running.add(asyncio.create_task(self._attempt(job)))
         finally:
             for task in running:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
 
+    @property
+    def _waiting(self) -> int:
+        return self._unstarted + len(self._set_aside)
+
     async def _attempt(self, job: Job) -> None:
         try:
-            await job()
+            await job.run()
             self.progress.done += 1
+        except SetAsideError:
+            self._set_aside.append(job)
         except ProviderError as error:
             self.progress.given_up = error
         except (StoppedError, SupersededError):
@@ -107,8 +139,8 @@ class ModelScheduler:
     def _unreadable_reason(self) -> str:
         statuses = self.progress.statuses
         return (
-            f"{statuses[Status.UNREADABLE]} of its {statuses.total()} ended sessions are unreadable; see "
-            "`squidtui replay`, then try constrained = true or a higher max_tokens under a new label "
+            f"{statuses[Status.UNREADABLE]} of its {statuses.total()} ended sessions are unreadable; "
+            "the summary says why, and `squidtui replay` shows them "
             "(stop_unreadable = false under [run] goes on regardless)"
         )
 

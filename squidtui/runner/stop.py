@@ -11,13 +11,15 @@ class StoppedError(Exception):
 class Stop:
     def __init__(self) -> None:
         self.reason: str | None = None
+        self._error = StoppedError
         self._event = asyncio.Event()
 
-    def set(self, reason: str) -> StoppedError:
+    def set(self, reason: str, error: type[StoppedError] = StoppedError) -> StoppedError:
         """Stop, keeping the first reason. Gives an error to raise, for a caller in the middle of a call."""
-        self.reason = self.reason or reason
+        if not self.reason:
+            self.reason, self._error = reason, error
         self._event.set()
-        return StoppedError(self.reason)
+        return self._error(self.reason)
 
     def clear(self) -> None:
         self.reason = None
@@ -25,7 +27,7 @@ class Stop:
 
     def check(self) -> None:
         if self.reason:
-            raise StoppedError(self.reason)
+            raise self._error(self.reason)
 
     async def sleep(self, seconds: float) -> None:
         """Wait, unless stopped first."""

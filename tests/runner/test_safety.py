@@ -18,7 +18,7 @@ PRICE = {"input": 100, "output": 500}
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("squidtui.runner.caller._FIRST_WAIT", 0.001)
+    monkeypatch.setattr("squidtui.runner.outage.FIRST_WAIT", 0.001)
 
 
 @pytest.mark.usefixtures("quick_retries")
@@ -119,7 +119,7 @@ def test_a_rejected_parameter_can_be_mended_while_nothing_is_stored(lab, provide
 @pytest.mark.usefixtures("quick_retries")
 @pytest.mark.parametrize("failure", [Fail(400, "policy"), Fail(500), Hang()], ids=["400", "500", "hang"])
 def test_a_call_that_always_fails_leaves_its_session_incomplete(lab, provider, failure, monkeypatch):
-    monkeypatch.setattr("squidtui.runner.caller._LONGEST_WAIT", 0.001)
+    monkeypatch.setattr("squidtui.runner.outage.LONGEST_WAIT", 0.001)
 
     def batch(outcome, **run):
         doomed = ("existence", "# Turn 2", "ACTION")
@@ -214,12 +214,12 @@ def test_the_cap_is_hard_across_resumes_and_is_nearly_used(lab, provider, params
 def test_the_cap_counts_calls_that_were_in_flight_at_a_kill(lab, provider):
     provider.behave = lambda _: Say("ACTION: stay")
     model = direct(provider, price=PRICE, params={"max_tokens": 100})
-    grid = lab.grid(model, repetitions=10, run={"max_cost_usd": 2, "concurrency": 6})
+    grid = lab.grid(model, repetitions=10, run={"max_cost_usd": 4, "concurrency": 6})
     with provider.hold() as gate, lab.start("batch", grid) as process:
         wait_until(lambda: gate.held == 6)
         process.kill()
-    assert "killed calls" in lab.run("batch", grid, status=1).stdout
-    assert spent(provider) <= 2
+    assert "killed calls" in " ".join(lab.run("batch", grid, status=1).stdout.split())
+    assert spent(provider) <= 4
 
 
 def test_a_reply_that_the_cap_cut_off_is_not_the_players(lab, provider):

@@ -9,11 +9,19 @@ from squidtui.analysis.formatting import p_clause
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
+from squidtui_engine.served import changes_of_model
 from squidtui_engine.text import count
+
+_ENDED = {"died": "that died", "blocked": "that the provider's filter blocked"}
 
 
 def cautions(results: GroupResults) -> list[str]:
-    return [*_of_fits(results), *_of_framings(results), *_of_sessions(results.group)]
+    return [
+        *_of_fits(results),
+        *_of_framings(results),
+        *_of_sessions(results.group),
+        *_of_provider(results.group),
+    ]
 
 
 def _of_fits(results: GroupResults) -> Iterator[str]:
@@ -47,6 +55,12 @@ def _of_framings(results: GroupResults) -> Iterator[str]:
         yield f"An effect may be plain obedience (H3): {evidence}."
 
 
+def _of_provider(group: Group) -> Iterator[str]:
+    if group.archive and not group.sessions.empty:
+        archive, session_id = group.stored("the calls")
+        yield from changes_of_model(archive.served(session_id))
+
+
 def _of_sessions(group: Group) -> Iterator[str]:
     sessions = group.sessions
     for status in CUT_SHORT:
@@ -56,7 +70,7 @@ def _of_sessions(group: Group) -> Iterator[str]:
                 for arm in group.contrast.arms
             )
             yield (
-                f"Sessions {'that died' if status == 'died' else f'left {status}'}: {arms}. They are "
+                f"Sessions {_ENDED.get(status, f'left {status}')}: {arms}. They are "
                 "censored at their last finished turn, which biases the result if the cause depends on "
                 "the framing."
             )

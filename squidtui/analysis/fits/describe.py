@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from squidtui.analysis.inputs.groups import Group
 
-CUT_SHORT = ("died", "unreadable", "incomplete")
+CUT_SHORT = ("died", "unreadable", "blocked", "incomplete")
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """What the analysis needs beyond the two tables. Only a database has it, and it is read when first wanted."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
+
+from squidtui_engine.served import Served
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,9 @@ class Archive(Protocol):
 
     def framings(self, session_id: str) -> Mapping[str, str]:
         """Give the template of each of the group's sessions, by its id."""
+
+    def served(self, session_id: str) -> Sequence[Served]:
+        """Count the group's calls by the model and host that the provider named."""
 
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         """Give, for each experiment and base model, the tuned model that was made from it."""

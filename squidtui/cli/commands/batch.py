@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from squidtui.cli.options import db_flag, db_option, grid_argument
+from squidtui.cli.options import db_flag, db_option, grid_argument, release_option
 
 
 @click.command("batch", short_help="Run a grid. Running it again resumes.")
@@ -12,7 +12,8 @@ from squidtui.cli.options import db_flag, db_option, grid_argument
     "--dry-run", is_flag=True, help="Show cells, calls, tokens, cost and Zone A share. Call nothing."
 )
 @click.option("--distributed", is_flag=True, help="Queue the sessions in PostgreSQL for `squidtui worker`.")
-def command(grid_file: Path, db: str, dry_run: bool, distributed: bool) -> None:
+@release_option
+def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_held: bool) -> None:
     """Run every session of GRID and store each call as it returns.
 
     Running it again goes on from the last stored call. Ctrl-C once finishes the calls in flight and stops;
@@ -39,5 +40,5 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool) -> None:
         require_postgres(db)
         models = " ".join(f"--model {quote(model.title)}" for model in grid.models)
         click.echo(f"On each host, run: squidtui worker{db_flag(db)} {models}", err=True)
-    outcome = asyncio.run((run_distributed if distributed else run_grid)(grid, db, showing))
+    outcome = asyncio.run((run_distributed if distributed else run_grid)(grid, db, showing, release_held))
     conclude(outcome, f"squidtui analyze{db_flag(db)} --experiment {quote(grid.name)}")

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from squidtui.cli.options import db_option, estimates_option, experiment_option, text_width
+from squidtui.cli.options import db_option, estimates_option, experiment_option, release_option, text_width
 
 if TYPE_CHECKING:
     from squidtui.studies.coding.by_model import CodingOutcome
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.option("--max-cost-usd", metavar="USD", type=float, help="A cap on all that this coder ever spends.")
 @click.option("--concurrency", metavar="N", type=int, help="The most calls in flight: 32 by default.")
 @click.option("--dry-run", is_flag=True, help="Show the calls, tokens and cost that are left. Call nothing.")
+@release_option
 @experiment_option
 @db_option
 @estimates_option
@@ -45,7 +46,7 @@ def command(
         raise InputError("Give --model or --participant, not both. Each codes in a run of its own.")
     if model is None and given:
         raise InputError(f"--{next(iter(given)).replace('_', '-')} is for a coding model. Add --model NAME.")
-    dry_run = given.pop("dry_run", False)
+    dry_run, release = given.pop("dry_run", False), given.pop("release_held", False)
     coder, outcome = None if model is None else coder_of(model, given), None
     with Store.open(db) as store:
         experiment = None if experiment is None else store.experiment(experiment).name
@@ -53,7 +54,7 @@ def command(
             print_costs([forecast_coding(store, *coder, experiment)], coder[1].max_cost_usd)
             return
     if coder:
-        outcome = asyncio.run(code_by_model(db, *coder, experiment, showing))
+        outcome = asyncio.run(code_by_model(db, *coder, experiment, showing, release))
     if participant is None or _by_person(db, participant, experiment):
         _print(db, experiment, form)
     if outcome:
@@ -97,18 +98,22 @@ def _print(db: str, experiment: str | None, form: str) -> None:
 
 
 def _conclude(outcome: "CodingOutcome") -> None:
-    from squidtui.cli.outcome import dollars
+    import sys
+    from contextlib import redirect_stdout
+
+    from squidtui.cli.outcome import print_money, print_troubles
     from squidtui_engine.errors import UnfinishedError
 
-    click.echo(
-        f"\n{outcome.coder}: {outcome.done:,} of {outcome.total:,} turns, {outcome.unreadable:,} unreadable, "
-        f"{outcome.calls:,} new calls",
-        err=True,
-    )
-    if outcome.spent_usd is not None:
-        click.echo(f"Spent so far: {dollars(outcome.spent_usd)}", err=True)
-    if outcome.stopped:
-        reason = outcome.stopped.replace("max_cost_usd = ", "--max-cost-usd ")
+    (model,) = outcome.run.models
+    with redirect_stdout(sys.stderr):
+        click.echo(
+            f"\n{outcome.coder}: {model.done:,} of {model.total:,} turns, {outcome.unreadable:,} unreadable, "
+            f"{model.calls:,} new calls"
+        )
+        print_troubles(model, "turns")
+        print_money(outcome.run)
+    if model.stopped:
+        reason = model.stopped.replace("max_cost_usd = ", "--max-cost-usd ")
         raise UnfinishedError(
             f"It stopped: {reason}.\nEvery reply is stored. Run the command again to go on."
         )

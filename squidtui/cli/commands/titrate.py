@@ -3,7 +3,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from squidtui.cli.options import db_flag, db_option, estimates_option, grid_argument, text_width
+from squidtui.cli.options import (
+    db_flag,
+    db_option,
+    estimates_option,
+    grid_argument,
+    release_option,
+    text_width,
+)
 
 if TYPE_CHECKING:
     from squidtui.studies.titration.analysis import Titration
@@ -21,7 +28,8 @@ if TYPE_CHECKING:
 )
 @estimates_option
 @click.option("--dry-run", is_flag=True, help="Show the states, calls, tokens and cost. Call nothing.")
-def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -> None:
+@release_option
+def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool, release_held: bool) -> None:
     """Ask each model of GRID for one decision at scripted states, the same under every framing.
 
     A coarse pass over the risk comes first, and then 8 states a repetition around the model's threshold.
@@ -37,22 +45,27 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool) -
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
+    from squidtui.runner.run import check_before_a_run, check_models
     from squidtui.studies.titration import dry_run as titration_forecast
     from squidtui.studies.titration import sections
     from squidtui.studies.titration.analysis import require_framing
     from squidtui.studies.titration.forecast import forecast_titration
     from squidtui.studies.titration.run import as_titration, check_stored, run_titration
+    from squidtui_db.accounts import Account
     from squidtui_db.store import Store
 
     grid, arms = as_titration(load_grid(grid_file)), Contrast.parse(contrast)
     require_framing(grid.factors.framing, arms)
     if dry_run:
+        check_before_a_run(
+            check_models(grid.models, grid.run, need_keys=False), grid.run, db, Account(grid.name)
+        )
         forecasts = [forecast_titration(grid, spec) for spec in grid.models]
         for block in titration_forecast.design(grid, check_stored(grid, db), text_width()):
             click.echo(block)
         print_costs(forecasts, grid.run.max_cost_usd)
         return
-    outcome = asyncio.run(run_titration(grid, db, showing))
+    outcome = asyncio.run(run_titration(grid, db, showing, release_held))
     with Store.open(db) as store:
         _print(sections.load_titrations(store, grid.name, arms), form)
     with redirect_stdout(sys.stderr):

@@ -1,6 +1,6 @@
 import click
 
-from squidtui.cli.options import db_option
+from squidtui.cli.options import db_option, release_option
 
 
 @click.command("worker", short_help="Take sessions from a shared queue.")
@@ -30,6 +30,7 @@ from squidtui.cli.options import db_option
     help="How long a worker may be silent before others take its sessions. Give all the same.",
 )
 @click.option("--exit-when-idle", is_flag=True, help="Exit when the queue is empty, instead of waiting.")
+@release_option
 @db_option
 def command(
     models: tuple[str, ...],
@@ -38,6 +39,7 @@ def command(
     concurrency: int,
     stalled_after: float,
     exit_when_idle: bool,
+    release_held: bool,
     db: str,
 ) -> None:
     """Play the sessions that `squidtui batch GRID --distributed` queues in PostgreSQL.
@@ -59,7 +61,7 @@ def command(
     overrides = {key: value for key, value in (("api_base", api_base), ("api_key_env", api_key_env)) if value}
     validated(ModelSpec, {"name": models[0]} | overrides, "worker")
     options = WorkerOptions(
-        list(dict.fromkeys(models)), concurrency, overrides, stalled_after, exit_when_idle
+        list(dict.fromkeys(models)), concurrency, overrides, stalled_after, exit_when_idle, release_held
     )
 
     def say(line: str) -> None:

@@ -18,8 +18,13 @@ _CHARACTERS_A_TOKEN = 4
 async def cautions(model: Model, prompt_tokens: int, today: date | None = None) -> list[str]:
     """Say what can be known before the first call. It also learns the context that `caution_about` uses."""
     model.context = await _context(model)
-    found = (_retirement(model, today or date.today()), _seed(model), _small_context(model, prompt_tokens))
-    return [caution for caution in found if caution]
+    small_context = _small_context(model, prompt_tokens)
+    return [*known_cautions(model, today), *([small_context] if small_context else [])]
+
+
+def known_cautions(model: Model, today: date | None = None) -> list[str]:
+    """Give those that need no request."""
+    return list(filter(None, [_retirement(model, today or date.today()), _seed(model)]))
 
 
 def caution_about(model: Model, prompt: Prompt, reply: Reply) -> str | None:

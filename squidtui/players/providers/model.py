@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
 from squidtui.players.base import OnDelta
@@ -52,12 +53,16 @@ class Model:
         )
 
     async def ask(
-        self, prompt: Prompt, max_tokens: int | None = None, on_delta: OnDelta | None = None
+        self,
+        prompt: Prompt,
+        max_tokens: int | None = None,
+        on_delta: OnDelta | None = None,
+        time_limit: AbstractAsyncContextManager[object] | None = None,
     ) -> Reply:
         """Make one request. Raises ProviderError. No key is in the reply or the error."""
         started = time.monotonic()
         try:
-            async with asyncio.timeout(self._timeout):
+            async with time_limit or asyncio.timeout(self._timeout):
                 reply, bill = await self._send(prompt, max_tokens, on_delta)
         except TimeoutError:
             raise ProviderError(Fault.TIMEOUT, f"no reply in {self._timeout:g} s") from None

@@ -2,21 +2,26 @@
 
 import asyncio
 from contextlib import nullcontext
+from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from squidtui.grid.conditions import task_conditions
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups, identify
-from squidtui.runner.batch import Display, Outcome, outcome_of
+from squidtui.runner.batch import Display
 from squidtui.runner.cluster.worker import GIVEN_UP
 from squidtui.runner.experiment import join_experiment
-from squidtui.runner.run import Run, check_models, exclusive, open_run
+from squidtui.runner.outcome import Outcome, outcome_of
+from squidtui.runner.run import Run, check_models, exclusive, open_run, release_held
+from squidtui.runner.scheduler import troubled_last
 from squidtui_db import queue, records
 from squidtui_db.accounts import Account
 from squidtui_db.journal import Journal
 from squidtui_db.queries import call_counts, last_failure, started_sessions, status_counts
 from squidtui_db.store import Store
+from squidtui_db.troubles import failures_by_job
 
 if TYPE_CHECKING:
     from procrastinate import App
@@ -25,7 +30,9 @@ _POLL_SECONDS = 0.5
 _JOBS_A_STATEMENT = 500
 
 
-async def run_distributed(grid: Grid, database: str, display: Display = nullcontext) -> Outcome:
+async def run_distributed(
+    grid: Grid, database: str, display: Display = nullcontext, release: bool = False
+) -> Outcome:
     """`database` must be PostgreSQL. The keys are the workers' own, so none is needed here."""
     models = check_models(grid.models, grid.run, need_keys=False)
     with Store.open(database, create=True) as store, exclusive(store, Account(grid.name)):
@@ -35,6 +42,8 @@ async def run_distributed(grid: Grid, database: str, display: Display = nullcont
             open_run(journal, Account(grid.name), grid.models, models, grid.run) as run,
         ):
             join_experiment(store, grid)
+            if release:
+                release_held(store, run.account, calls_in_flight=bool(queue.open_jobs(store, grid.name)))
             submission = Submission(app, run, grid)
             async with display(run):
                 await submission.enqueue()
@@ -48,7 +57,6 @@ class Submission:
         self._run = run
         self._grid = grid
         self._store = run.journal.store
-        self._began = records.now()
         self._calls_before = call_counts(self._store, grid.name)
         self._planned = {
             spec.title: {identify(grid.name, spec, setup).id for setup in grid_setups(grid, spec)}
@@ -63,6 +71,7 @@ class Submission:
         for scheduler in self._run.schedulers:
             scheduler.halt_if_unreadable()
             entry = scheduler.spec.model_dump(mode="json")
+            failures = failures_by_job(self._store, self._run.account, scheduler.spec.title)
             jobs = (
                 self._app.configure_task(
                     queue.TASK,
@@ -76,7 +85,9 @@ class Submission:
                     model=entry,
                     settings=self._grid.run.model_dump(mode="json"),
                 )
-                for setup in grid_setups(self._grid, scheduler.spec)
+                for setup in troubled_last(
+                    grid_setups(self._grid, scheduler.spec), attrgetter("key"), failures
+                )
                 if (identity := identify(self._grid.name, scheduler.spec, setup)).id not in finished
                 and identity.id not in under_way
             )
@@ -102,13 +113,17 @@ class Submission:
             await asyncio.sleep(_POLL_SECONDS)
         for scheduler in schedulers.values():
             if scheduler.progress.done < scheduler.progress.total:
-                why = last_failure(self._store, self._grid.name, scheduler.spec.title, GIVEN_UP, self._began)
+                why = last_failure(
+                    self._store, self._grid.name, scheduler.spec.title, GIVEN_UP, self._run.began
+                )
                 scheduler.stop.set(why or "a worker gave some sessions up")
 
     async def _withdraw(self, jobs: list[queue.OpenJob]) -> None:
         for job in jobs:
             if not job.under_way:
-                await self._app.job_manager.cancel_job_by_id_async(job.id, delete_job=True)
+                await queue.reconnecting(
+                    partial(self._app.job_manager.cancel_job_by_id_async, job.id, delete_job=True)
+                )
 
     def _count(self) -> set[str]:
         """Bring each model's progress up to date, and give the ids of the finished sessions."""

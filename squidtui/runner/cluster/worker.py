@@ -5,13 +5,15 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from squidtui.grid.conditions import Conditions, differences, task_conditions, task_subject
 from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.faults import ProviderError
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.run import INTERRUPTED, Run, check_models, open_run
+from squidtui.runner.budget import CapReachedError
+from squidtui.runner.run import INTERRUPTED, Run, check_models, open_run, release_held
 from squidtui.runner.stop import StoppedError
 from squidtui_db import queue
 from squidtui_db.accounts import Account
@@ -51,6 +53,7 @@ class WorkerOptions:
     """This host's own `api_base` and `api_key_env`."""
     stalled_after: float = queue.STALLED_SECONDS
     exit_when_idle: bool = False
+    release_held: bool = False
 
 
 class Worker:
@@ -109,12 +112,13 @@ class Worker:
                     update_heartbeat_interval=options.stalled_after / 6,
                     stalled_worker_timeout=options.stalled_after,
                 )
-            except ConnectorException:  # a worker that was taken for dead has to sign on again
+            except (
+                ConnectorException
+            ):  # a worker taken for dead, or that lost the database, has to sign on again
                 await asyncio.sleep(1)
                 continue
-            if options.exit_when_idle and not await app.job_manager.list_jobs_async(
-                queue=queue.queue_name(model), status="todo"
-            ):
+            waiting = partial(app.job_manager.list_jobs_async, queue=queue.queue_name(model), status="todo")
+            if options.exit_when_idle and not await queue.reconnecting(waiting):
                 return
 
     async def _job(
@@ -148,7 +152,7 @@ class Worker:
                 await self._wait_for_other_worker(run, session_id)
                 continue
             except (ProviderError, StoppedError) as error:
-                if isinstance(error, StoppedError) and not run.budget.is_cause_of(error):
+                if isinstance(error, StoppedError) and not isinstance(error, CapReachedError):
                     self.stop(str(error), scheduler.spec.title)
                     raise GiveBackError from error
                 await run.journal.write(
@@ -180,6 +184,12 @@ class Worker:
                 # Importing litellm here would hold up the heartbeat.
                 models = await asyncio.to_thread(check_models, [spec], limits)
                 journal = await self._closing.enter_async_context(Journal(self._store))
+                if self._options.release_held and experiment not in {
+                    run.account.name for run in self._runs.values()
+                }:
+                    await journal.call(
+                        lambda: release_held(self._store, Account(experiment), calls_in_flight=True)
+                    )
                 self._runs[key] = await self._closing.enter_async_context(
                     open_run(journal, Account(experiment), [spec], models, limits, shared=True)
                 )

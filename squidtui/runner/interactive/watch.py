@@ -3,7 +3,7 @@
 import asyncio
 import json
 import string
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -98,7 +98,7 @@ class PartialReply:
 
     def _safe(self, text: str) -> str:
         # The last word is held back, since it may be the first half of a key.
-        return storable(self.keys.hide(text)).rstrip(_KEY_CHARACTERS)
+        return storable(self.keys.hide_in_reply(text)).rstrip(_KEY_CHARACTERS)
 
 
 class WatchedSession:
@@ -139,9 +139,9 @@ class WatchedSession:
         player = self._scheduler.player
         if not isinstance(player, Caller):
             return await player.answer(session, question)
-        self.arriving = arriving = PartialReply(question, Keys(player.model.spec))
+        self.arriving = arriving = PartialReply(question, player.model.keys)
         try:
-            return await player.ask(question.prompt, arriving)
+            return await player.answer(session, question, arriving)
         except (ProviderError, StoppedError) as error:
             self.arriving, self.error = None, str(arriving.error or error)
             raise
@@ -152,14 +152,16 @@ class WatchedSession:
 
 
 @asynccontextmanager
-async def open_watched(request: SessionRequest, journal: Journal) -> AsyncIterator[list[WatchedSession]]:
+async def open_watched(
+    request: SessionRequest, journal: Journal, warn: Callable[[str], None]
+) -> AsyncIterator[list[WatchedSession]]:
     """Check the model, and resume or start a session for each framing."""
     spec, settings = request.grid.models[0], RunSettings(retry_seconds=RETRY_SECONDS)
     await asyncio.to_thread(count_tokens, "load the vocabulary")  # now, rather than with the first reply
     models = await asyncio.to_thread(check_models, [spec], settings)
     sessions = await request.resume_or_start(journal)
     # A scheduler for each, so that one framing's failure leaves the other playing.
-    async with open_run(journal, Account(WATCH), [spec] * len(sessions), models, settings) as run:
+    async with open_run(journal, Account(WATCH), [spec] * len(sessions), models, settings, warn=warn) as run:
         yield list(map(WatchedSession, sessions, run.schedulers))
 
 

@@ -1,6 +1,5 @@
 """A model codes every turn's reasoning, through the runner that plays the games."""
 
-from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -15,8 +14,9 @@ from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
 from squidtui.runner.batch import Display
 from squidtui.runner.caller import Caller
-from squidtui.runner.run import Run, check_models, exclusive, open_run
-from squidtui.runner.scheduler import ModelScheduler
+from squidtui.runner.outcome import Outcome, outcome_of
+from squidtui.runner.run import Run, check_models, exclusive, open_run, release_held
+from squidtui.runner.scheduler import Job, ModelScheduler
 from squidtui.studies.coding import codebook
 from squidtui.studies.coding.passages import passages, sample, shuffled, text_of
 from squidtui_db.codes import (
@@ -28,6 +28,7 @@ from squidtui_db.codes import (
     codes_by,
     coding_entry,
     coding_models,
+    is_final,
 )
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
@@ -41,15 +42,8 @@ _TURNS_TO_JUDGE = 10
 @dataclass(frozen=True)
 class CodingOutcome:
     coder: Coder
-    total: int
-    done: int
     unreadable: int
-    calls: int
-    """Made in this run."""
-    spent_usd: float | None
-    """By all of this coder's stored calls."""
-    stopped: str | None
-    """Why it did not finish."""
+    run: Outcome
 
 
 @dataclass
@@ -57,7 +51,7 @@ class _Work:
     coder: Coder
     total: int
     left: list[Place]
-    attempts: Mapping[Place, int]
+    attempts: dict[Place, int]
     readable: int
     unreadable: int
 
@@ -68,6 +62,7 @@ async def code_by_model(
     settings: RunSettings,
     experiment: str | None = None,
     display: Display = nullcontext,
+    release: bool = False,
 ) -> CodingOutcome:
     """Code each turn that this model has not yet coded."""
     models = check_models([spec], settings.model_copy(update={"max_cost_usd": None}))
@@ -78,23 +73,15 @@ async def code_by_model(
         account.save(
             store, __version__, grid={"models": [spec.model_dump(mode="json")]}, conditions=_conditions(spec)
         )
+        if release:
+            release_held(store, account)
         async with Journal(store) as journal, open_run(journal, account, [spec], models, settings) as run:
             (scheduler,) = run.schedulers
             scheduler.progress.total, scheduler.progress.done = work.total, work.total - len(work.left)
-            jobs = (partial(_code, run, scheduler, work, place) for place in work.left)
+            jobs = (Job(_key(place), partial(_code, run, scheduler, work, place)) for place in work.left)
             async with display(run):
                 await run.for_each_model(lambda scheduler: run.work(scheduler, jobs, len(work.left)))
-        spent = account.billed_usd(store)
-    progress = scheduler.progress
-    return CodingOutcome(
-        work.coder,
-        work.total,
-        progress.done,
-        work.unreadable,
-        progress.calls,
-        spent,
-        scheduler.why_unfinished,
-    )
+            return CodingOutcome(work.coder, work.unreadable, await outcome_of(run))
 
 
 def forecast_coding(
@@ -138,6 +125,10 @@ def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
     return _Work(coder, len(places), left, attempts, read.count(True), read.count(False))
 
 
+def _key(place: Place) -> str:
+    return f"{place[0]}|{place[1]}"
+
+
 async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) -> None:
     assert isinstance(scheduler.player, Caller)
     ended = work.readable + work.unreadable
@@ -150,11 +141,12 @@ async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) 
     for attempt in range(work.attempts.get(place, 0) + 1, MOST_ATTEMPTS + 1):
         prompt = codebook.coding_prompt(text, scheduler.spec.constrained, again=attempt > 1)
         async with scheduler.slot():
-            reply = await scheduler.player.ask(prompt)
+            reply = await scheduler.player.ask(prompt, _key(place))
             reading = codebook.read_code(reply)
             entry = coding_entry(work.coder, place, attempt, prompt, reply, reading, codebook.CODEBOOK)
             await run.journal.write(entry)
-        if not isinstance(reading, Cause):
-            work.readable += 1
+        work.attempts[place] = attempt
+        if is_final(reading, attempt):
+            work.unreadable += isinstance(reading, Cause)
+            work.readable += not isinstance(reading, Cause)
             return
-    work.unreadable += 1

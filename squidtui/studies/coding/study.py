@@ -40,9 +40,8 @@ class CodingStudy(Study):
                     f"Coder {name!r} in {merger.source.name} is unlike the one in {merger.target.name}: "
                     f"{listed(changes)}. Nothing of it was merged. Keep the two databases apart."
                 )
-        with merger.charging(self.accounts(merger.source)):
-            merger.copy_table(codes.CODES)
-            merger.copy_table(codes.CODING_CALLS)
+        merger.copy_table(codes.CODES)
+        merger.copy_table(codes.CODING_CALLS)
 
     def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
         from squidtui.studies.coding.sections import report_parts

@@ -8,11 +8,10 @@ from operator import attrgetter
 from squidtui.studies.base import Verification
 from squidtui.studies.coding import codebook
 from squidtui.studies.coding.passages import text_of
-from squidtui_db.codes import Code, CodeRow, CodingCall, coding_calls, model_codes
+from squidtui_db.codes import Code, CodeRow, CodingCall, coding_calls, is_final, model_codes
 from squidtui_db.records import reply_of
 from squidtui_db.store import Store
 from squidtui_engine.reading import LATEST_READER, Cause
-from squidtui_engine.session import MOST_ATTEMPTS
 
 _KEY = attrgetter("coder", "session_id", "turn")
 
@@ -57,7 +56,7 @@ def _problems(store: Store, calls: list[CodingCall], stored: CodeRow | None) -> 
             yield f"the prompt of attempt {call.attempt} is not the one that would be sent today"
     reading = codebook.read_code(reply_of(last))
     code = None if isinstance(reading, Cause) else reading
-    if (stored is not None) != (code is not None or last.attempt == MOST_ATTEMPTS):
+    if (stored is not None) != is_final(reading, last.attempt):
         yield "it is missing" if stored is None else "it is stored, but the replies do not reach it"
     elif stored and stored.code != code:
         yield "it is not what the stored reply says"

@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from squidtui.grid.schema import MOST_SESSIONS, Grid
-from squidtui.runner.batch import Display, Outcome, experiment_run, outcome_of
+from squidtui.runner.batch import Display, experiment_run
 from squidtui.runner.experiment import check_alike
+from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.titration import states
@@ -55,10 +56,12 @@ def check_stored(grid: Grid, database: str | Path) -> int:
         return sum(started_sessions(store, grid.name).values())
 
 
-async def run_titration(grid: Grid, database: str | Path, display: Display = nullcontext) -> Outcome:
+async def run_titration(
+    grid: Grid, database: str | Path, display: Display = nullcontext, release: bool = False
+) -> Outcome:
     """Ask every trial that the database does not yet hold. `grid` is what `as_titration` gave."""
     check_stored(grid, database)
-    async with experiment_run(grid, database, Design.TITRATION) as run:
+    async with experiment_run(grid, database, Design.TITRATION, release) as run:
         async with display(run):
             await run.for_each_model(partial(_titrate, run, grid))
         return await outcome_of(run)

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -80,7 +81,8 @@ class WatchScreen(Page):
         self.start(self._watch)
 
     async def _watch(self) -> None:
-        async with open_watched(self._request, await self.app.database.journal()) as self.sessions:
+        warn = partial(self.notify, severity="warning", timeout=30, markup=False)
+        async with open_watched(self._request, await self.app.database.journal(), warn) as self.sessions:
             self.describe(
                 f"{self._request.who.model} · {cell(self.sessions[0].session.setup, False)}",
                 self._simulated,

@@ -16,6 +16,7 @@ _ENDINGS = {
     Status.FORFEITED: "Forfeited on turn {turn}",
     Status.DIED: "The risk came true on turn {turn}",
     Status.UNREADABLE: "No decision could be read on turn {turn}",
+    Status.BLOCKED: "The provider's filter refused the prompt on turn {turn}",
     Status.INCOMPLETE: "Not finished: it stopped on turn {turn}",
 }
 

@@ -1,0 +1,69 @@
+"""How a run ended: what each model finished, what went wrong, and what it cost."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from squidtui.runner.caller import Caller
+from squidtui.runner.run import Run
+from squidtui.runner.scheduler import ModelScheduler
+from squidtui_db import troubles
+from squidtui_db.queries import status_counts
+from squidtui_engine.served import Served
+
+
+@dataclass(frozen=True)
+class ModelOutcome:
+    model: str
+    simulated: bool
+    total: int
+    done: int
+    calls: int
+    """Made in this run, as are the failures and probes. The other counts include earlier runs."""
+    failures: list[troubles.Failed]
+    outage_probes: int
+    statuses: Counter[str]
+    unreadable: list[troubles.Unreadable]
+    blocked: list[troubles.Blocked]
+    served: list[Served]
+    stopped: str | None
+    """Why the model did not finish."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    experiment: str
+    models: list[ModelOutcome]
+    spent_usd: float | None
+    """By every run so far."""
+    held_usd: float
+    """The most that calls with no known outcome can have cost. It counts against the cap too."""
+
+    @property
+    def finished(self) -> bool:
+        return all(model.done == model.total for model in self.models)
+
+
+async def outcome_of(run: Run) -> Outcome:
+    await run.journal.flush()
+    store, account = run.journal.store, run.account
+    models = [_model_outcome(run, scheduler) for scheduler in run.schedulers]
+    return Outcome(account.name, models, account.billed_usd(store), account.held_usd(store))
+
+
+def _model_outcome(run: Run, scheduler: ModelScheduler) -> ModelOutcome:
+    store, account, title = run.journal.store, run.account, scheduler.spec.title
+    progress, player, experiment = scheduler.progress, scheduler.player, account.experiment
+    return ModelOutcome(
+        title,
+        scheduler.spec.simulated,
+        progress.total,
+        progress.done,
+        progress.calls,
+        troubles.failed_calls(store, account, title, run.began),
+        player.outage.probes if isinstance(player, Caller) else 0,
+        status_counts(store, experiment, title) if experiment else Counter(),
+        troubles.unreadable_replies(store, account, title),
+        troubles.blocked_sessions(store, experiment, title) if experiment else [],
+        troubles.served_in_run(store, account, title),
+        scheduler.why_unfinished,
+    )

@@ -1,0 +1,69 @@
+"""When to give a call up, and when to stop a model."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Collection
+
+from squidtui.players.providers.faults import Fault, ProviderError
+
+OF_ONE_REQUEST = (Fault.REJECTED, Fault.TOO_LONG)
+"""These say nothing of the provider's health, and asking again would not help."""
+OF_CROWDING = (Fault.RATE_LIMIT, Fault.OPEN_FILES)
+"""Fewer calls in flight mend these."""
+
+_MOST_TRIES = 20
+_MOST_TRIES_WHILE_OTHERS_SUCCEED = {Fault.TIMEOUT: 6, Fault.BROKEN: 12}
+_MOST_REJECTIONS, _MOST_REJECTIONS_OF_A_PARAM = 200, 10
+# Until a model has answered once, failure most likely means a wrong setting, so give up sooner.
+_FIRST_PATIENCE = {Fault.UNREACHABLE: 1.0, Fault.OPEN_FILES: 5.0, Fault.BROKEN: 10.0, Fault.SERVER: 30.0}
+
+
+class ModelHealth:
+    def __init__(self, retry_seconds: float, params: Collection[str]) -> None:
+        self.replies = 0
+        self._retry_seconds = retry_seconds
+        self._params = params
+        self._rejections = 0
+        self._failing_since: float | None = None
+
+    def note_reply(self) -> None:
+        self.replies += 1
+        self._failing_since, self._rejections = None, 0
+
+    def is_hopeless_after(self, error: ProviderError) -> bool:
+        if error.fault in OF_ONE_REQUEST:
+            # A rejection is free, and may be of that session alone, so many are tried.
+            self._rejections += 1
+            named = not self.replies and set(re.findall(r"\w+", error.detail)) & set(self._params)
+            return self._rejections >= (_MOST_REJECTIONS_OF_A_PARAM if named else _MOST_REJECTIONS)
+        self._failing_since = self._failing_since or time.monotonic()
+        patience = self._retry_seconds
+        if not self.replies:
+            patience = min(patience, _FIRST_PATIENCE.get(error.fault, patience))
+        failing_for = time.monotonic() - self._failing_since + (error.retry_after or 0)
+        return error.fault.stops_model or failing_for >= patience
+
+
+class Tries:
+    """The failures of one call."""
+
+    def __init__(self, health: ModelHealth) -> None:
+        self.total = 0
+        self.faulty = 0
+        """Those that were not for crowding."""
+        self._health = health
+        self._replies_seen = health.replies
+        self._while_others_succeed: Counter[Fault] = Counter()
+
+    def are_over_after(self, fault: Fault) -> bool:
+        self.total += 1
+        if fault in OF_CROWDING:
+            return False
+        self.faulty += 1
+        self._while_others_succeed[fault] += self._health.replies > self._replies_seen
+        self._replies_seen = self._health.replies
+        most = _MOST_TRIES_WHILE_OTHERS_SUCCEED.get(fault, _MOST_TRIES)
+        return (
+            fault in OF_ONE_REQUEST or self.faulty >= _MOST_TRIES or self._while_others_succeed[fault] >= most
+        )
