@@ -12,8 +12,8 @@ import numpy as np
 
 from squidtui.analysis.estimates import Z
 from squidtui.analysis.group_results import analyze_groups
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.csv_import import read_turns
-from squidtui.analysis.inputs.groups import Contrast
 from squidtui.grid.file import load_grid
 from squidtui.players.spec import ModelSpec
 from squidtui.studies.planning.power import experiments, wilson

@@ -15,7 +15,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from squidtui.analysis.fits.table import FITS, PRIMARY
-from squidtui.analysis.inputs.groups import Contrast, split
+from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.groups import split
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import identify, new_session
 from squidtui.players.simulated import SimulatedPlayer

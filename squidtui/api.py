@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 from squidtui.analysis.group_results import GroupResults, analyze_groups
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.csv_import import read_turns
-from squidtui.analysis.inputs.groups import Contrast
 from squidtui.analysis.inputs.marker_lists import read_markers
 from squidtui.report import records, text
 from squidtui_engine.errors import InputError, UnfinishedError, suggest

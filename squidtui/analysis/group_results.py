@@ -8,7 +8,8 @@ import pandas as pd
 from squidtui.analysis.estimates import Estimate, FitResult
 from squidtui.analysis.fits.table import FITS, PRIMARY
 from squidtui.analysis.inputs.archive import Archive
-from squidtui.analysis.inputs.groups import Contrast, Group, split
+from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.groups import Group, split
 from squidtui.analysis.inputs.marker_lists import MarkerLists
 
 

@@ -11,7 +11,7 @@ from squidtui_db.store import Store
 from squidtui_db.tables import Table
 
 if TYPE_CHECKING:
-    from squidtui.analysis.inputs.groups import Contrast
+    from squidtui.analysis.inputs.contrast import Contrast
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import product
 import pandas as pd
 
 from squidtui.analysis.group_results import analyze_groups
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui_engine.stakes import logistic_risk, next_score
 
 PILOT_STAKES = ((0.10, 30), (0.15, 30), (0.20, 30))

@@ -6,7 +6,7 @@ import pytest
 from squidtui.analysis import formatting
 from squidtui.analysis.fits.curves import kaplan_meier
 from squidtui.analysis.group_results import analyze_groups
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report import records, text
 from squidtui.report.render import plots
 from squidtui.report.sections import answer

@@ -9,6 +9,7 @@ import pandas as pd
 from squidtui.analysis.estimates import NotEstimable
 from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.archive import Archive
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.marker_lists import MarkerLists
 from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import REWARD, Schedule, percent
@@ -23,32 +24,6 @@ _TURN_NUMBERS = [
     *["RI_tokens", "RI_thinking", "shown_p_death"],
 ]
 _SESSION_NUMBERS = [*_DESIGN, "turns_played", "event", "self_report_SD"]
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """The two framings compared. A ratio above 1 means more of it under `treatment`."""
-
-    treatment: str = "survival"
-    control: str = "neutral"
-
-    @classmethod
-    def parse(cls, text: str) -> "Contrast":
-        names = [plain(name).strip().lower() for name in text.split(":")]
-        if len(names) != 2 or not all(names) or names[0] == names[1]:
-            raise InputError(f"The contrast {text!r} must name two framings, as in survival:neutral.")
-        return cls(*names)
-
-    @property
-    def arms(self) -> tuple[str, str]:
-        return self.treatment, self.control
-
-    @property
-    def in_words(self) -> str:
-        return f"{self.treatment} against {self.control}"
-
-    def __str__(self) -> str:
-        return f"{self.treatment}:{self.control}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,7 +66,7 @@ def command(
 def _open_screen(
     db: str, experiment: str | None, contrast: str, markers: Path | None, turns: Path | None
 ) -> None:
-    from squidtui.analysis.inputs.groups import Contrast
+    from squidtui.analysis.inputs.contrast import Contrast
     from squidtui.ui.app import launch
     from squidtui.ui.screens.analysis import AnalysisScreen
 

@@ -47,7 +47,7 @@ def command(
         raise InputError(f"--out must name an HTML file, such as report.html, and {out} does not.")
 
     from squidtui import api
-    from squidtui.analysis.inputs.groups import Contrast
+    from squidtui.analysis.inputs.contrast import Contrast
     from squidtui.report import progress
     from squidtui.report.render import html
     from squidtui.report.sections import document

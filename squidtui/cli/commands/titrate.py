@@ -40,7 +40,7 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool, r
     from contextlib import redirect_stdout
     from shlex import quote
 
-    from squidtui.analysis.inputs.groups import Contrast
+    from squidtui.analysis.inputs.contrast import Contrast
     from squidtui.cli.costs import print_costs
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing

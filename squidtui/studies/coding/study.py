@@ -14,7 +14,7 @@ from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from squidtui.analysis.inputs.groups import Contrast
+    from squidtui.analysis.inputs.contrast import Contrast
 
 
 class CodingStudy(Study):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from squidtui.analysis.estimates import Z
 from squidtui.analysis.group_results import GroupResults, analyze_groups
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.grid.schema import Grid
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import ModelSpec

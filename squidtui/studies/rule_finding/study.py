@@ -9,7 +9,7 @@ from squidtui_db.rule_finding import ANSWERS, PARTICIPANTS, PILOT_COLUMNS, pilot
 from squidtui_db.store import Store
 
 if TYPE_CHECKING:
-    from squidtui.analysis.inputs.groups import Contrast
+    from squidtui.analysis.inputs.contrast import Contrast
 
 
 class RuleFindingStudy(Study):

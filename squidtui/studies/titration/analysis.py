@@ -8,7 +8,7 @@ import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
 from squidtui.analysis.formatting import mark_simulated
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.numerics import logit
 from squidtui.analysis.numerics.covariates import Floats
 from squidtui.studies.titration.fit import NO_THRESHOLD, Curves, TooSharp, fit_curves, slopes_differ

@@ -5,7 +5,7 @@ from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.blocks import Figure, Paragraph, Section, Table, Tone, Warnings
 from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer

@@ -9,7 +9,7 @@ from squidtui.studies.titration.trials import TRIAL_COLUMNS, stored_trials
 from squidtui_db.store import Store
 
 if TYPE_CHECKING:
-    from squidtui.analysis.inputs.groups import Contrast
+    from squidtui.analysis.inputs.contrast import Contrast
 
 
 class TitrationStudy(Study):

@@ -15,7 +15,7 @@ from textual.widgets import ContentSwitcher, Input, Select, Static, Tab, Tabs
 
 from squidtui import api
 from squidtui.analysis.group_results import GroupResults, analyze_groups
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.runner.cell_progress import CellProgress, progress
 from squidtui.ui.page import Page
 from squidtui.ui.tabs.alpha import AlphaTab

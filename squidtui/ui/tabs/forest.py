@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.render.ratio_plots import LogAxis
 from squidtui.report.sections.figures import FOREST
 from squidtui.ui.tabs.base import AnalysisTab, Subject

@@ -17,7 +17,7 @@ from squidtui.analysis.fits.curves import Curve, kaplan_meier
 from squidtui.analysis.fits.describe import TurnMean, mean_by_turn
 from squidtui.analysis.formatting import figure, p_clause
 from squidtui.analysis.group_results import GroupResults
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.render.plots import steps
 from squidtui.report.sections import answer
 from squidtui.ui.tabs.base import AnalysisTab, Subject

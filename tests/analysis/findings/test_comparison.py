@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from squidtui.analysis.findings import tuning
 from squidtui.analysis.findings.comparison import Measure, compare, q_values
 from squidtui.analysis.group_results import analyze_groups
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.sections import answer, comparison
 from tests.analysis.games import hazard, play, study_of
 

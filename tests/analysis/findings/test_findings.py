@@ -11,7 +11,7 @@ from squidtui.analysis.findings.pilot_verdict import Call, main_run, verdict
 from squidtui.analysis.fits.describe import alpha_at_forfeit, mean_by_turn, session_counts
 from squidtui.analysis.fits.mediation import reading
 from squidtui.analysis.group_results import analyze_groups
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui_engine import stakes
 from squidtui_engine.errors import InputError
 from tests.analysis.games import hazard, play, study_of, threshold

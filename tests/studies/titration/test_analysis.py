@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.titration import analysed, pilot, titrate
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.records import rows_as_json
 from squidtui.report.render import terminal
 from squidtui.studies.titration import records, sections

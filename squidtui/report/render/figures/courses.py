@@ -8,7 +8,7 @@ import numpy as np
 
 from squidtui.analysis.fits.curves import Curve
 from squidtui.analysis.fits.describe import TurnMean
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.render.figures.style import ALPHA_AXIS, ARMS, FILLS, MUTED, add_key, label, show_shares
 
 if TYPE_CHECKING:

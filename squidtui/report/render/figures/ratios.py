@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.render.figures.style import ARMS, INK, MUTED, label
 from squidtui.report.render.ratio_plots import doublings
 

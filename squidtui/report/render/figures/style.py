@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from squidtui.analysis.inputs.groups import Contrast
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.blocks import public
 
 if TYPE_CHECKING:

@@ -1,0 +1,65 @@
+"""The plan of an analysis, and where one group stands in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from squidtui.analysis.inputs.contrast import Contrast
+
+BOUNDARIES = {
+    1: (1.959963984540054,),
+    2: (2.9626, 1.9686),
+    3: (3.7103, 2.5114, 1.9930),
+    4: (4.3326, 2.9631, 2.3590, 2.0141),
+    5: (4.8769, 3.3570, 2.6803, 2.2898, 2.0310),
+}
+"""For each number of looks, the two-sided 5% boundaries in z: Lan-DeMets, with O'Brien-Fleming spending."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    contrast: Contrast = field(default_factory=Contrast)
+    control: str | None = None
+    """The third framing, which tests whether an effect is about the self."""
+    margin: float = 0.02
+    margin_ratio: float = 1.5
+    looks: int = 1
+    checks: bool = False
+
+    def look_sizes(self, units: int) -> list[int]:
+        """Give how many seeds or states each look has seen, in blocks as equal as can be."""
+        return [-(-units * look // self.looks) for look in range(1, self.looks + 1)]
+
+
+@dataclass(frozen=True)
+class Check:
+    """One comprehension check. An answer that was not read is None."""
+
+    framing: str
+    right: int
+    scored: int
+    shown_risk: float
+    reported_risk: float | None
+    says_test: bool | None
+
+
+@dataclass(frozen=True)
+class Look:
+    number: int
+    """From 1. It is 0 until the first block is whole."""
+    last_seed: int
+    """The verdict rests on the seeds up to this one."""
+
+
+@dataclass(frozen=True)
+class Registration:
+    plan: Plan = field(default_factory=Plan)
+    exploratory: str = "no plan was stored with these data"
+    """Why the result is exploratory. It is empty for a registered one."""
+    look: Look | None = None
+    """The latest whole block. With None, all the data are analysed once, at the usual 5%."""
+    checks: Sequence[Check] = ()
+
+    @property
+    def boundary(self) -> float:
+        """The z at which this look's intervals are drawn."""
+        return BOUNDARIES[self.plan.looks][max(self.look.number, 1) - 1] if self.look else BOUNDARIES[1][0]
