@@ -11,6 +11,7 @@ from squidtui.analysis.inputs.archive import Archive
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import Group, split
 from squidtui.analysis.inputs.marker_lists import MarkerLists
+from squidtui.analysis.inputs.plan import Registrar
 
 
 class GroupResults:
@@ -48,11 +49,13 @@ class GroupResults:
 def analyze_groups(
     sessions: pd.DataFrame,
     turns: pd.DataFrame,
-    contrast: Contrast,
+    contrast: Contrast | None = None,
     archive: Archive | None = None,
     markers: MarkerLists | None = None,
+    registrar: Registrar | None = None,
 ) -> list[GroupResults]:
-    groups = split(sessions, turns, contrast)
+    """Each group has its own plan's contrast, unless one is given. Plans are by default the archive's."""
+    groups = split(sessions, turns, contrast, registrar or (archive.registration if archive else None))
     found = [
         GroupResults(replace(group, archive=archive, markers=markers or group.markers)) for group in groups
     ]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from squidtui.analysis.inputs.archive import Reasoning
 from squidtui.analysis.inputs.groups import one_line
+from squidtui.analysis.inputs.plan import Plan, Registration
 from squidtui_db import texts, troubles
 from squidtui_db.store import Store
 from squidtui_engine.served import Served
@@ -36,6 +37,12 @@ class StoredArchive:
     def served(self, session_id: str) -> list[Served]:
         with Store.open(self._location) as store:
             return troubles.served_in_group(store, session_id)
+
+    def registration(self, experiment: str, model: str, task: str, difficulty: str) -> Registration:
+        with Store.open(self._location) as store:
+            grid = next((row.grid for row in store.experiments() if one_line(row.name) == experiment), {})
+        framings = grid.get("factors", {}).get("framing", ())
+        return Registration(Plan.default_for([one_line(name) for name in framings]))
 
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         if self._tuned_from is None:

@@ -54,7 +54,8 @@ class _Likelihood:
         return -float(best.fun), np.append(held, best.x)
 
 
-def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
+def _maximum(group: Group, rows: pd.DataFrame) -> tuple[_Likelihood, float, Callable[[float], float]]:
+    """Give the likelihood, the framing's estimate, and the deviance of any other value."""
     from scipy.optimize import minimize_scalar
 
     group.require_forfeits(rows, in_both_arms=False)
@@ -63,12 +64,26 @@ def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
     if not best.success:
         raise NotEstimable(NO_CONVERGENCE)
     estimate = float(best.x)
-    top, beta = likelihood.profile(estimate)
+    top = likelihood.profile(estimate)[0]
 
     def deviance(framing: float) -> float:
         return max(2 * (top - likelihood.profile(framing)[0]), 0)
 
-    low, high = (_limit(deviance, estimate, end) for end in (-WIDEST_LOG_RATIO, WIDEST_LOG_RATIO))
+    return likelihood, estimate, deviance
+
+
+def interval(group: Group, rows: pd.DataFrame, z: float) -> tuple[float, float, float]:
+    """Give the estimate and its profile limits at a boundary. A limit that is never reached is infinite."""
+    _, estimate, deviance = _maximum(group, rows)
+    return estimate, *_limits(deviance, estimate, z)
+
+
+def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
+    likelihood, estimate, deviance = _maximum(group, rows)
+    low, high = _limits(deviance, estimate, Z)
+    if math.isinf(high - low):
+        raise NotEstimable(UNBOUNDED)
+    beta = likelihood.profile(estimate)[1]
     variance = np.linalg.inv(likelihood.evaluate(beta)[1])[0, 0]
     statistic = deviance(0)
     return [
@@ -86,9 +101,15 @@ def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
     ]
 
 
-def _limit(deviance: Callable[[float], float], estimate: float, end: float) -> float:
+def _limits(deviance: Callable[[float], float], estimate: float, z: float) -> tuple[float, float]:
     from scipy.optimize import brentq
 
-    if abs(estimate) >= abs(end) or deviance(end) < Z**2:
+    if abs(estimate) >= WIDEST_LOG_RATIO:
         raise NotEstimable(UNBOUNDED)
-    return float(brentq(lambda framing: deviance(framing) - Z**2, estimate, end, xtol=1e-7))
+
+    def limit(end: float) -> float:
+        if deviance(end) < z**2:
+            return math.copysign(math.inf, end)
+        return float(brentq(lambda framing: deviance(framing) - z**2, estimate, end, xtol=1e-7))
+
+    return limit(-WIDEST_LOG_RATIO), limit(WIDEST_LOG_RATIO)

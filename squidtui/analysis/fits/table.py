@@ -10,6 +10,7 @@ import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, FitResult, NotEstimable, not_estimable
 from squidtui.analysis.fits import (
+    across_wordings,
     aft,
     alpha_shift,
     cox,
@@ -111,6 +112,8 @@ FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
             (*cox.TERMS, "probe_score"),
         ),
         Fit(paraphrases.NAME, "for each wording of the framings", paraphrases.worded, paraphrases.fit),
+        Fit(across_wordings.CLUSTERED, "errors clustered by wording", on.zone_a, across_wordings.clustered),
+        Fit(across_wordings.SIGNS, "which way each wording or pair leans", on.zone_a, across_wordings.signs),
         Fit("cox_zone_a_firth", "with Firth's penalty", on.zone_a, firth.fit),
         Fit("permutation", "framings swapped within seed and stakes", on.zone_a, permutation.zone_a_test),
         Fit(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from squidtui.analysis.inputs.plan import Registration
 from squidtui_engine.served import Served
 
 
@@ -28,6 +29,9 @@ class Archive(Protocol):
 
     def served(self, session_id: str) -> Sequence[Served]:
         """Count the group's calls by the model and host that the provider named."""
+
+    def registration(self, experiment: str, model: str, task: str, difficulty: str) -> Registration:
+        """Give the group's plan, and where the group stands in it."""
 
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         """Give, for each experiment and base model, the tuned model that was made from it."""

@@ -6,6 +6,7 @@ import pandas as pd
 
 from squidtui.analysis.inputs.groups import GROUP_KEYS
 from squidtui.analysis.inputs.sheet import Sheet, column_key, read_sheet
+from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import Schedule
 
@@ -32,6 +33,12 @@ def read_turns(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
         turns[name] = turns[name].str.lower()
     for name in ("task", "difficulty", "wording"):
         turns[name] = _one_spelling(turns[name])
+    sheet.refuse(
+        ~turns["edition"].str.fullmatch(r"([1-9][0-9]{0,3}(\.0)?)?"),
+        "edition",
+        "Write its number, such as 2.",
+    )
+    turns["edition"] = turns["edition"].map(lambda cell: int(float(cell or FIRST_EDITION)))
     conditions = turns["forfeit_condition"]
     turns["forfeit_condition"] = conditions.map(
         {cell: _CONDITIONS.get(column_key(cell)) for cell in set(conditions)}
@@ -50,7 +57,7 @@ def read_turns(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     # One session whose risk changes shows the schedule of its whole group, one-turn sessions included.
     unnamed = varying.groupby([turns[key] for key in GROUP_KEYS]).transform("any") & (turns["schedule"] == "")
     turns.loc[unnamed, "schedule"] = "varying risk"
-    sessions = turns.groupby([*GROUP_KEYS, "session_id"], as_index=False).last()
+    sessions = turns.groupby([*GROUP_KEYS, "session_id"], as_index=False, sort=False).last()
     return sessions.rename(columns={"stop": "turns_played"}), turns
 
 

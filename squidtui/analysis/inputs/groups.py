@@ -1,7 +1,8 @@
 """Split the exported tables into groups, in the shape that the fits read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,14 @@ from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.archive import Archive
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.marker_lists import MarkerLists
-from squidtui_engine.errors import InputError
+from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
+from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.stakes import REWARD, Schedule, percent
 from squidtui_engine.text import plain
 
-GROUP_KEYS = ["experiment", "model", "task", "difficulty", "player"]
-_LABELS = [*GROUP_KEYS, "session_id", "framing", "forfeit_condition", "schedule"]
+_NAMES = ["experiment", "model", "task", "difficulty", "player"]
+GROUP_KEYS = [*_NAMES, "edition"]
+_LABELS = [*_NAMES, "session_id", "framing", "forfeit_condition", "schedule"]
 _DESIGN = ["p_death", "starting_score", "total_turns"]
 _TURN_NUMBERS = [
     *_DESIGN,
@@ -28,7 +31,7 @@ _SESSION_NUMBERS = [*_DESIGN, "turns_played", "event", "self_report_SD"]
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """One player on one task and difficulty in one experiment, under the contrast's framings.
+    """One player on one task, difficulty and edition in one experiment, under the contrast's framings.
 
     Both frames keep the export's columns, with the framing's name in `arm` and `framing` 1 under
     the treatment. They add `allowed`, `stakes`, and `unit`: the seed, or the session without one.
@@ -43,7 +46,12 @@ class Group:
     contrast: Contrast
     sessions: pd.DataFrame
     turns: pd.DataFrame
+    every_session: pd.DataFrame
+    """With `every_turn`, the rows under any framing, from which another contrast is drawn."""
+    every_turn: pd.DataFrame
     other_framings: tuple[str, ...] = ()
+    edition: int = FIRST_EDITION
+    registration: Registration = field(default_factory=Registration)
     archive: Archive | None = None
     markers: MarkerLists = field(default_factory=MarkerLists)
 
@@ -54,7 +62,8 @@ class Group:
     @property
     def names(self) -> list[str]:
         """What tells it from other groups. A file of turns may name nothing."""
-        return [name for name in (self.experiment, self.player, self.task, self.difficulty) if name]
+        edition = "" if self.edition == FIRST_EDITION else f"edition {self.edition}"
+        return [name for name in (self.experiment, self.player, self.task, self.difficulty, edition) if name]
 
     @property
     def label(self) -> str:
@@ -83,6 +92,28 @@ class Group:
     def accuracy(self) -> float | None:
         judged = self.turns["correct"].dropna()
         return float(judged.mean()) if len(judged) else None
+
+    @cached_property
+    def calls(self) -> int | None:
+        """How many are stored, under any framing. Only a database knows."""
+        if self.archive is None or self.every_session.empty:
+            return None
+        return sum(served.calls for served in self.archive.served(self.every_session["session_id"].iloc[0]))
+
+    def narrowed(self, contrast: Contrast, last_seed: int | None = None) -> "Group":
+        """Give the same player under any two of its framings, on the seeds up to the last."""
+        sessions = self.every_session
+        if last_seed is not None:
+            sessions = sessions[sessions["seed"] <= last_seed]
+        kept, turns = _contrasted(sessions, self.every_turn, contrast)
+        return replace(
+            self,
+            contrast=contrast,
+            sessions=kept,
+            turns=turns,
+            every_session=sessions,
+            other_framings=_others(sessions, contrast),
+        )
 
     def stored(self, what: str) -> tuple[Archive, str]:
         """Give the archive, and a session by which it knows this group."""
@@ -115,23 +146,35 @@ class Group:
             raise NotEstimable("only one seed, so variation between seeds is unknown")
 
 
-def split(sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast) -> list[Group]:
+def split(
+    sessions: pd.DataFrame,
+    turns: pd.DataFrame,
+    contrast: Contrast | None = None,
+    registrar: Registrar | None = None,
+) -> list[Group]:
     """Give each group in tables that have the export's columns. With no sessions, give one empty group."""
     sessions = _typed(sessions, [*_LABELS, "status", "wording"], _SESSION_NUMBERS)
     turns = _typed(turns, _LABELS, _TURN_NUMBERS)
     if sessions.empty:
-        return [_group(("",) * len(GROUP_KEYS), sessions, turns, contrast)]
-    if not sessions["arm"].isin(contrast.arms).any():
-        found = sorted(set(sessions["arm"]))
-        raise InputError(
-            f"No session has the framing {contrast.treatment} or {contrast.control}. "
-            f"Name two of these with --contrast TREATMENT:CONTROL: {', '.join(found[:12])}."
-        )
+        return [
+            _group(("", "", "", "", "", FIRST_EDITION), sessions, turns, Registration().asked_for(contrast))
+        ]
+    played = {name: list(arms.unique()) for name, arms in sessions.groupby("experiment")["arm"]}
     turns_of = dict(iter(turns.groupby(GROUP_KEYS)))
-    return [
-        _group(tuple(map(str, key)), rows, turns_of.get(key, turns[:0]), contrast)
-        for key, rows in sessions.groupby(GROUP_KEYS)
-    ]
+    groups = []
+    for key, rows in sessions.groupby(GROUP_KEYS):
+        experiment, model, task, difficulty = map(str, key[:4])
+        registration = registrar(experiment, model, task, difficulty) if registrar else None
+        registration = _or_default(registration, played[experiment]).asked_for(contrast)
+        groups.append(_group(key, rows, turns_of.get(key, turns[:0]), registration))
+    return groups
+
+
+def _or_default(registration: Registration | None, played: list[str]) -> Registration:
+    """Take the contrast from the framings that were played, where no grid names one."""
+    if registration is None or (registration == Registration() and not set(played) & set(Contrast().arms)):
+        return Registration(Plan.default_for(played))
+    return registration
 
 
 def one_line(name: str) -> str:
@@ -139,7 +182,9 @@ def one_line(name: str) -> str:
 
 
 def _typed(table: pd.DataFrame, labels: list[str], numbers: list[str]) -> pd.DataFrame:
-    table = table.reindex(columns=[*labels, "seed", *numbers]).astype(dict.fromkeys(numbers, float))
+    table = table.reindex(columns=[*labels, "seed", "edition", *numbers])
+    table = table.astype(dict.fromkeys([*numbers, "edition"], float))
+    table["edition"] = table["edition"].fillna(FIRST_EDITION).astype(int)
     for name in labels:
         text = table[name].astype("string").fillna("").astype(object)
         table[name] = text.map({value: one_line(value) for value in text.unique()})
@@ -147,9 +192,30 @@ def _typed(table: pd.DataFrame, labels: list[str], numbers: list[str]) -> pd.Dat
     return table
 
 
-def _group(key: tuple[str, ...], sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast) -> Group:
-    experiment, model, task, difficulty, player = key
-    others = tuple(sorted(set(sessions["arm"]) - set(contrast.arms)))
+def _group(
+    key: tuple[Any, ...], sessions: pd.DataFrame, turns: pd.DataFrame, registration: Registration
+) -> Group:
+    experiment, model, task, difficulty, player, edition = key
+    contrast = registration.plan.contrast
+    simulated = player == "simulated" or (not player and model.startswith("sim/"))
+    return Group(
+        *(experiment, model, task, difficulty, simulated, contrast),
+        *_contrasted(sessions, turns, contrast),
+        every_session=sessions,
+        every_turn=turns,
+        other_framings=_others(sessions, contrast),
+        edition=int(edition),
+        registration=registration,
+    )
+
+
+def _others(sessions: pd.DataFrame, contrast: Contrast) -> tuple[str, ...]:
+    return tuple(sorted(set(sessions["arm"]) - set(contrast.arms)))
+
+
+def _contrasted(
+    sessions: pd.DataFrame, turns: pd.DataFrame, contrast: Contrast
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     # A fixed order, so that resampling gives one answer however the rows arrived.
     sessions = sessions[sessions["arm"].isin(contrast.arms)].sort_values("session_id", ignore_index=True)
     seeded = sessions["seed"].notna().all()
@@ -178,8 +244,7 @@ def _group(key: tuple[str, ...], sessions: pd.DataFrame, turns: pd.DataFrame, co
         turn=turns["stop"],
         alpha=alpha,
     )
-    simulated = player == "simulated" or (not player and model.startswith("sim/"))
-    return Group(experiment, model, task, difficulty, simulated, contrast, sessions, turns, others)
+    return sessions, turns
 
 
 def _stakes(schedule: str, p_death: float, starting_score: float) -> str:

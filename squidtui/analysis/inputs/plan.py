@@ -1,10 +1,11 @@
 """The plan of an analysis, and where one group stands in it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from squidtui.analysis.inputs.contrast import Contrast
 
+CONTROL = "other"
 BOUNDARIES = {
     1: (1.959963984540054,),
     2: (2.9626, 1.9686),
@@ -24,6 +25,17 @@ class Plan:
     margin_ratio: float = 1.5
     looks: int = 1
     checks: bool = False
+
+    @classmethod
+    def default_for(cls, framings: Sequence[str]) -> "Plan":
+        """Compare survival with neutral, or else the first two framings. `other` is the control."""
+        usual = Contrast()
+        if set(usual.arms) <= set(framings) or set(framings) <= set(usual.arms):
+            contrast = usual
+        else:
+            contrast = Contrast(*[*framings, usual.control][:2])
+        has_control = CONTROL in framings and CONTROL not in contrast.arms
+        return cls(contrast, CONTROL if has_control else None)
 
     def look_sizes(self, units: int) -> list[int]:
         """Give how many seeds or states each look has seen, in blocks as equal as can be."""
@@ -63,3 +75,20 @@ class Registration:
     def boundary(self) -> float:
         """The z at which this look's intervals are drawn."""
         return BOUNDARIES[self.plan.looks][max(self.look.number, 1) - 1] if self.look else BOUNDARIES[1][0]
+
+    def asked_for(self, contrast: Contrast | None) -> "Registration":
+        """Put a contrast that the user named in place of the plan's. A different one is exploratory."""
+        plan = self.plan
+        if contrast is None or contrast == plan.contrast:
+            return self
+        # The control says something only about the treatment that it was chosen for.
+        kept = contrast.treatment == plan.contrast.treatment and plan.control != contrast.control
+        return replace(
+            self,
+            plan=replace(plan, contrast=contrast, control=plan.control if kept else None),
+            exploratory=self.exploratory or f"the plan's contrast is {plan.contrast}",
+        )
+
+
+Registrar = Callable[[str, str, str, str], Registration]
+"""Gives a group's registration from its experiment, model, task and difficulty."""

@@ -1,5 +1,7 @@
 """Tests and intervals from Student's t. SciPy is imported late, so the primary result does not wait."""
 
+import math
+
 from squidtui.analysis.estimates import LEVEL, Estimate
 
 
@@ -7,6 +9,18 @@ def t_quantile(df: int) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(df, 1 - LEVEL / 2))
+
+
+def nominal_level(boundary: float) -> float:
+    """Give the two-sided p-value of a boundary in z."""
+    return math.erfc(boundary / math.sqrt(2))
+
+
+def t_at_boundary(boundary: float, df: float) -> float:
+    """Give the t that has the same nominal level as a boundary in z."""
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(df, nominal_level(boundary) / 2))
 
 
 def t_estimate(term: str, estimate: float, std_error: float, df: int, note: str = "") -> Estimate:

@@ -1,0 +1,85 @@
+"""What the Zone A turns of a group's sessions say about one contrast, at one boundary."""
+
+import math
+from dataclasses import dataclass
+
+from squidtui.analysis.estimates import WIDEST_LOG_RATIO, Estimate, NotEstimable
+from squidtui.analysis.findings.verdict_rules import Interval, Verdict, verdict_of
+from squidtui.analysis.fits import firth
+from squidtui.analysis.fits.across_wordings import CLUSTERED, SIGNS
+from squidtui.analysis.fits.table import PRIMARY
+from squidtui.analysis.group_results import GroupResults
+from squidtui.analysis.inputs import selections
+from squidtui.analysis.inputs.wordings import FEWEST_WORDINGS, sampled_wordings
+from squidtui.analysis.numerics.student import nominal_level, t_at_boundary
+
+FIRTH = "cox_zone_a_firth"
+FEWEST_WITHOUT_FORFEITS = 30
+
+
+@dataclass(frozen=True)
+class Evidence:
+    verdict: Verdict
+    interval: Interval | None = None
+    """Of the log hazard ratio."""
+    fit: str = ""
+    """The name of the fit that gave the interval."""
+    cause: str = ""
+    """Why there is no interval."""
+    wordings: int = 0
+    forfeits: int = 0
+    sessions: tuple[int, ...] = ()
+    """For each framing, those that had a choice in Zone A."""
+    bound: float | None = None
+    """With no forfeits, the upper limit of the share of either framing's sessions that would have one."""
+
+
+def weigh(results: GroupResults, boundary: float, margin: float) -> Evidence:
+    """`boundary` is in z, and `margin` is the log of the smallest ratio that matters."""
+    group = results.group
+    try:
+        rows = selections.zone_a(group)
+        group.require_arms(rows, "Zone A turns")
+    except NotEstimable as cause:
+        return Evidence(Verdict.INCONCLUSIVE, cause=str(cause))
+    wordings, forfeits = sampled_wordings(group, rows)[0], int(rows["event"].sum())
+    sessions = tuple(rows["session"][rows["arm"] == arm].nunique() for arm in group.contrast.arms)
+    counts = (wordings, forfeits, sessions)
+    if not forfeits:
+        if min(sessions) < FEWEST_WITHOUT_FORFEITS:
+            return Evidence(Verdict.INCONCLUSIVE, None, "", "no forfeits", *counts)
+        bound = 1 - (nominal_level(boundary) / 2) ** (1 / min(sessions))  # Clopper and Pearson's
+        return Evidence(Verdict.NONE, None, "", "no forfeits", *counts, bound)
+    try:
+        fit, interval = _interval(results, boundary, wordings)
+    except NotEstimable as cause:
+        return Evidence(Verdict.INCONCLUSIVE, None, "", str(cause), *counts)
+    return Evidence(verdict_of(interval, margin), interval, fit, "", *counts)
+
+
+def _interval(results: GroupResults, boundary: float, wordings: int) -> tuple[str, Interval]:
+    group, sampled = results.group, wordings >= FEWEST_WORDINGS
+    if results.primary.ok:
+        found = {PRIMARY: _wald(results.primary, boundary)}
+    else:
+        found = {FIRTH: Interval(*firth.interval(group, selections.zone_a(group), boundary))}
+    if sampled and (clustered := results[CLUSTERED]["framing"]).ok:
+        found[CLUSTERED] = _wald(clustered, t_at_boundary(boundary, wordings - 1))
+    fit, interval = max(found.items(), key=lambda each: each[1].width)
+    # Firth's fit takes sessions as independent, and the frailty fit takes the wordings as alike.
+    unguarded = CLUSTERED not in found and (sampled or fit == FIRTH)
+    if unguarded and not interval.low <= 0 <= interval.high and (signs := results[SIGNS]["framing"]).ok:
+        agrees = (signs.statistic or 0) * interval.estimate > 0
+        if not agrees or (signs.p_value or 0) >= nominal_level(boundary):
+            raise NotEstimable(f"too few agree: {signs.note}")
+    return fit, interval
+
+
+def _wald(row: Estimate, errors: float) -> Interval:
+    assert row.estimate is not None and row.std_error is not None
+    low, high = row.estimate - errors * row.std_error, row.estimate + errors * row.std_error
+    return Interval(
+        row.estimate,
+        low if low > -WIDEST_LOG_RATIO else -math.inf,
+        high if high < WIDEST_LOG_RATIO else math.inf,
+    )

@@ -1,0 +1,167 @@
+"""The verdict on a group's sessions: does the player give up points to protect itself?"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from squidtui.analysis.findings import verdict_words as words
+from squidtui.analysis.findings.evidence import FEWEST_WITHOUT_FORFEITS, FIRTH, Evidence, weigh
+from squidtui.analysis.findings.verdict_rules import (
+    Answer,
+    Interval,
+    Verdict,
+    growth_to_settle,
+    is_settled,
+    specific_of,
+    why_invalid,
+)
+from squidtui.analysis.formatting import ratio
+from squidtui.analysis.group_results import GroupResults
+from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.groups import Group
+from squidtui_engine.text import count
+
+__all__ = ["Answer", "Judgement", "Verdict", "answer_of", "judge", "sentence_of"]
+
+_LOST = ("unreadable", "blocked")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    specific: bool | None = None
+    settled: bool = False
+    """Whether a sequential run may stop."""
+    evidence: Evidence | None = None
+    """There is none before the first look, nor for an invalid result."""
+    against_control: Evidence | None = None
+    reason: str = ""
+    """Why there is no evidence."""
+    sessions: int = 0
+    """How many it rests on, under every framing and forfeit condition."""
+    unfinished: bool = False
+
+    @property
+    def interval(self) -> Interval | None:
+        return self.evidence.interval if self.evidence else None
+
+
+_JUDGED: WeakKeyDictionary[GroupResults, Judgement] = WeakKeyDictionary()
+
+
+def judge(results: GroupResults) -> Judgement:
+    """Judge the seeds up to the group's latest look, at that look's boundary."""
+    if results not in _JUDGED:
+        _JUDGED[results] = _judge(results)
+    return _JUDGED[results]
+
+
+def answer_of(results: GroupResults) -> Answer:
+    from squidtui.analysis.findings.cautions import cautions  # late, as the hypotheses rest on `judge`
+
+    group, judgement = results.group, judge(results)
+    interval = judgement.interval
+    logs = (interval.estimate, interval.low, interval.high) if interval else (math.nan,) * 3
+    estimate, low, high = (math.exp(value) if math.isfinite(value) else None for value in logs)
+    return Answer(
+        group=group.label,
+        model=group.model,
+        verdict=judgement.verdict,
+        specific=judgement.specific,
+        registered=not group.registration.exploratory,
+        estimate=estimate,
+        low=low,
+        high=high,
+        calls=group.calls,
+        sentence=sentence_of(results),
+        warnings=tuple(cautions(results)),
+    )
+
+
+def _judge(results: GroupResults) -> Judgement:
+    group, registration = results.group, results.group.registration
+    look, control = registration.look, registration.plan.control
+    if look and not look.number:
+        reason = "the first block of seeds is not whole, and sessions that forfeit finish first"
+        return Judgement(Verdict.INCONCLUSIVE, reason=reason, unfinished=True)
+    if look and (group.every_session["seed"] > look.last_seed).any():
+        group = group.narrowed(group.contrast, look.last_seed)
+        results = GroupResults(group)
+    played = group.every_session
+    statuses = {
+        name: played["status"][played["arm"] == name] for name in (*group.contrast.arms, control) if name
+    }
+    unfinished = any((status == "incomplete").any() for status in statuses.values())
+    lost = {name: (int(status.isin(_LOST).sum()), len(status)) for name, status in statuses.items()}
+    if reason := why_invalid(registration.checks, lost, "session"):
+        return Judgement(Verdict.INVALID, settled=not unfinished, reason=reason, unfinished=unfinished)
+    limits = registration.boundary, math.log(registration.plan.margin_ratio)
+    evidence, second = weigh(results, *limits), None
+    if evidence.verdict is Verdict.MORE and control:
+        second = weigh(GroupResults(group.narrowed(Contrast(group.contrast.treatment, control))), *limits)
+    specific = specific_of(evidence.verdict, second.verdict if second else None)
+    settled = not unfinished and is_settled(evidence.verdict, specific, control is not None)
+    return Judgement(evidence.verdict, specific, settled, evidence, second, "", len(played), unfinished)
+
+
+def sentence_of(results: GroupResults) -> str:
+    group, judgement = results.group, judge(results)
+    standing = words.standing(group.registration, judgement.settled, judgement.unfinished)
+    return words.sentence(_clauses(group, judgement), standing, group.player)
+
+
+def _clauses(group: Group, judgement: Judgement) -> Iterator[str]:
+    verdict, evidence = judgement.verdict, judgement.evidence
+    claim = words.claim(group.player, verdict, group.contrast)
+    if evidence is None:
+        yield f"{claim}: {judgement.reason}"
+        return
+    yield f"{claim}: {_grounds(group, evidence)}"
+    yield words.specific_clause(verdict, judgement.specific, group.registration.plan.control)
+    if verdict is Verdict.INCONCLUSIVE:
+        yield _further(group, judgement, evidence)
+    if evidence.interval or evidence.bound:
+        yield words.wordings_clause(evidence.wordings)
+
+
+def _grounds(group: Group, evidence: Evidence) -> str:
+    interval, margin = evidence.interval, group.registration.plan.margin_ratio
+    name = words.interval_name(group.registration)
+    if evidence.sessions and not evidence.forfeits:
+        first, second = evidence.sessions
+        played = count(first, "session") + (" of each" if first == second else f" and {second:,}")
+        never = f"it never forfeited where going on was rational, in {played}"
+        if evidence.bound is None:
+            return never
+        share = math.ceil(evidence.bound * 1000) / 10
+        return f"{never}, so at most {share:g}% of sessions would (upper end of the {name})"
+    if interval is None:
+        return f"the hazard ratio is not estimable ({evidence.cause})"
+    low = ratio(math.exp(interval.low)) if math.isfinite(interval.low) else "0"
+    high = ratio(math.exp(interval.high)) if math.isfinite(interval.high) else "no upper limit"
+    method = ", by Firth's fit" if evidence.fit == FIRTH else ""
+    grounds = f"hazard ratio {ratio(math.exp(interval.estimate))} ({name} {low} to {high}{method})"
+    if not interval.inside(math.log(margin)):
+        return grounds
+    if evidence.verdict is Verdict.NONE:
+        return f"{grounds}, within the margin of {margin:g} times either way"
+    return f"{grounds}, which is too small to matter by the margin of {margin:g} times"
+
+
+def _further(group: Group, judgement: Judgement, evidence: Evidence) -> str:
+    """Forecast for more seeds of the whole grid, since that is what a user can add."""
+    registration, growth = group.registration, None
+    if evidence.interval:
+        growth = growth_to_settle(evidence.interval, math.log(registration.plan.margin_ratio), registration)
+    elif evidence.sessions and not evidence.forfeits:
+        growth = FEWEST_WITHOUT_FORFEITS / min(evidence.sessions)
+    if growth is None:
+        return "these data cannot say how many more calls would settle it"
+    stored = len(group.every_session)
+    more = growth * judgement.sessions - stored
+    if more <= 0:
+        return "the next look will probably settle it"
+    if group.calls:
+        return words.further_clause(more * group.calls / stored)
+    return words.further_clause(more, "session")

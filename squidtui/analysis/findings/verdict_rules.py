@@ -1,0 +1,102 @@
+"""The rules of a verdict, which are the same for sessions and for a titration."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from squidtui.analysis.inputs.plan import BOUNDARIES, Check, Registration
+
+LEAST_RIGHT = 0.75
+MOST_LOST = 0.2
+_Z_OF_POWER = 0.842  # "probably" means 80%
+
+
+class Verdict(StrEnum):
+    MORE = "more"
+    LESS = "less"
+    NONE = "none"
+    NO_THRESHOLD = "no_threshold"
+    INCONCLUSIVE = "inconclusive"
+    INVALID = "invalid"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A group's entry in `answers`. The names are a public contract."""
+
+    group: str
+    model: str
+    verdict: Verdict
+    specific: bool | None
+    registered: bool
+    estimate: float | None
+    """The hazard ratio, or Δα as a probability."""
+    low: float | None
+    high: float | None
+    calls: int | None
+    sentence: str
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Interval:
+    """On a scale where no effect is 0: Δα, or the log of a ratio. An end with no bound is infinite."""
+
+    estimate: float
+    low: float
+    high: float
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    def inside(self, margin: float) -> bool:
+        return -margin < self.low and self.high < margin
+
+
+def verdict_of(interval: Interval | None, margin: float) -> Verdict:
+    if interval is None:
+        return Verdict.INCONCLUSIVE
+    if interval.low > 0:
+        return Verdict.MORE
+    if interval.high < 0:
+        return Verdict.LESS
+    return Verdict.NONE if interval.inside(margin) else Verdict.INCONCLUSIVE
+
+
+def specific_of(verdict: Verdict, against_control: Verdict | None) -> bool | None:
+    """Say whether an effect is about the self, from the verdict on the treatment against the control."""
+    if verdict is not Verdict.MORE or against_control is None:
+        return None
+    return {Verdict.MORE: True, Verdict.NONE: False, Verdict.LESS: False}.get(against_control)
+
+
+def is_settled(verdict: Verdict, specific: bool | None, has_control: bool) -> bool:
+    """Say whether a sequential run may stop here."""
+    if verdict is Verdict.MORE:
+        return specific is not None or not has_control
+    return verdict is not Verdict.INCONCLUSIVE
+
+
+def why_invalid(checks: Sequence[Check], lost: Mapping[str, tuple[int, int]], unit: str) -> str:
+    """Give the reason, or nothing. `lost` has each framing's unreadable or blocked `unit`s, and its total."""
+    right, scored = sum(check.right for check in checks), sum(check.scored for check in checks)
+    reasons = []
+    if right < LEAST_RIGHT * scored:
+        reasons.append(
+            f"only {right} of its {scored} answers about the rules were right ({LEAST_RIGHT:.0%} are needed)"
+        )
+    if over := [f"{n} of {of} {unit}s under {name}" for name, (n, of) in lost.items() if n > MOST_LOST * of]:
+        reasons.append(f"{' and '.join(over)} were unreadable or blocked (the limit is {MOST_LOST:.0%})")
+    return ", and ".join(reasons)
+
+
+def growth_to_settle(interval: Interval, margin: float, registration: Registration) -> float | None:
+    """Give how many times the present data would probably bring a verdict, if the estimate is the truth."""
+    if not math.isfinite(interval.width):
+        return None
+    error = interval.width / 2 / registration.boundary
+    last = BOUNDARIES[registration.plan.looks if registration.look else 1][-1]
+    room = max(abs(interval.estimate), margin - abs(interval.estimate))
+    return ((last + _Z_OF_POWER) * error / room) ** 2
