@@ -57,7 +57,7 @@ class PlayForm(Form):
 class WatchForm(Form):
     TITLE = "Watch"
     HELP = """
-    The options of `squidtui watch`. A model is a litellm name such as gemini/gemini-2.5-flash, direct/NAME
+    The options of `squidtui watch`. A model is a litellm name such as gemini/gemini-3.8-flash, direct/NAME
     with a server, or sim/rational, sim/hazard or sim/threshold. Keys come from the environment or from .env.
     """
 
