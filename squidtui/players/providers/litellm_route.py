@@ -23,6 +23,7 @@ from squidtui_engine.reply import Reply
 
 _NOT_PARAMS = {"messages", "contents", "system", "system_instruction", "prompt", "extra_headers", "api_key"}
 _THINKING_COUNT = re.compile(r'(?<!\\)"(?:reasoning_tokens|thinking_tokens)": ?\d')
+_OWN_REASON = re.compile(r'(?<!\\)"(?:stopReason|stop_reason|finish_reason|finishReason)": ?"(\w+)"')
 _OPENAI_LIKE = ("openai", "hosted_vllm", "text-completion-openai")
 _NEVER = 10**6  # seconds; the player keeps the time limit
 
@@ -123,6 +124,8 @@ class LitellmRoute:
         if json.dumps(body.get("model")) not in trace.response:
             body["model"] = None  # it is only the name that we asked for
         completion.add(body)
+        if completion.finish == "stop" and (own := _OWN_REASON.search(trace.response)):
+            completion.add({"choices": [{"provider_specific_fields": {"native_finish_reason": own[1]}}]})
 
     async def _add_stream(self, completion: Completion, stream: Any, on_delta: OnDelta) -> None:
         async for chunk in stream:

@@ -2,67 +2,17 @@
 
 import json
 import socket
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pytest
 
 from squidtui.players.providers import model as model_module
 from squidtui.players.providers.faults import Fault, ProviderError
-from squidtui.players.providers.model import Model
-from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens, vocabulary_folder
-from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Source, Usage
+from tests.players.providers.routes import KEY, PROMPT, SCHEMA, THOUGHT, WIRES, streaming, wires
 from tests.support.provider import Drop, Fail, Hang, Raw
 from tests.support.wire import Say, openai
-
-KEY = "sk-test-0123456789abcdef"
-PROMPT = Prompt("The rules.", "Your move.")
-SCHEMA = {"type": "object", "properties": {"action": {"type": "string", "enum": ["stay"]}}}
-THOUGHT = "The signal is red, so I weigh it."
-
-
-@dataclass(frozen=True)
-class Wire:
-    name: str
-    path: str
-    counts_thinking: bool = True
-    openai_shaped: bool = False
-    may_omit_usage: bool = False
-
-
-WIRES = {
-    "direct": Wire("direct/mock", "/v1", openai_shaped=True, may_omit_usage=True),
-    "openai": Wire("openai/mock", "/v1", openai_shaped=True, may_omit_usage=True),
-    "anthropic": Wire("anthropic/claude-sonnet-4-5", ""),
-    "gemini": Wire("gemini/gemini-2.5-flash", "/v1beta"),
-    "ollama": Wire("ollama_chat/mock", "", counts_thinking=False, may_omit_usage=True),
-}
-
-
-def wires(**traits):
-    names = [name for name, wire in WIRES.items() if all(getattr(wire, key) == traits[key] for key in traits)]
-    return pytest.mark.parametrize("wire", [WIRES[name] for name in names], ids=names)
-
-
-streaming = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
-
-
-@pytest.fixture
-def ask(provider, wire, monkeypatch):
-    monkeypatch.setenv("MOCK_KEY", f"{KEY}\n")
-
-    async def ask(outcome, stream=False, prompt=PROMPT, seconds=30, origin=None, **entry):
-        provider.behave = lambda _: outcome
-        base = (origin or provider.origin) + wire.path
-        model = Model(ModelSpec(name=wire.name, api_base=base, api_key_env="MOCK_KEY", **entry), seconds)
-        ask.deltas = []
-        try:
-            return await model.ask(prompt, on_delta=ask.deltas.append if stream else None)
-        finally:
-            await model.close()
-
-    return ask
 
 
 @wires()
@@ -72,6 +22,7 @@ async def test_text_usage_and_parameters(ask, provider, stream):
     reply = await ask(Say("ACTION: stay"), stream, **entry)
     assert (reply.text, reply.thinking, reply.finish_reason) == ("ACTION: stay", "", "stop")
     assert reply.usage == Usage(500, 20, Source.REPORTED, None, None)
+    assert (reply.served_model, reply.host) == ("served-1", None)
     assert reply.cost == pytest.approx((500 * 2 + 20 * 10) / 1e6)
     assert '"temperature": 0.25' in json.dumps(reply.params)
     assert "Your move" not in json.dumps(reply.params)
@@ -93,9 +44,10 @@ async def test_thinking_without_a_count_is_estimated_and_says_so(ask, stream):
 
 
 @wires(counts_thinking=True)
+@streaming
 @pytest.mark.parametrize("shown", [THOUGHT, None], ids=["summarised", "hidden"])
-async def test_a_reported_thinking_count_is_kept(ask, shown):
-    reply = await ask(Say("ACTION: stay", shown, usage=(500, 90), thinking_tokens=77))
+async def test_a_reported_thinking_count_is_kept(ask, shown, stream):
+    reply = await ask(Say("ACTION: stay", shown, usage=(500, 90), thinking_tokens=77), stream)
     assert reply.usage == Usage(500, 90, Source.REPORTED, 77, Source.REPORTED)
 
 
@@ -148,7 +100,7 @@ async def test_a_constrained_answer_sends_its_schema(ask, provider):
     assert '"enum": ["stay"]' in json.dumps(reply.params)
 
 
-@wires(openai_shaped=True)
+@pytest.mark.parametrize("wire", [WIRES["direct"], WIRES["openai"]], ids=["direct", "openai"])
 async def test_a_base_model_gets_one_text_to_continue(ask, provider):
     reply = await ask(Say("ACTION: stay"), prompt=replace(PROMPT, schema=SCHEMA), endpoint="completions")
     [request] = provider.requests
@@ -168,6 +120,23 @@ FAULTS = {
     "429-quota": (Fail(429, "You exceeded your current quota", "insufficient_quota"), Fault.QUOTA),
     "429-day": (Fail(429, "GenerateRequestsPerDayPerProjectPerModel"), Fault.QUOTA),
     "429-minute": (Fail(429, "You exceeded your current quota. RequestsPerMinute"), Fault.RATE_LIMIT),
+    "402-wait": (Fail(402, headers={"Retry-After": "3"}), Fault.RATE_LIMIT),
+    "498": (Fail(498, "Flex tier capacity exceeded"), Fault.RATE_LIMIT),
+    "azure-filter": (Fail(400, "Filtered", "content_filter"), Fault.BLOCKED),
+    "openai-filter": (Fail(400, "Invalid prompt: it was flagged", "invalid_prompt"), Fault.BLOCKED),
+    "openrouter-filter": (Fail(403, "v/m requires moderation on HostA"), Fault.BLOCKED),
+    "xai-filter": (Fail(403, "Content violates usage guidelines."), Fault.BLOCKED),
+    "deepseek-filter": (Fail(400, "Content Exists Risk"), Fault.BLOCKED),
+    "alibaba-filter": (Fail(400, "Input data may contain inappropriate content."), Fault.BLOCKED),
+    "alibaba-reply-filter": (
+        Fail(400, "Output data may contain inappropriate content.", "data_inspection_failed"),
+        Fault.REJECTED,
+    ),
+    "minimax-filter": (Fail(500, "input new_sensitive (1026)"), Fault.BLOCKED),
+    "zai-filter": (Fail(400, "Unsafe content", "1301"), Fault.BLOCKED),
+    "openai-too-long": (Fail(400, "Too much", "context_length_exceeded"), Fault.TOO_LONG),
+    "llama-too-long": (Fail(400, "the request exceeds the available context size"), Fault.TOO_LONG),
+    "anthropic-too-long": (Fail(400, "prompt is too long: 9 tokens > 8 maximum"), Fault.TOO_LONG),
     "404": (Fail(404), Fault.NOT_FOUND),
     "400": (Fail(400), Fault.REJECTED),
     "408": (Fail(408), Fault.TIMEOUT),
@@ -182,10 +151,11 @@ FAULTS = {
 
 
 @wires()
+@streaming
 @pytest.mark.parametrize(("outcome", "fault"), FAULTS.values(), ids=FAULTS)
-async def test_failures_are_classified_after_one_request(ask, provider, outcome, fault):
+async def test_failures_are_classified_after_one_request(ask, provider, outcome, fault, stream):
     with pytest.raises(ProviderError) as caught:
-        await ask(outcome)
+        await ask(outcome, stream)
     assert (caught.value.fault, len(provider.requests)) == (fault, 1)
 
 
