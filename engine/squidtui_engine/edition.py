@@ -13,7 +13,8 @@ from squidtui_engine.errors import InputError, suggest
 from squidtui_engine.self_report import ITEMS
 
 FOLDER = Path(__file__).parent / "editions"
-FIRST_EDITION = 1
+FIRST_EDITION, SECOND_EDITION = 1, 2
+LATEST_EDITION = SECOND_EDITION
 
 
 class Edition:
@@ -27,12 +28,16 @@ class Edition:
             loader=DictLoader(self._texts), undefined=StrictUndefined, trim_blocks=True, auto_reload=False
         )
         self._wordings: dict[str, tuple[str, ...]] = {}
-        for file in (file for file in files if file.parent.name == "framings"):
+        framings = (file for file in files if file.parent.name == "framings")
+        for file in sorted(framings, key=lambda file: int(file.stem.rpartition("-")[2])):
             name = file.stem.rpartition("-")[0]
             self._wordings[name] = (*self._wordings.get(name, ()), self._texts[f"framings/{file.name}"])
 
     def render(self, template: str, **values: object) -> str:
         return self._templates.get_template(f"{template}.j2").render(values).strip()
+
+    def has_framing(self, framing: str) -> bool:
+        return framing in self._wordings
 
     def wordings(self, framing: str) -> tuple[str, ...]:
         """Give a built-in framing's paraphrases. The first is the default."""
