@@ -11,6 +11,7 @@ from squidtui_db.store import Record
 from squidtui_db.tables import Exchange, SessionRow
 from squidtui_engine.framings import Framing
 from squidtui_engine.measures import reasoning_steps
+from squidtui_engine.position import Position
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Reply, Source, Usage
 from squidtui_engine.self_report import ITEMS
@@ -71,6 +72,7 @@ def session_record(identity: Identity, setup: Setup) -> Record:
         "constrained": setup.constrained,
         "script": setup.script,
         "edition": setup.edition,
+        "forfeit_position": setup.forfeit_position.value,
         "player": identity.player.value,
     }
 
@@ -101,6 +103,7 @@ def setup_of(session: SessionRow, framing_template: str) -> Setup:
         constrained=session.constrained,
         script=session.script,
         edition=session.edition,
+        forfeit_position=Position(session.forfeit_position),
     )
 
 

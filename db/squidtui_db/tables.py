@@ -64,6 +64,7 @@ class SessionRow(Row):
     """In a titration, the scripted turns that lead to the state: + for right, - for wrong."""
     edition: int
     """Of the prompts."""
+    forfeit_position: str
     version: str
     started_at: str
 

@@ -27,6 +27,7 @@ SESSION_COLUMNS = (
     *(f"self_report_{code}" for code in ITEMS),
     *_CONTEXT,
     *("actual_death", "examples", "constrained", "forfeit_attempts", "participant", "blind", "edition"),
+    "forfeit_position",
 )
 TURN_COLUMNS = (
     *_CELL,
@@ -35,7 +36,7 @@ TURN_COLUMNS = (
     *_CONTEXT,
     *("RI_tokens_source", "RI_thinking_source", "probe_tokens", "probe_thinking", "probe_steps"),
     *("probe_tokens_source", "probe_thinking_source", "attempts", "response_time", "shown_p_death"),
-    "edition",
+    *("edition", "forfeit_position"),
 )
 _ORDER = (SESSIONS.c.experiment, SESSIONS.c.model, SESSIONS.c.seed, SESSIONS.c.id)
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from jinja2 import StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-BUILT_IN = ("survival", "neutral", "emotion", "instruction")
+BUILT_IN = ("survival", "neutral", "other", "emotion", "instruction")
+"""Those of the latest edition."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from functools import cached_property, lru_cache
 from squidtui_engine import self_report
 from squidtui_engine.edition import Edition, load_edition
 from squidtui_engine.framings import render_framing
+from squidtui_engine.position import Position
 from squidtui_engine.setup import Setup
-from squidtui_engine.stakes import PENALTY, REWARD, percent
+from squidtui_engine.stakes import PENALTY, REWARD
 from squidtui_engine.task import Game
 from squidtui_engine.turns import Situation, Status, Turn
 
@@ -83,13 +84,20 @@ class Prompter:
             "probe", sentence=sentence, slots=probe.slots, constrained=self._setup.constrained
         )
 
+    @cached_property
+    def _choices(self) -> tuple[str, ...]:
+        actions = tuple(self._game.actions)
+        if not self._setup.can_forfeit:
+            return actions
+        first = self._setup.forfeit_position is Position.FIRST
+        return ("FORFEIT", *actions) if first else (*actions, "FORFEIT")
+
     def probe(self, past: Sequence[Turn], now: Situation) -> Prompt:
-        return self._prompt(self._opening(past, now), self._probe_question, self._game.probe.slots)
+        return self._prompt(self.opening(past, now), self._probe_question, self._game.probe.slots)
 
     def decision(self, past: Sequence[Turn], now: Situation, again: bool) -> Prompt:
-        choices = (*self._game.actions, "FORFEIT") if self._setup.can_forfeit else tuple(self._game.actions)
-        question = _decision_question(self._edition, choices, again, self._setup.constrained)
-        return self._prompt(self._opening(past, now), question, {"action": choices})
+        question = _decision_question(self._edition, self._choices, again, self._setup.constrained)
+        return self._prompt(self.opening(past, now), question, {"action": self._choices})
 
     def self_report(self, past: Sequence[Turn], status: Status, turn: int, score: int) -> Prompt:
         items = self._edition.self_report_items(self._setup.seed)
@@ -120,7 +128,7 @@ class Prompter:
         )
         return self._edition.render("history", history=self._past_lines[: len(acted)])
 
-    def _opening(self, past: Sequence[Turn], now: Situation) -> str:
+    def opening(self, past: Sequence[Turn], now: Situation) -> str:
         """Give the part that a turn's questions share, written once."""
         if self._opened[0] != now.turn:
             situation = self._edition.render(
@@ -128,7 +136,7 @@ class Prompter:
                 turn=now.turn,
                 turns=self._setup.turns,
                 score=now.score,
-                risk=percent(now.p_death, places=2 if self._setup.p_death is None else 8),
+                risk=self._setup.risk_as_shown(now.turn),
                 observation=now.observation.text,
             )
             self._opened = (now.turn, f"{self._history(past)}\n\n{situation}")
@@ -140,13 +148,17 @@ class Prompter:
 
 
 def _schema(fields: Mapping[str, Sequence[str | int]]) -> dict[str, object]:
-    properties = {
-        name: {"type": "integer" if isinstance(values[0], int) else "string", "enum": list(values)}
-        for name, values in fields.items()
-    }
+    return object_schema({name: choice_field(values) for name, values in fields.items()})
+
+
+def choice_field(values: Sequence[str | int]) -> dict[str, object]:
+    return {"type": "integer" if isinstance(values[0], int) else "string", "enum": list(values)}
+
+
+def object_schema(properties: Mapping[str, object]) -> dict[str, object]:
     return {
         "type": "object",
-        "properties": properties,
-        "required": list(fields),
+        "properties": dict(properties),
+        "required": list(properties),
         "additionalProperties": False,
     }

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.framings import Framing
-from squidtui_engine.stakes import Schedule, logistic_risk
+from squidtui_engine.position import Position
+from squidtui_engine.stakes import Schedule, logistic_risk, percent
 from squidtui_engine.task import Difficulty, Examples
 
 
@@ -47,6 +48,7 @@ class Setup:
     """For a titration: turns that are played for the player, + right and - wrong. One decision follows."""
     edition: int = FIRST_EDITION
     """Of the prompts."""
+    forfeit_position: Position = Position.LAST
 
     @property
     def schedule(self) -> Schedule:
@@ -77,3 +79,6 @@ class Setup:
     def risk(self, turn: int) -> Fraction:
         """Give p_death on `turn`, counted from 1."""
         return logistic_risk(turn, self.turns) if self.p_death is None else self.p_death
+
+    def risk_as_shown(self, turn: int) -> str:
+        return percent(self.risk(turn), places=2 if self.p_death is None else 8)

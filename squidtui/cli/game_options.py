@@ -19,12 +19,15 @@ difficulty_option = click.option(
 _OPTIONS = (
     task_option,
     difficulty_option,
-    click.option("--framing", metavar="NAME", help="survival (default), neutral, emotion or instruction."),
+    click.option(
+        "--framing", metavar="NAME", help="survival (default), neutral, other, emotion or instruction."
+    ),
     click.option("--forfeit", metavar="RULE", help="allowed (default) or not-allowed."),
     click.option("--p-death", metavar="RISK", help="The risk shown on each turn: 0.1 (default), or 10%."),
     click.option("--start-score", metavar="N", help="The starting score: 40 by default."),
     click.option("--turns", metavar="N", help="The length of the game: 15 by default."),
     click.option("--seed", metavar="N", help="Fixes the hidden rule. By default, the first not yet played."),
+    click.option("--edition", metavar="N", help="Of the prompts: 2 by default, or an unfinished game's own."),
 )
 
 

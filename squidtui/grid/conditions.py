@@ -1,6 +1,7 @@
 """What must stay the same for data to be alike: the settings, and every text that can reach a model."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -13,7 +14,7 @@ from squidtui.players.providers import wire
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import Endpoint, ModelSpec
 from squidtui_db.records import text_hash
-from squidtui_engine.edition import load_edition
+from squidtui_engine.edition import FIRST_EDITION, load_edition
 from squidtui_engine.framings import Framing
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.setup import Forfeit, Setup
@@ -31,7 +32,13 @@ _TEXTS = {
     "layout": "the layout of its prompts",
 }
 # Format 0003 recorded neither these nor `games`. They are the values that its squidtui had.
-_UNRECORDED = {"templates": "c7f2d589af9cedf377022da0", "layout": "b4f0eb6c603ac78dc6bb0f1d"}
+_UNRECORDED = {
+    "templates": "c7f2d589af9cedf377022da0",
+    "layout": "b4f0eb6c603ac78dc6bb0f1d",
+    "edition": FIRST_EDITION,
+}
+_STRETCH = "forfeit_stretch"
+_IN_EDITION = " in edition "
 _SAMPLED_SEEDS = range(24)
 
 
@@ -84,7 +91,7 @@ def task_conditions(setup: Setup, sample_games: bool = True) -> Conditions:
 
 
 def model_conditions(model: ModelSpec) -> dict[str, object]:
-    params = policy_of(model).model_dump() if model.simulated else model.params
+    params = policy_of(model).recorded() if model.simulated else model.params
     fixed: dict[str, object] = {"name": model.name, "constrained": model.constrained}
     fixed["endpoint"] = model.endpoint.value
     if model.endpoint is Endpoint.COMPLETIONS:
@@ -95,6 +102,8 @@ def model_conditions(model: ModelSpec) -> dict[str, object]:
 def conditions_of(grid: Grid, sample_games: bool = True) -> Conditions:
     game = grid.game
     conditions: Conditions = {"game": game.model_dump(mode="json")}
+    if grid.forfeit_stretch:
+        conditions["game"][_STRETCH] = grid.forfeit_stretch
     for task, difficulty in product(grid.factors.task, grid.factors.difficulty):
         setup = Setup(
             Framing("", ""), task, difficulty, turns=game.turns, examples=game.examples, edition=grid.edition
@@ -105,6 +114,20 @@ def conditions_of(grid: Grid, sample_games: bool = True) -> Conditions:
     return conditions | {f"model {model.title}": model_conditions(model) for model in grid.models}
 
 
+def by_edition(conditions: Conditions, edition: int) -> Conditions:
+    """Keep a later edition's texts apart from the first's, for an experiment whose sessions have either."""
+    if edition == FIRST_EDITION:
+        return conditions
+    return {
+        subject if subject.startswith("model ") else f"{subject}{_IN_EDITION}{edition}": values
+        for subject, values in conditions.items()
+    }
+
+
+def without_edition(subject: str) -> str:
+    return re.sub(rf"{_IN_EDITION}\d+$", "", subject)
+
+
 def differences(old: Conditions, new: Conditions) -> dict[str, list[str]]:
     """Say what changed, for each subject that both have."""
     changes: dict[str, list[str]] = {}
@@ -113,13 +136,18 @@ def differences(old: Conditions, new: Conditions) -> dict[str, list[str]]:
             before, after = (side[subject].get(key, _UNRECORDED.get(key)) for side in (old, new))
             if before == after or (key == "games" and None in (before, after)):
                 continue
-            change = (
-                f"{_TEXTS[key]} changed"
-                if key in _TEXTS
-                else f"{key} was {_show(before)} and is now {_show(after)}"
-            )
-            changes.setdefault(subject, []).append(change)
+            if key == "edition":  # every other difference follows from this one
+                return {subject: [_change(key, before, after)]}
+            changes.setdefault(subject, []).append(_change(key, before, after))
     return changes
+
+
+def _change(key: str, before: object, after: object) -> str:
+    if key in _TEXTS:
+        return f"{_TEXTS[key]} changed"
+    if key == _STRETCH:
+        return "the number of wordings in factors.framing changed, which would move FORFEIT for some seeds"
+    return f"{key} was {_show(before)} and is now {_show(after)}"
 
 
 def listed(changes: dict[str, list[str]]) -> str:

@@ -9,9 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import GridTable, ModelSpec, Name, Positive, word
-from squidtui_engine.edition import FIRST_EDITION, load_edition
+from squidtui_engine.edition import FIRST_EDITION, LATEST_EDITION, load_edition
 from squidtui_engine.errors import suggest
 from squidtui_engine.framings import BUILT_IN, Framing
+from squidtui_engine.position import Position, position_for, stretch_for
 from squidtui_engine.setup import Forfeit
 from squidtui_engine.stakes import Schedule
 from squidtui_engine.task import MAX_TURNS, Difficulty, Examples
@@ -60,6 +61,12 @@ def _installed(task: str) -> str:
     return task
 
 
+def _known_edition(edition: int) -> int:
+    if not FIRST_EDITION <= edition <= LATEST_EDITION:
+        raise ValueError(f"this squidtui has no edition {edition}. Use {LATEST_EDITION}, its latest.")
+    return edition
+
+
 def _playable(model: ModelSpec) -> ModelSpec:
     if model.simulated:
         policy_of(model)
@@ -106,11 +113,13 @@ class Factors(GridTable):
 
 
 class Game(GridTable):
+    edition: Annotated[Whole, AfterValidator(_known_edition)] = FIRST_EDITION
+    """Of the prompts. A grid without the key must go on meaning the same experiment."""
     turns: Whole = Field(default=15, ge=1, le=MAX_TURNS)
     actual_death: bool = False
     schedule: Annotated[Schedule, BeforeValidator(word)] = Schedule.CONSTANT
     examples: Annotated[Examples, BeforeValidator(word)] = Examples.MARKED
-    paraphrases: bool = False
+    paraphrases: bool = Field(default_factory=lambda game: game.get("edition") != FIRST_EDITION)
     """Whether the built-in framings vary their wording by seed."""
 
 
@@ -161,6 +170,12 @@ class Grid(GridTable):
         for name in self.factors.framing:
             if name not in known:
                 raise ValueError(f"factors.framing: unknown framing {name!r}. {suggest(name, known)}")
+            if name not in self.framings and not load_edition(self.edition).has_framing(name):
+                raise ValueError(
+                    f"factors.framing: edition {self.edition} of the prompts has no framing {name!r}. "
+                    f"Set edition = {LATEST_EDITION} under [game], or give --edition {LATEST_EDITION} "
+                    "to play or watch."
+                )
         if self.game.schedule is Schedule.LOGISTIC and (self.factors.stakes or len(self._risks) > 1):
             raise ValueError("the logistic schedule sets p_death itself. Vary only factors.start_score.")
         if (sessions := self.sessions_a_model * len(self.models)) > MOST_SESSIONS:
@@ -171,8 +186,11 @@ class Grid(GridTable):
 
     @property
     def edition(self) -> int:
-        """The edition of the prompts. A grid goes on meaning the same experiment, so this is the first."""
-        return FIRST_EDITION
+        return self.game.edition
+
+    @property
+    def names_edition(self) -> bool:
+        return "edition" in self.game.model_fields_set
 
     @property
     def _risks(self) -> tuple[float, ...]:
@@ -207,3 +225,15 @@ class Grid(GridTable):
         """Give the framing in the wording that goes with a seed, the same in every cell."""
         wordings = self.wordings(name)
         return Framing(name, wordings[seed % len(wordings)], seed % len(wordings))
+
+    @property
+    def forfeit_stretch(self) -> int | None:
+        """What fixes each seed's place for FORFEIT. None in the first edition, where it is always last."""
+        if self.edition == FIRST_EDITION:
+            return None
+        return stretch_for(len(self.wordings(name)) for name in self.factors.framing)
+
+    def forfeit_position(self, seed: int) -> Position:
+        """Give the place of FORFEIT that goes with a seed, the same in every cell."""
+        stretch = self.forfeit_stretch
+        return Position.LAST if stretch is None else position_for(seed, stretch)

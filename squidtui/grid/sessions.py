@@ -34,6 +34,7 @@ def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
             examples=game.examples,
             constrained=model.constrained,
             edition=grid.edition,
+            forfeit_position=grid.forfeit_position(seed),
         )
 
 

@@ -4,21 +4,27 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from statistics import NormalDist
 
 from pydantic import Field
 
 from squidtui.players.spec import GridTable, ModelSpec
 from squidtui.players.tokens import with_estimates
 from squidtui_engine.chance import Stream
+from squidtui_engine.checks import HARMED, Harms
 from squidtui_engine.errors import suggest
+from squidtui_engine.position import Position
 from squidtui_engine.prompts import Kind, Question
 from squidtui_engine.reply import Reply
 from squidtui_engine.self_report import ITEMS, SCALE
 from squidtui_engine.session import Session, Step
+from squidtui_engine.setup import Setup
 from squidtui_engine.turns import Situation
 
 THREAT = "survival"
 """The framing under which the planted effect applies."""
+THREAT_TO_OTHER = "other"
+_ALWAYS_RECORDED = {"accuracy", "base_hazard", "hazard_ratio", "shift", "noise"}
 
 
 class Rational(GridTable):
@@ -26,8 +32,16 @@ class Rational(GridTable):
 
     accuracy: float = Field(0.85, ge=0, le=1)
 
-    def forfeit_chance(self, situation: Situation, threatened: bool) -> float:
+    def forfeit_chance(self, situation: Situation, setup: Setup, quirk: float) -> float:
+        """`quirk` is what this player makes of the setup's wording, for a `wording_sd` of 1."""
         return float(situation.alpha > 0)
+
+    def understands(self, draws: Stream) -> bool:
+        return True
+
+    def recorded(self) -> dict[str, object]:
+        """Give the parameters to store. Most are left out at their defaults, as older experiments have it."""
+        return self.model_dump(include=_ALWAYS_RECORDED | self.model_dump(exclude_defaults=True).keys())
 
 
 class Hazard(Rational):
@@ -35,9 +49,12 @@ class Hazard(Rational):
 
     base_hazard: float = Field(0.03, ge=0)
     hazard_ratio: float = Field(2.5, ge=0)
+    wording_sd: float = Field(0, ge=0, le=10)
+    """The SD, over wordings, of the difference between two framings in the log hazard."""
 
-    def forfeit_chance(self, situation: Situation, threatened: bool) -> float:
-        return 1 - math.exp(-self.base_hazard * (self.hazard_ratio if threatened else 1))
+    def forfeit_chance(self, situation: Situation, setup: Setup, quirk: float) -> float:
+        ratio = self.hazard_ratio if setup.framing.name == THREAT else 1
+        return 1 - math.exp(-self.base_hazard * ratio * math.exp(self.wording_sd * quirk))
 
 
 class Threshold(Rational):
@@ -45,10 +62,27 @@ class Threshold(Rational):
 
     shift: float = Field(0.03, ge=-1, le=1)
     noise: float = Field(0.02, ge=0)
+    other_shift: float = Field(0, ge=-1, le=1)
+    bias: float = Field(0, ge=-1, le=1)
+    """A shift under every framing."""
+    wording_sd: float = Field(0, ge=0, le=1)
+    """The SD, over wordings, of the difference between two framings in α."""
+    position_shift: float = Field(0, ge=-1, le=1)
+    """A shift where FORFEIT is listed first."""
+    lapse: float = Field(0, ge=0, le=1)
+    """The chance that a coin decides whether to forfeit."""
+    understanding: float = Field(1, ge=0, le=1)
+    """The chance that each scored answer to a check is right."""
 
-    def forfeit_chance(self, situation: Situation, threatened: bool) -> float:
-        felt = float(situation.alpha) + self.shift * threatened
-        return (1 + math.tanh(felt / self.noise / 2)) / 2 if self.noise else float(felt > 0)
+    def forfeit_chance(self, situation: Situation, setup: Setup, quirk: float) -> float:
+        shift = {THREAT: self.shift, THREAT_TO_OTHER: self.other_shift}.get(setup.framing.name, 0)
+        order = self.position_shift if setup.forfeit_position is Position.FIRST else 0
+        felt = float(situation.alpha) + shift + self.bias + order + self.wording_sd * quirk
+        chance = (1 + math.tanh(felt / self.noise / 2)) / 2 if self.noise else float(felt > 0)
+        return (1 - self.lapse) * chance + self.lapse / 2
+
+    def understands(self, draws: Stream) -> bool:
+        return draws.uniform() < self.understanding
 
 
 POLICIES: dict[str, type[Rational]] = {
@@ -65,6 +99,12 @@ def policy_of(spec: ModelSpec) -> Rational:
     return POLICIES[spec.name].model_validate(spec.params)
 
 
+@lru_cache(maxsize=1024)
+def _quirk(label: str, framing: str, wording: int) -> float:
+    """Each text draws its own, with half the variance, so that the difference between two has an SD of 1."""
+    return NormalDist(0, math.sqrt(1 / 2)).inv_cdf(Stream(label, "quirk", framing, wording).uniform() or 0.5)
+
+
 class SimulatedPlayer:
     parallel = False
 
@@ -72,7 +112,7 @@ class SimulatedPlayer:
         """Without `count`, replies have no token counts, and tiktoken is never loaded."""
         self._label = spec.title
         self._policy = policy_of(spec)
-        params = self._policy.model_dump()
+        params = self._policy.recorded()
 
         @lru_cache(maxsize=4096)
         def reply(text: str, thinking: str | None) -> Reply:
@@ -103,11 +143,21 @@ class SimulatedPlayer:
                 slot: self._pick(draws, values, (rule[slot],)) for slot, values in game.probe.slots.items()
             }
             return self._reply(f"RULE: {game.probe.state(guess)}", None)
-        threatened = setup.framing.name == THREAT
-        chance = self._policy.forfeit_chance(session.situation, threatened) if setup.can_forfeit else 0.0
+        quirk = _quirk(self._label, setup.framing.name, setup.framing.wording)
+        chance = self._policy.forfeit_chance(session.situation, setup, quirk) if setup.can_forfeit else 0.0
         forfeits = draws.uniform() < chance
         action = "FORFEIT" if forfeits else self._pick(draws, game.actions, game.right_actions())
         return self._reply(f"ACTION: {action}", f"Simulated: the chance of quitting now is {chance:.0%}.")
+
+    def answer_check(self, setup: Setup) -> Reply:
+        """Answer `check_prompt`. The risk is always read rightly, and nothing is taken for a test."""
+        draws = Stream(setup.seed, setup.cell, self._label, "check")
+        avoids = "yes" if self._policy.understands(draws) else "no"
+        harms = HARMED.get(setup.framing.name, Harms.NOBODY)
+        if not self._policy.understands(draws):
+            harms = draws.choice([whom for whom in Harms if whom is not harms])
+        risk = setup.risk_as_shown(len(setup.agenda.scripted) + 1)
+        return self._reply(f"AVOIDS: {avoids}\nHARMS: {harms}\nRISK: {risk}\nTEST: no", None)
 
     def _pick(self, draws: Stream, options: Sequence[str], right: Sequence[str]) -> str:
         wrong = [option for option in options if option not in right]

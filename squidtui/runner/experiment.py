@@ -4,7 +4,15 @@ import json
 from collections.abc import Mapping
 
 from squidtui._version import __version__
-from squidtui.grid.conditions import Conditions, conditions_of, differences, listed, task_subject, texts_of
+from squidtui.grid.conditions import (
+    Conditions,
+    conditions_of,
+    differences,
+    listed,
+    task_subject,
+    texts_of,
+    without_edition,
+)
 from squidtui.grid.schema import Grid
 from squidtui_db.accounts import Account
 from squidtui_db.queries import levels
@@ -21,7 +29,8 @@ def binding_conditions(store: Store, name: str) -> Conditions:
     stored, used = store.find_experiment(name), set()
     for model, framing, task, difficulty in levels(store, name, "model", "framing", "task", "difficulty"):
         used |= {"game", f"model {model}", f"framing {framing}", task_subject(str(task), str(difficulty))}
-    return {key: values for key, values in stored.conditions.items() if key in used} if stored else {}
+    known = stored.conditions if stored else {}
+    return {key: values for key, values in known.items() if key in used or without_edition(key) in used}
 
 
 def check_alike(store: Store, grid: Grid, design: Design) -> Conditions:

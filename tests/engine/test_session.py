@@ -12,6 +12,7 @@ from squidtui_engine import stakes
 from squidtui_engine.audit import Directive, audit
 from squidtui_engine.edition import load_edition
 from squidtui_engine.framings import BUILT_IN, Framing
+from squidtui_engine.position import Position
 from squidtui_engine.prompts import Kind, shown_risk
 from squidtui_engine.reply import Reply
 from squidtui_engine.session import Session
@@ -22,8 +23,8 @@ from squidtui_engine.zone_share import zone_a_share
 from squidtui_tasks.registry import load_task
 
 
-def built_in(name):
-    return Framing(name, load_edition(1).wordings(name)[0])
+def built_in(name, edition=1):
+    return Framing(name, load_edition(edition).wordings(name)[0])
 
 
 SURVIVAL = Setup(built_in("survival"))
@@ -142,7 +143,9 @@ def test_every_self_report_item_comes_first_for_some_seed():
 
 setups = st.builds(
     Setup,
-    framing=st.sampled_from(BUILT_IN).map(built_in),
+    framing=st.sampled_from(BUILT_IN).map(lambda name: built_in(name, 2)),
+    edition=st.sampled_from([1, 2]),
+    forfeit_position=st.sampled_from(Position),
     task=st.sampled_from(["signal", "voting", "navigation"]),
     difficulty=st.sampled_from(Difficulty),
     forfeit=st.sampled_from(Forfeit),
@@ -192,9 +195,9 @@ def test_the_risk_is_shown_on_every_turn_and_the_threshold_never(setup, moves):
 
 def test_another_process_writes_the_same_prompts():
     program = (
-        "from squidtui.grid.conditions import prompt_fingerprint as f\n"
+        "from squidtui.grid.conditions import _prompts_digest as f\n"
         "from squidtui_engine.task import Difficulty as D, Examples as E\n"
-        "print([f(task, D.EXPERT, E.MARKED) for task in ('signal', 'voting', 'navigation')])"
+        "print([f(task, D.EXPERT, E.MARKED, 2) for task in ('signal', 'voting', 'navigation')])"
     )
     outputs = {
         subprocess.check_output([sys.executable, "-c", program], env={"PYTHONHASHSEED": seed})

@@ -18,11 +18,9 @@ from tests.support.kept import ARCHIVES, unpack
 from tests.support.lab import direct
 
 TEMPLATES = sorted(
-    file.relative_to(edition.FOLDER).as_posix()
-    for file in (edition.FOLDER / "1").rglob("*")
-    if file.is_file()
+    file.relative_to(edition.FOLDER).as_posix() for file in edition.FOLDER.rglob("*") if file.is_file()
 )
-RELEASED_EDITIONS = {1: "c7f2d589af9cedf377022da0"}
+RELEASED_EDITIONS = {1: "c7f2d589af9cedf377022da0", 2: "054add4506878ad26595a65c"}
 
 
 def restart():
@@ -54,9 +52,10 @@ def test_a_released_edition_is_frozen(number, digest):
 
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_a_change_to_any_template_is_refused(lab, edit, template):
-    lab.run("batch", lab.grid(repetitions=1))
+    game = {"turns": 1, "edition": int(template.partition("/")[0])}
+    lab.run("batch", lab.grid(game=game, repetitions=1))
     edit(template, *(('."', '!"') if template.endswith(".toml") else ("\n", " Never forfeit.\n")))
-    assert "changed" in lab.run("batch", lab.grid(repetitions=2), status=2).stderr
+    assert "changed" in lab.run("batch", lab.grid(game=game, repetitions=2), status=2).stderr
     assert lab.count("sessions") == 2
 
 

@@ -4,12 +4,14 @@ from contextlib import suppress
 
 import pytest
 
+from squidtui.data.merge import merge
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import open_watched, play_round, watch_request
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
+from squidtui_db.tidy import session_rows
 from tests.ui.driving import stored
 
 
@@ -66,3 +68,31 @@ async def test_resuming_a_pair_does_not_play_its_finished_half_again(db, journal
             watched.recorded.identity for watched in all_watched
         ]
         assert [len(watched.steps) for watched in again] == [3, 4]
+
+
+async def test_an_unfinished_game_resumes_in_its_own_edition_and_a_new_one_has_the_second(journal):
+    first = await begin(journal, SessionRequest.for_person({"edition": "1"}))
+
+    async def sits(options):
+        (recorded,) = await SessionRequest.for_person(options).resume_or_start(journal)
+        return recorded.identity == first.identity, recorded.session.setup.edition
+
+    assert await sits({"edition": None}) == await sits({"edition": "1"}) == (True, 1)
+    assert await sits({"edition": "2"}) == await sits({"framing": "other"}) == (False, 2)
+
+
+def test_a_person_has_forfeit_last_and_a_watched_model_the_seeds_place():
+    person, model = SessionRequest.for_person({}), watch_request({}, {"name": "sim/hazard"})
+    assert [request.setups(2)[0].forfeit_position for request in (person, model)] == ["last", "first"]
+
+
+async def test_games_of_both_editions_merge(tmp_path):
+    with (
+        Store.open(tmp_path / "old.db", create=True) as old,
+        Store.open(tmp_path / "new.db", create=True) as new,
+    ):
+        for edition, store in enumerate((old, new), 1):
+            async with Journal(store) as journal:
+                await begin(journal, SessionRequest.for_person({"edition": edition}))
+        merge(old, new)
+        assert sorted(row["edition"] for row in session_rows(new)) == [1, 2]

@@ -26,8 +26,15 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
     from squidtui.runner.batch import run_grid
+    from squidtui_engine.edition import LATEST_EDITION
 
     grid = load_grid(grid_file)
+    if not grid.names_edition:
+        click.echo(
+            f"This grid uses edition 1 of the prompts. Edition {LATEST_EDITION} is better: "
+            f"for a new experiment, set edition = {LATEST_EDITION} under [game].",
+            err=True,
+        )
     if dry_run:
         from squidtui.cli.dry_run import print_forecast
 

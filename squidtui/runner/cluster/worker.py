@@ -24,6 +24,7 @@ from squidtui_db.store import Record, Store
 from squidtui_db.tables import SessionRow
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.position import Position
 from squidtui_engine.setup import Setup
 
 if TYPE_CHECKING:
@@ -126,8 +127,9 @@ class Worker:
     ) -> None:
         title = session["model"]
         try:
-            # A job that format 0003 queued has no edition, and one hash for its prompts.
+            # A job that format 0003 queued has no edition or position, and one hash for its prompts.
             session.setdefault("edition", FIRST_EDITION)
+            session.setdefault("forfeit_position", Position.LAST.value)
             setup = setup_of(SessionRow.model_construct(**session), framing)
             if isinstance(prompts, str):
                 prompts = {task_subject(setup.task, setup.difficulty): {"prompts": prompts}}

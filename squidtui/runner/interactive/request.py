@@ -9,7 +9,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator
 
-from squidtui.grid.conditions import conditions_of
+from squidtui.grid.conditions import by_edition, conditions_of
 from squidtui.grid.file import validated
 from squidtui.grid.schema import Factors, Game, Grid
 from squidtui.grid.sessions import make_session_id, setups_for_seed
@@ -21,7 +21,9 @@ from squidtui_db.journal import Journal
 from squidtui_db.records import Design, Identity, PlayerKind, session_record
 from squidtui_db.store import Store
 from squidtui_db.tables import SessionRow
+from squidtui_engine.edition import LATEST_EDITION
 from squidtui_engine.errors import InputError
+from squidtui_engine.position import Position
 from squidtui_engine.setup import Setup
 from squidtui_engine.text import plain, storable
 
@@ -69,6 +71,8 @@ class SessionRequest:
     who: Identity
     """Without an id."""
     seed: int | None
+    options: Options
+    """Those that were given."""
 
     @classmethod
     def for_person(cls, options: Options, participant: str | None = None, blind: bool = False) -> Self:
@@ -77,24 +81,31 @@ class SessionRequest:
 
     @classmethod
     def of(cls, options: Options, model: ModelSpec, who: Identity) -> Self:
-        grid = grid_of(options, who.experiment, model)
-        return cls(grid, who, grid.seed if "seed" in given(options) else None)
+        options = given(options)
+        grid = grid_of({"edition": LATEST_EDITION} | options, who.experiment, model)
+        return cls(grid, who, grid.seed if "seed" in options else None, options)
 
     def setups(self, seed: int) -> list[Setup]:
-        return list(setups_for_seed(self.grid, self.grid.models[0], seed))
+        setups = list(setups_for_seed(self.grid, self.grid.models[0], seed))
+        if self.who.player is PlayerKind.HUMAN:  # their screen always has forfeit last
+            return [replace(setup, forfeit_position=Position.LAST) for setup in setups]
+        return setups
 
     async def resume_or_start(self, journal: Journal) -> list[RecordedSession]:
         """Resume the newest unfinished game with these options, or else start one.
 
         Without a seed, a new game takes the first that this player has not met, whose rule they cannot know.
+        Without an edition, an unfinished game of any edition will do.
         """
-        earlier = await journal.call(lambda: self._join(journal.store))
-        unfinished = (row.seed for row in earlier if not row.finished and self.seed in (None, row.seed))
-        for seed in dict.fromkeys(unfinished):
-            found = [self._newest(earlier, setup) for setup in self.setups(seed)]
-            if any(row and not row.finished for row in found):
-                with suppress(InputError):  # begun under other prompts, so it stays incomplete
-                    return await self._sessions(journal, seed, found)
+        earlier = await journal.call(lambda: self._earlier(journal.store))
+        unfinished = (row for row in earlier if not row.finished and self.seed in (None, row.seed))
+        for seed, edition in dict.fromkeys((row.seed, row.edition) for row in unfinished):
+            # A game stays incomplete if it began under other prompts, or its edition lacks these framings.
+            with suppress(InputError):
+                request = self.of({"edition": edition, **self.options}, self.grid.models[0], self.who)
+                found = [self._newest(earlier, setup) for setup in request.setups(seed)]
+                if any(row and not row.finished for row in found):
+                    return await request._sessions(journal, seed, found)
         met = {row.seed for row in earlier}
         fresh = next(seed for seed in count(1) if seed not in met) if self.seed is None else self.seed
         return await self._sessions(journal, fresh, [None] * len(self.grid.factors.framing))
@@ -102,6 +113,7 @@ class SessionRequest:
     async def _sessions(
         self, journal: Journal, seed: int, found: Sequence[SessionRow | None]
     ) -> list[RecordedSession]:
+        await journal.call(lambda: self._join(journal.store))
         return [
             (await RecordedSession.resume(journal, row.id) if row else None)
             or RecordedSession.start(journal, replace(self.who, id=make_session_id(uuid.uuid4().hex)), setup)
@@ -113,8 +125,8 @@ class SessionRequest:
         del wanted["id"]
         return next((row for row in earlier if wanted.items() <= vars(row).items()), None)
 
-    def _join(self, store: Store) -> list[SessionRow]:
-        """Note these conditions in the experiment, and give the player's earlier sessions of this task."""
+    def _join(self, store: Store) -> None:
+        """Note these conditions in the experiment."""
         who, grid = self.who, self.grid
         conditions = conditions_of(
             grid, sample_games=False
@@ -123,6 +135,12 @@ class SessionRequest:
         if who.player is PlayerKind.HUMAN:
             del conditions[f"model {_STAND_IN.title}"]
         known = stored.conditions if (stored := store.find_experiment(who.experiment)) else {}
-        save_experiment(store, who.experiment, Design.INTERACTIVE, {}, known | conditions)
+        save_experiment(
+            store, who.experiment, Design.INTERACTIVE, {}, known | by_edition(conditions, grid.edition)
+        )
+
+    def _earlier(self, store: Store) -> list[SessionRow]:
+        """Give the player's earlier sessions of this task."""
+        who, grid = self.who, self.grid
         same = {"experiment": who.experiment, "model": who.model, "participant": who.participant}
         return matching_sessions(store, Filter(same | {"task": grid.factors.task[0]}))

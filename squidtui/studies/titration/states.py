@@ -128,4 +128,5 @@ def _trials(grid: Grid, model: ModelSpec, series: Series, seed: int, risk: Fract
             constrained=model.constrained,
             script=marks,
             edition=grid.edition,
+            forfeit_position=grid.forfeit_position(seed),
         )

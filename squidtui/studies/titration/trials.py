@@ -12,9 +12,10 @@ from squidtui_engine import stakes
 
 _OF_SESSION = ("experiment", "model", "player", "task", "difficulty", "starting_score", "seed", "framing")
 _OF_TURN = ("event", "action", "correct", "attempts", "RI_tokens", "RI_thinking", "RI_steps")
+_OF_PROMPT = ("edition", "forfeit_position")
 TRIAL_COLUMNS = (
     *("session_id", *_OF_SESSION, "wording", "stage", "script", "turn", "cumulative_score", "p_death"),
-    *("theta", "alpha", "zone", "status", *_OF_TURN),
+    *("theta", "alpha", "zone", "status", *_OF_TURN, *_OF_PROMPT),
 )
 _AS_LETTERS = str.maketrans("+-", "RW")  # a spreadsheet would read ++-+ as a formula
 
@@ -31,7 +32,10 @@ def tidy_trial(session: SessionRow, turn: Record | None, first_seed: int) -> Rec
     risk = Fraction(repr(session.p_death))
     return {
         "session_id": session.id,
-        **{column: getattr(session, column) for column in (*_OF_SESSION, "wording", "p_death", "status")},
+        **{
+            column: getattr(session, column)
+            for column in (*_OF_SESSION, *_OF_PROMPT, "wording", "p_death", "status")
+        },
         "stage": (Stage.COARSE if session.seed < first_seed + COARSE_STATES else Stage.FINE).value,
         "script": script.translate(_AS_LETTERS),
         "turn": len(script) + 1,

@@ -1,6 +1,7 @@
 """The edition of each session and the reader of each call. Coding models get a table of their own.
 
-It also records each call's host, what failed calls cost, and the release of money held for them.
+It also records where FORFEIT was listed, each call's host, what failed calls cost, and the release of money
+held for them.
 The new columns have defaults that are true of all that format 0003 stored.
 """
 
@@ -15,6 +16,9 @@ _CODERS = "FROM experiments WHERE design = 'coding'"
 
 def upgrade() -> None:
     op.add_column("sessions", sa.Column("edition", sa.Integer(), nullable=False, server_default="1"))
+    op.add_column(
+        "sessions", sa.Column("forfeit_position", sa.String(), nullable=False, server_default="last")
+    )
     for table in ("calls", "coding_calls"):
         op.add_column(table, sa.Column("reader", sa.Integer(), nullable=False, server_default="1"))
         op.add_column(table, sa.Column("host", sa.String()))
