@@ -15,7 +15,7 @@ sys.path.insert(0, str(ROOT))  # the tests' driver waits for what is on the scre
 
 from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import new_session
-from squidtui.runner.batch import run_grid
+from squidtui.runner.experiment_run import run_grid
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
 from squidtui.studies.rule_finding.run import Series

@@ -108,7 +108,7 @@ def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":
     """Use a thread of its own, because a notebook's thread already has an event loop."""
     import asyncio
 
-    from squidtui.runner.batch import run_grid
+    from squidtui.runner.experiment_run import run_grid
 
     interrupted = threading.Event()
 

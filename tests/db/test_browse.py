@@ -3,8 +3,8 @@
 import pytest
 
 from squidtui.grid.schema import Grid
-from squidtui.runner.batch import run_grid
 from squidtui.runner.cell_progress import progress
+from squidtui.runner.experiment_run import run_grid
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.studies.rule_finding.run import Series
 from squidtui_db import browse, rule_finding, tidy

@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from squidtui.grid.file import load_grid
-from squidtui.runner.batch import run_grid
+from squidtui.runner.experiment_run import run_grid
 from squidtui.runner.time_limit import ServerClock
 from tests.support.kept import ARCHIVES, unpack
 from tests.support.lab import direct, wait_until

@@ -25,7 +25,7 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
-    from squidtui.runner.batch import run_grid
+    from squidtui.runner.experiment_run import run_grid
     from squidtui_engine.edition import LATEST_EDITION
 
     grid = load_grid(grid_file)

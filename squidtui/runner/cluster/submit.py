@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from squidtui.grid.conditions import task_conditions
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups, identify
-from squidtui.runner.batch import Display
 from squidtui.runner.cluster.worker import GIVEN_UP
 from squidtui.runner.experiment import join_experiment
+from squidtui.runner.experiment_run import Display
 from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run, check_models, exclusive, open_run, release_held
 from squidtui.runner.scheduler import troubled_last

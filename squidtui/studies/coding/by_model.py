@@ -12,8 +12,8 @@ from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
-from squidtui.runner.batch import Display
 from squidtui.runner.caller import Caller
+from squidtui.runner.experiment_run import Display
 from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run, check_models, exclusive, open_run, release_held
 from squidtui.runner.scheduler import Job, ModelScheduler

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from squidtui.grid.schema import MOST_SESSIONS, Grid
-from squidtui.runner.batch import Display, experiment_run
 from squidtui.runner.experiment import check_alike
+from squidtui.runner.experiment_run import Display, experiment_run
 from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
