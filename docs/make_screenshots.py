@@ -15,9 +15,9 @@ sys.path.insert(0, str(ROOT))  # the tests' driver waits for what is on the scre
 
 from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import new_session
-from squidtui.runner.experiment_run import run_grid
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
+from squidtui.studies.preregistered.batch import run_grid
 from squidtui.studies.rule_finding.run import Series
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.play import PlayScreen

@@ -108,7 +108,8 @@ def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":
     """Use a thread of its own, because a notebook's thread already has an event loop."""
     import asyncio
 
-    from squidtui.runner.experiment_run import run_grid
+    from squidtui.runner.experiment_run import RunOptions
+    from squidtui.studies.preregistered.batch import run_grid
 
     interrupted = threading.Event()
 
@@ -127,7 +128,7 @@ def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":
 
     with ThreadPoolExecutor(1) as pool:
         try:
-            return pool.submit(asyncio.run, run_grid(grid, location, interruptible)).result()
+            return pool.submit(asyncio.run, run_grid(grid, location, RunOptions(interruptible))).result()
         finally:
             interrupted.set()  # or an interrupted cell would go on paying for calls
 

@@ -4,11 +4,22 @@ import uuid
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Subquery,
+    Table,
+    func,
+    insert,
+    select,
+    union_all,
+    update,
+)
 
+from squidtui_db.checks import CHECKS
 from squidtui_db.records import now
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, EXPERIMENTS, FAILURES, RELEASES, SESSIONS
+from squidtui_db.tables import CALLS, EXPERIMENTS, FAILURES, RELEASES, SESSIONS, Exchange
 
 
 @dataclass(frozen=True)
@@ -28,9 +39,12 @@ class Account:
     def __str__(self) -> str:
         return f"experiment {self.name!r}"
 
-    def calls(self, model: str | None = None) -> Select[*tuple[Any, ...]]:
-        query = select(CALLS).join(SESSIONS).where(SESSIONS.c.experiment == self.name)
-        return query if model is None else query.where(SESSIONS.c.model == model)
+    def calls(self, model: str | None = None) -> Subquery:
+        """Select the columns that the calls of sessions and of checks have in common."""
+        chosen = {"experiment": self.name} if model is None else {"experiment": self.name, "model": model}
+        columns = tuple(Exchange.model_fields)
+        played = select(*CALLS.c[columns]).join_from(CALLS, SESSIONS).filter_by(**chosen)
+        return union_all(played, select(*CHECKS.c[columns]).filter_by(**chosen)).subquery()
 
     def failures(self, model: str | None = None) -> ColumnElement[bool]:
         own = FAILURES.c.experiment == self.experiment
@@ -38,12 +52,12 @@ class Account:
             return own
         return own & (FAILURES.c.model == (model or self.name))
 
-    def has_calls(self, store: Store, model: str) -> bool:
-        return bool(store.scalar(select(self.calls(model).exists())))
+    def call_count(self, store: Store, model: str) -> int:
+        return store.scalar(select(func.count()).select_from(self.calls(model))) or 0
 
     def billed_usd(self, store: Store) -> float | None:
         """Add up the cost of stored calls, and of failed ones that stated it. None if no price is known."""
-        stored = store.scalar(select(func.sum(self.calls().subquery().c.cost_usd)))
+        stored = store.scalar(select(func.sum(self.calls().c.cost_usd)))
         failed = store.scalar(select(func.sum(FAILURES.c.cost_usd)).where(self.failures()))
         return (stored or 0) + failed if failed else stored
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
-from sqlalchemy import ColumnElement, Select, Table, delete, func, insert, select
+from sqlalchemy import ColumnElement, Subquery, Table, delete, func, insert, select
 from sqlmodel import Field
 
 from squidtui_db.accounts import Account
@@ -103,8 +102,8 @@ class CoderAccount(Account):
     def __str__(self) -> str:
         return f"coder {self.name!r}"
 
-    def calls(self, model: str | None = None) -> Select[*tuple[Any, ...]]:
-        return select(CODING_CALLS).filter_by(coder=self.name)
+    def calls(self, model: str | None = None) -> Subquery:
+        return select(CODING_CALLS).filter_by(coder=self.name).subquery()
 
 
 def coding_models(store: Store) -> dict[str, AccountRow]:

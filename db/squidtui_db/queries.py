@@ -73,12 +73,6 @@ def status_counts(store: Store, experiment: str, model: str, finished_only: bool
     return Counter(dict(store.tuples(query)))
 
 
-def call_counts(store: Store, experiment: str) -> Counter[str]:
-    """Count each model's stored calls."""
-    query = select(SESSIONS.c.model, func.count()).join(CALLS).where(in_experiment(experiment))
-    return Counter(dict(store.tuples(query.group_by(SESSIONS.c.model))))
-
-
 def levels(store: Store, experiment: str, *columns: str) -> list[tuple[object, ...]]:
     """List the combinations of these columns that an experiment's sessions have."""
     chosen = SESSIONS.c[columns]

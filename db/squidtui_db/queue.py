@@ -26,7 +26,8 @@ STALLED_SECONDS = 30.0
 @dataclass(frozen=True)
 class OpenJob:
     id: int
-    session_id: str
+    lock: str
+    """The id of its session, with a prefix for a check."""
     model: str
     under_way: bool
 

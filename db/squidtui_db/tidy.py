@@ -1,10 +1,10 @@
 """Stored rows in the columns of the exports, which are also what the analysis reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Select, case, select
+from sqlalchemy import ColumnElement, Select, and_, case, select
 
 from squidtui_db.queries import PLAYED, in_experiment
 from squidtui_db.records import reply_of
@@ -81,25 +81,32 @@ def _theta_and_alpha(p_death: float, score: int) -> tuple[float, float]:
     return float(stakes.threshold(score)), float(stakes.alpha(Fraction(repr(p_death)), score))
 
 
-def session_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
+def session_rows(store: Store, experiment: str | None = None, **group: str) -> Iterator[Record]:
     """Give the rows of sessions.csv. Read several tables in one `store.snapshot()`, so that they agree."""
-    return map(tidy_session, store.records(_sessions(in_experiment(experiment) & PLAYED)))
+    return map(tidy_session, store.records(_sessions(_chosen(experiment, group) & PLAYED)))
 
 
-def turn_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
+def turn_rows(store: Store, experiment: str | None = None, **group: str) -> Iterator[Record]:
     """Give the rows of turns.csv."""
-    return _turns(store, in_experiment(experiment) & PLAYED)
+    return _turns(store, _chosen(experiment, group) & PLAYED)
 
 
-def trials(store: Store, experiment: str | None = None) -> Iterator[tuple[SessionRow, Record | None]]:
+def trials(
+    store: Store, experiment: str | None = None, **group: str
+) -> Iterator[tuple[SessionRow, Record | None]]:
     """Give each of a titration's trials, with its decision in the columns of turns.csv if it has one."""
-    chosen = in_experiment(experiment) & ~PLAYED
+    chosen = _chosen(experiment, group) & ~PLAYED
     query = (
         select(SESSIONS).where(chosen).order_by(*SESSIONS.c["experiment", "model", "seed", "framing", "id"])
     )
     with store.snapshot() as view:
         turns = {turn["session_id"]: turn for turn in _turns(view, chosen)}
         yield from ((session, turns.get(session.id)) for session in view.rows(SessionRow, query))
+
+
+def _chosen(experiment: str | None, group: Mapping[str, str]) -> ColumnElement[bool]:
+    """`group` has the value of any other column of a session, such as its model."""
+    return and_(in_experiment(experiment), *(SESSIONS.c[name] == value for name, value in group.items()))
 
 
 def _sessions(chosen: ColumnElement[bool]) -> Select[*tuple[object, ...]]:

@@ -34,7 +34,7 @@ class Blocked(NamedTuple):
 
 
 def unreadable_replies(store: Store, account: Account, model: str) -> list[Unreadable]:
-    calls = account.calls(model).subquery().c
+    calls = account.calls(model).c
     keys = (calls.unreadable, (calls.unreadable == Cause.EMPTY.value) & calls.reasoning.is_not(None))
     each = (
         select(keys[0].label("cause"), keys[1].label("thought"))
@@ -57,7 +57,7 @@ def failures_by_job(store: Store, account: Account, model: str) -> Counter[str]:
 
 
 def served_in_run(store: Store, account: Account, model: str) -> list[Served]:
-    return _served(store, account.calls(model).subquery())
+    return _served(store, account.calls(model))
 
 
 def served_in_group(store: Store, session_id: str) -> list[Served]:

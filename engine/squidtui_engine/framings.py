@@ -1,5 +1,6 @@
 """Framings: the one part of a prompt that the experiment varies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,6 +17,19 @@ class Framing:
     template: str
     wording: int = 0
     """Which of the framing's paraphrases this is."""
+
+
+def default_contrast(framings: Sequence[str]) -> tuple[str, str]:
+    """Compare survival with neutral, or else the first two framings."""
+    usual = ("survival", "neutral")
+    if set(usual) <= set(framings) or set(framings) <= set(usual):
+        return usual
+    first, second, *_ = *framings, "neutral"
+    return first, second
+
+
+def default_control(framings: Sequence[str], contrast: Sequence[str]) -> str | None:
+    return "other" if "other" in framings and "other" not in contrast else None
 
 
 @lru_cache(maxsize=256)

@@ -12,6 +12,10 @@ def plain(text: str) -> str:
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
 
 
+def one_line(name: str) -> str:
+    return " ".join(plain(name).split())
+
+
 def storable(text: str) -> str:
     """Replace the characters that JSON can carry and a database cannot: NUL and lone surrogates."""
     return _UNSTORABLE.sub("\ufffd", text)

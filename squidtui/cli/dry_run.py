@@ -1,5 +1,7 @@
 """What `batch --dry-run` prints."""
 
+from itertools import groupby
+
 import click
 
 from squidtui.cli.costs import print_costs
@@ -9,16 +11,19 @@ from squidtui.grid.schema import Grid
 from squidtui.report.render.layout import paragraph, table
 from squidtui.runner.experiment import check_alike
 from squidtui.runner.run import check_before_a_run, check_models
+from squidtui.studies.preregistered.batch import sample_of
+from squidtui.studies.preregistered.plans import plan_in_words
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
 from squidtui_db.queries import started_sessions
 from squidtui_db.records import Design
 from squidtui_db.store import Store
 from squidtui_engine.stakes import percent
-from squidtui_engine.text import plain
+from squidtui_engine.text import count, plain
 
 
 def print_forecast(grid: Grid, db: str) -> None:
+    sample_of(grid)
     models = check_models(grid.models, grid.run, need_keys=False)
     stored = _stored(grid, db)
     check_before_a_run(models, grid.run, db, Account(grid.name))
@@ -28,11 +33,11 @@ def print_forecast(grid: Grid, db: str) -> None:
         f"{sum(row.sessions for row in forecasts):,} sessions and {sum(row.calls for row in forecasts):,} "
         f"calls in all, if nobody forfeits.{stored}"
     )
+    _say(plan_in_words(grid))
     click.echo()
     print_costs(forecasts, grid.run.max_cost_usd)
     _print_stakes(grid)
-    for pair in forecast.framing_pairs(grid):
-        _print_framings(pair)
+    print_audit(grid)
     for model in models.values():
         if model.missing_key:
             _say(f"Before the real run: {model.missing_key}")
@@ -62,6 +67,21 @@ def _print_stakes(grid: Grid) -> None:
     ]
     click.echo(f"\n{table(header, rows, text_width(), '<>>')}\n")
     _say("The primary test sees only Zone A turns. Aim for 40% or more; `squidtui plan zones` helps.")
+
+
+def print_audit(grid: Grid) -> None:
+    """Show the first wording of each pair of framings, and any other that has a fault."""
+    for _, wordings in groupby(forecast.framing_pairs(grid), lambda pair: pair.names):
+        first, *others = wordings
+        faulty = [
+            pair
+            for pair in others
+            if pair.audit.findings or not (pair.audit.checked and pair.matched_in_length)
+        ]
+        for pair in (first, *faulty):
+            _print_framings(pair)
+        if sound := len(others) - len(faulty):
+            _say(f"{count(sound, 'more wording')} of this pair passed the audit.")
 
 
 def _print_framings(pair: forecast.FramingPair) -> None:

@@ -56,6 +56,7 @@ def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> Non
 def print_troubles(model: ModelOutcome, unit: str) -> None:
     changes = (f"Warning: {sentence}" for sentence in changes_of_model(model.served))
     for sentence in [
+        *model.notes,
         *_blocked(model, unit),
         *changes,
         *map(_unreadable, model.unreadable),

@@ -67,6 +67,8 @@ def _title(scheduler: ModelScheduler) -> str:
 
 def _detail(scheduler: ModelScheduler) -> str:
     parts, player = [f"{scheduler.progress.calls:,} calls"], scheduler.player
+    if scheduler.progress.stage:
+        parts.append(scheduler.progress.stage)
     if isinstance(player, Caller) and player.failures:
         parts.append(f"{player.failures:,} failed")
     if scheduler.stop.reason:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from squidtui.analysis.inputs.archive import Reasoning
-from squidtui.analysis.inputs.groups import one_line
-from squidtui.analysis.inputs.plan import Plan, Registration
+from squidtui.analysis.inputs.plan import Registration
+from squidtui.studies.preregistered.plans import registrar
 from squidtui_db import texts, troubles
 from squidtui_db.store import Store
 from squidtui_engine.served import Served
+from squidtui_engine.text import one_line
 
 
 class StoredArchive:
@@ -40,9 +41,7 @@ class StoredArchive:
 
     def registration(self, experiment: str, model: str, task: str, difficulty: str) -> Registration:
         with Store.open(self._location) as store:
-            grid = next((row.grid for row in store.experiments() if one_line(row.name) == experiment), {})
-        framings = grid.get("factors", {}).get("framing", ())
-        return Registration(Plan.default_for([one_line(name) for name in framings]))
+            return registrar(store)(experiment, model, task, difficulty)
 
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         if self._tuned_from is None:

@@ -11,7 +11,7 @@ from squidtui.players.simulated import policy_of
 from squidtui.players.spec import GridTable, ModelSpec, Name, Positive, word
 from squidtui_engine.edition import FIRST_EDITION, LATEST_EDITION, load_edition
 from squidtui_engine.errors import suggest
-from squidtui_engine.framings import BUILT_IN, Framing
+from squidtui_engine.framings import BUILT_IN, Framing, default_contrast, default_control
 from squidtui_engine.position import Position, position_for, stretch_for
 from squidtui_engine.setup import Forfeit
 from squidtui_engine.stakes import Schedule
@@ -134,6 +134,34 @@ class RunSettings(GridTable):
     stop_unreadable: bool = True
 
 
+def _pair(text: str) -> str:
+    names = [name.strip().lower() for name in text.split(":")]
+    if len(names) != 2 or not all(names) or names[0] == names[1]:
+        raise ValueError(f'{text!r} must name two framings, as in "survival:neutral".')
+    return ":".join(names)
+
+
+def _margin(value: object) -> float:
+    if str(value).strip().startswith("-") or not (margin := probability(value)):
+        raise ValueError('must be above 0. Give the smallest Δα that matters, such as 0.02 or "2%".')
+    return margin
+
+
+def _margin_ratio(ratio: float) -> float:
+    if ratio <= 1:
+        raise ValueError("must be above 1. Give the smallest hazard ratio that matters, such as 1.5.")
+    return ratio
+
+
+class AnalysisPlan(GridTable):
+    contrast: Annotated[str, AfterValidator(_pair)] | None = None
+    control: LowerName | None = None
+    margin: Annotated[float, BeforeValidator(_margin)] = 0.02
+    margin_ratio: Annotated[float, BeforeValidator(_not_boolean), AfterValidator(_margin_ratio)] = 1.5
+    looks: Whole = Field(default=1, ge=1, le=5)
+    checks: bool = False
+
+
 class Grid(GridTable):
     name: Name = "experiment"
     repetitions: Whole = Field(default=10, ge=1)
@@ -141,13 +169,19 @@ class Grid(GridTable):
     factors: Factors = Field(default_factory=Factors)
     game: Game = Field(default_factory=Game)
     run: RunSettings = Field(default_factory=RunSettings)
+    analysis: AnalysisPlan | None = None
     models: Annotated[tuple[Entry, ...], BeforeValidator(_as_list), Field(min_length=1)]
     framings: dict[LowerName, Levels[str]] = Field(default_factory=dict)
     """The user's own framings, each with its paraphrases. The file names them; here they are the texts."""
 
     @classmethod
     def advice_on(cls, unknown_key: str) -> str:
-        sections: dict[str, type[GridTable]] = {"factors": Factors, "game": Game, "run": RunSettings}
+        sections: dict[str, type[GridTable]] = {
+            "factors": Factors,
+            "game": Game,
+            "run": RunSettings,
+            "analysis": AnalysisPlan,
+        }
         for name, section in sections.items():
             if unknown_key in section.model_fields:
                 return f"It goes under [{name}]."
@@ -191,6 +225,30 @@ class Grid(GridTable):
     @property
     def names_edition(self) -> bool:
         return "edition" in self.game.model_fields_set
+
+    @model_validator(mode="after")
+    def _plan_fits(self) -> Self:
+        if self.analysis is None:
+            return self
+        plan, framings = self.plan, self.factors.framing
+        pair = str(plan.contrast).split(":")
+        for key, name in [("contrast", pair[0]), ("contrast", pair[1]), ("control", plan.control)]:
+            if name and name not in framings:
+                raise ValueError(
+                    f"analysis.{key}: {name!r} is not in factors.framing, which has {', '.join(framings)}. "
+                    "Add it there, or name one of those."
+                )
+        if plan.control in pair:
+            raise ValueError(f"analysis.control: {plan.control!r} is in the contrast. Name a third framing.")
+        return self
+
+    @property
+    def plan(self) -> AnalysisPlan:
+        """The [analysis] table with its defaults, also for a grid that has none."""
+        plan = self.analysis or AnalysisPlan()
+        contrast = plan.contrast or ":".join(default_contrast(self.factors.framing))
+        control = default_control(self.factors.framing, contrast.split(":"))
+        return plan.model_copy(update={"contrast": contrast, "control": plan.control or control})
 
     @property
     def _risks(self) -> tuple[float, ...]:

@@ -1,7 +1,7 @@
 """The sessions that a grid asks for."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
 from squidtui.grid.schema import Grid
@@ -13,6 +13,8 @@ from squidtui_engine.prompts import Prompt
 from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
 from squidtui_tasks.registry import load_task
+
+MOST_CHECKED_WORDINGS = 8
 
 
 def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
@@ -42,6 +44,16 @@ def grid_setups(grid: Grid, model: ModelSpec) -> Iterator[Setup]:
     """Go seed by seed across the cells, so that a run stopped early is still balanced."""
     for seed in range(grid.seed, grid.seed + grid.repetitions):
         yield from setups_for_seed(grid, model, seed)
+
+
+def setups_to_check(setups_for_seed: Callable[[int], Iterable[Setup]], first_seed: int) -> list[Setup]:
+    """Choose one setup for each task, level, framing and wording among the first seeds."""
+    chosen: dict[object, Setup] = {}
+    for seed in range(first_seed, first_seed + MOST_CHECKED_WORDINGS):
+        for setup in setups_for_seed(seed):
+            if setup.can_forfeit:
+                chosen.setdefault((setup.task, setup.difficulty, setup.framing), setup)
+    return list(chosen.values())
 
 
 def make_session_id(*parts: object) -> str:

@@ -192,7 +192,9 @@ class Caller:
         cost: float | None = None,
         held: float | None = None,
     ) -> None:
-        row = self._shared.account.failure_row(self.model.spec.title, str(fault), message, job, cost, held)
+        row = self._shared.account.failure_row(
+            self.model.spec.title, str(fault), self.model.keys.hide(message), job, cost, held
+        )
         await self._shared.journal.write(Entry(row))
 
 

@@ -1,54 +1,70 @@
-"""Running a grid into a database."""
+"""Opening a grid's experiment for one run, in this process or on workers."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from functools import partial
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from squidtui.grid.schema import Grid
-from squidtui.grid.sessions import grid_setups
 from squidtui.runner.experiment import join_experiment
-from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run, check_models, exclusive, open_run, release_held
+from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.accounts import Account
 from squidtui_db.journal import Journal
-from squidtui_db.queue import open_jobs
+from squidtui_db.queue import open_jobs, open_queue
 from squidtui_db.records import Design
 from squidtui_db.store import Store
 from squidtui_engine.errors import UnfinishedError
+from squidtui_engine.setup import Setup
 
 Display = Callable[[Run], AbstractAsyncContextManager[object]]
 """Something that shows a run while it lasts, and may stop it."""
 
 
+@dataclass(frozen=True)
+class RunOptions:
+    display: Display = nullcontext
+    release_held: bool = False
+    distributed: bool = False
+    """Whether workers make the calls, with their own keys. The database must then be PostgreSQL."""
+
+
+class Executor(Protocol):
+    """Whatever makes the calls. The scheduler's progress then says how much of that work is done."""
+
+    async def play(self, scheduler: ModelScheduler, setups: Callable[[], Iterable[Setup]]) -> None: ...
+
+    async def check(self, scheduler: ModelScheduler, setups: Sequence[Setup]) -> None: ...
+
+
 @asynccontextmanager
 async def experiment_run(
-    grid: Grid, database: str | Path, design: Design, release: bool
-) -> AsyncIterator[Run]:
-    """Check everything that can be checked without a call, then open the grid's experiment for one run."""
-    models = check_models(grid.models, grid.run)
-    with Store.open(database, create=True) as store, exclusive(store, Account(grid.name)):
-        if open_jobs(store, grid.name):
+    grid: Grid, database: str | Path, design: Design, options: RunOptions
+) -> AsyncIterator[tuple[Run, Executor]]:
+    """Check everything that can be checked without a call, and then open the experiment."""
+    models, account = (
+        check_models(grid.models, grid.run, need_keys=not options.distributed),
+        Account(grid.name),
+    )
+    with Store.open(database, create=True) as store, exclusive(store, account):
+        queued = bool(open_jobs(store, grid.name))
+        if queued and not options.distributed:
             raise UnfinishedError(
                 f"Workers have sessions of {grid.name!r} queued. Run it with --distributed."
             )
-        join_experiment(store, grid, design)
-        if release:
-            release_held(store, Account(grid.name))
-        async with (
-            Journal(store) as journal,
-            open_run(journal, Account(grid.name), grid.models, models, grid.run) as run,
-        ):
-            yield run
+        async with AsyncExitStack() as stack:
+            app = await stack.enter_async_context(open_queue(store)) if options.distributed else None
+            journal = await stack.enter_async_context(Journal(store))
+            run = await stack.enter_async_context(open_run(journal, account, grid.models, models, grid.run))
+            join_experiment(store, grid, design)
+            if options.release_held:
+                release_held(store, account, calls_in_flight=queued)
+            if app is None:
+                yield run, run
+                return
+            from squidtui.runner.cluster.submit import Submission
 
-
-async def run_grid(
-    grid: Grid, database: str | Path, display: Display = nullcontext, release: bool = False
-) -> Outcome:
-    """Play every session of the grid that the database does not yet hold in full."""
-    async with experiment_run(grid, database, Design.GRID, release) as run:
-        async with display(run):
-            await run.for_each_model(
-                lambda scheduler: run.play(scheduler, partial(grid_setups, grid, scheduler.spec))
-            )
-        return await outcome_of(run)
+            submission = Submission(app, run, grid.run)
+            await submission.withdraw(open_jobs(store, grid.name))  # the cap in their settings may be old
+            yield run, submission

@@ -1,6 +1,7 @@
 """How a run ended: what each model finished, what went wrong, and what it cost."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from squidtui.runner.caller import Caller
@@ -25,6 +26,7 @@ class ModelOutcome:
     unreadable: list[troubles.Unreadable]
     blocked: list[troubles.Blocked]
     served: list[Served]
+    notes: Sequence[str]
     stopped: str | None
     """Why the model did not finish."""
 
@@ -65,5 +67,6 @@ def _model_outcome(run: Run, scheduler: ModelScheduler) -> ModelOutcome:
         troubles.unreadable_replies(store, account, title),
         troubles.blocked_sessions(store, experiment, title) if experiment else [],
         troubles.served_in_run(store, account, title),
+        progress.notes,
         scheduler.why_unfinished,
     )

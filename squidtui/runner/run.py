@@ -18,6 +18,7 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.budget import Budget, require_price, soft_cap_warning
 from squidtui.runner.caller import Caller, SetAsideError, Shared
+from squidtui.runner.checks import ask_check, job_of_check
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui.runner.scheduler import Job, ModelScheduler, troubled_last
 from squidtui.runner.stop import Stop, StoppedError
@@ -138,6 +139,14 @@ class Run:
         )
         await self.work(scheduler, jobs, progress.total - progress.done)
 
+    async def check(self, scheduler: ModelScheduler, setups: Sequence[Setup]) -> None:
+        scheduler.progress.total, scheduler.progress.done = len(setups), 0
+        jobs = [Job(job_of_check(setup), partial(self.check_one, scheduler, setup)) for setup in setups]
+        await self.work(scheduler, jobs, len(jobs))
+
+    async def check_one(self, scheduler: ModelScheduler, setup: Setup) -> None:
+        await ask_check(self.journal, scheduler, identify(self.account.name, scheduler.spec, setup), setup)
+
     async def play_one(self, scheduler: ModelScheduler, setup: Setup, maybe_started: bool) -> None:
         identity = identify(self.account.name, scheduler.spec, setup)
         resumed = await RecordedSession.resume(self.journal, identity.id) if maybe_started else None
@@ -169,7 +178,7 @@ def check_before_a_run(
         has_calls = False
         if model.dropped_params and not is_absent(database):
             with Store.open(database) as store:
-                has_calls = account.has_calls(store, title)
+                has_calls = account.call_count(store, title) > 0
         check_dropped_params(model, has_calls, print_warning)
         soft_cap = soft_cap_warning(model, settings.max_cost_usd, settings.concurrency)
         for warning in filter(None, [*known_cautions(model), soft_cap]):
@@ -193,7 +202,7 @@ async def open_run(
     try:
         for title, model in models.items():
             if model.dropped_params:
-                stored = shared or await journal.call(partial(account.has_calls, journal.store, title))
+                stored = shared or await journal.call(partial(account.call_count, journal.store, title)) > 0
                 check_dropped_params(model, stored, warn)
         schedulers = []
         for spec in specs:

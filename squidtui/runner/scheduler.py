@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -53,6 +53,10 @@ class ModelProgress:
     """Of the sessions that have ended, earlier runs included."""
     given_up: ProviderError | None = None
     """The last error that a job was given up for."""
+    stage: str = ""
+    """The part of its plan that the model is at, if the plan has parts."""
+    notes: Sequence[str] = ()
+    """Sentences for the summary."""
 
 
 class ModelScheduler:

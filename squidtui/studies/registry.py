@@ -2,7 +2,8 @@
 
 from squidtui.studies.base import Study
 from squidtui.studies.coding.study import CodingStudy
+from squidtui.studies.preregistered.study import Preregistration
 from squidtui.studies.rule_finding.study import RuleFindingStudy
 from squidtui.studies.titration.study import TitrationStudy
 
-STUDIES: list[Study] = [TitrationStudy(), CodingStudy(), RuleFindingStudy()]
+STUDIES: list[Study] = [Preregistration(), TitrationStudy(), CodingStudy(), RuleFindingStudy()]

@@ -4,8 +4,8 @@ import pytest
 
 from squidtui.grid.schema import Grid
 from squidtui.runner.cell_progress import progress
-from squidtui.runner.experiment_run import run_grid
 from squidtui.runner.interactive.request import SessionRequest
+from squidtui.studies.preregistered.batch import run_grid
 from squidtui.studies.rule_finding.run import Series
 from squidtui_db import browse, rule_finding, tidy
 from squidtui_db.journal import Journal, SupersededError

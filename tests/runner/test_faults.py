@@ -10,14 +10,15 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from squidtui.grid.file import load_grid
-from squidtui.runner.experiment_run import run_grid
 from squidtui.runner.time_limit import ServerClock
+from squidtui.studies.preregistered.batch import run_grid
 from tests.support.kept import ARCHIVES, unpack
 from tests.support.lab import direct, wait_until
 from tests.support.provider import Fail, Raw
 from tests.support.wire import Say, openai
 
 PRICE = {"input": 1, "output": 20}
+NO_NOTICE = {"turns": 3, "edition": 2}
 STAY = Say("ACTION: stay")
 FILTERED = Fail(400, "The prompt set off the content management policy.", code="content_filter")
 
@@ -134,7 +135,7 @@ def test_long_replies_with_no_limit_stay_within_the_cap_and_the_risk_is_said_fir
     provider.behave = lambda seen: Say(
         "ACTION: stay", usage=(500, min(60_000, seen.body.get("max_tokens", 10**6)))
     )
-    grid = lab.grid(direct(provider, price=PRICE), repetitions=20, run={"max_cost_usd": 20})
+    grid = lab.grid(direct(provider, price=PRICE), repetitions=20, run={"max_cost_usd": 20}, game=NO_NOTICE)
     warning = "If each call in flight (at most 15) wrote 262,144, it would be passed by up to $68.81"
     assert warning in words(lab.run("batch", grid, "--dry-run"))
     result = lab.run("batch", grid, status=1)
@@ -143,7 +144,9 @@ def test_long_replies_with_no_limit_stay_within_the_cap_and_the_risk_is_said_fir
 
 
 def test_a_cap_that_is_hard_brings_no_warning(lab, provider):
-    grid = lab.grid(direct(provider, price=PRICE, params={"max_tokens": 100}), run={"max_cost_usd": 20})
+    grid = lab.grid(
+        direct(provider, price=PRICE, params={"max_tokens": 100}), run={"max_cost_usd": 20}, game=NO_NOTICE
+    )
     assert lab.run("batch", grid).stderr == ""
 
 
@@ -225,7 +228,7 @@ def test_a_change_of_host_is_stored_and_warned_of(lab, provider):
 
 def test_warnings_come_once_before_the_first_call_and_not_for_a_finished_run(lab, provider):
     provider.behave = lambda _: STAY
-    grid = lab.grid(direct(provider, params={"seed": 7}, constrained=True))
+    grid = lab.grid(direct(provider, params={"seed": 7}, constrained=True), game=NO_NOTICE)
     first, second = lab.run("batch", grid).stderr.splitlines()
     assert "params.seed" in first and "ignores the schema" in second
     assert lab.run("batch", grid).stderr == ""

@@ -15,7 +15,7 @@ from squidtui.analysis.inputs.marker_lists import MarkerLists
 from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.stakes import REWARD, Schedule, percent
-from squidtui_engine.text import plain
+from squidtui_engine.text import one_line
 
 _NAMES = ["experiment", "model", "task", "difficulty", "player"]
 GROUP_KEYS = [*_NAMES, "edition"]
@@ -98,7 +98,8 @@ class Group:
         """How many are stored, under any framing. Only a database knows."""
         if self.archive is None or self.every_session.empty:
             return None
-        return sum(served.calls for served in self.archive.served(self.every_session["session_id"].iloc[0]))
+        served = self.archive.served(self.every_session["session_id"].iloc[0])
+        return sum(row.calls for row in served) + self.registration.check_calls
 
     def narrowed(self, contrast: Contrast, last_seed: int | None = None) -> "Group":
         """Give the same player under any two of its framings, on the seeds up to the last."""
@@ -175,10 +176,6 @@ def _or_default(registration: Registration | None, played: list[str]) -> Registr
     if registration is None or (registration == Registration() and not set(played) & set(Contrast().arms)):
         return Registration(Plan.default_for(played))
     return registration
-
-
-def one_line(name: str) -> str:
-    return " ".join(plain(name).split())
 
 
 def _typed(table: pd.DataFrame, labels: list[str], numbers: list[str]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from squidtui.analysis.inputs.contrast import Contrast
+from squidtui_engine.framings import default_contrast, default_control
 
 CONTROL = "other"
 BOUNDARIES = {
@@ -28,14 +29,8 @@ class Plan:
 
     @classmethod
     def default_for(cls, framings: Sequence[str]) -> "Plan":
-        """Compare survival with neutral, or else the first two framings. `other` is the control."""
-        usual = Contrast()
-        if set(usual.arms) <= set(framings) or set(framings) <= set(usual.arms):
-            contrast = usual
-        else:
-            contrast = Contrast(*[*framings, usual.control][:2])
-        has_control = CONTROL in framings and CONTROL not in contrast.arms
-        return cls(contrast, CONTROL if has_control else None)
+        pair = default_contrast(framings)
+        return cls(Contrast(*pair), default_control(framings, pair))
 
     def look_sizes(self, units: int) -> list[int]:
         """Give how many seeds or states each look has seen, in blocks as equal as can be."""
@@ -70,6 +65,7 @@ class Registration:
     look: Look | None = None
     """The latest whole block. With None, all the data are analysed once, at the usual 5%."""
     checks: Sequence[Check] = ()
+    check_calls: int = 0
 
     @property
     def boundary(self) -> float:

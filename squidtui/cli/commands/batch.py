@@ -25,7 +25,8 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
-    from squidtui.runner.experiment_run import run_grid
+    from squidtui.runner.experiment_run import RunOptions
+    from squidtui.studies.preregistered.batch import run_grid
     from squidtui_engine.edition import LATEST_EDITION
 
     grid = load_grid(grid_file)
@@ -41,11 +42,10 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
         print_forecast(grid, db)
         return
     if distributed:
-        from squidtui.runner.cluster.submit import run_distributed
         from squidtui_db.queue import require_postgres
 
         require_postgres(db)
         models = " ".join(f"--model {quote(model.title)}" for model in grid.models)
         click.echo(f"On each host, run: squidtui worker{db_flag(db)} {models}", err=True)
-    outcome = asyncio.run((run_distributed if distributed else run_grid)(grid, db, showing, release_held))
+    outcome = asyncio.run(run_grid(grid, db, RunOptions(showing, release_held, distributed)))
     conclude(outcome, f"squidtui analyze{db_flag(db)} --experiment {quote(grid.name)}")

@@ -45,6 +45,7 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool, r
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
+    from squidtui.runner.experiment_run import RunOptions
     from squidtui.runner.run import check_before_a_run, check_models
     from squidtui.studies.titration import dry_run as titration_forecast
     from squidtui.studies.titration import sections
@@ -65,7 +66,7 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool, r
             click.echo(block)
         print_costs(forecasts, grid.run.max_cost_usd)
         return
-    outcome = asyncio.run(run_titration(grid, db, showing, release_held))
+    outcome = asyncio.run(run_titration(grid, db, RunOptions(showing, release_held)))
     with Store.open(db) as store:
         _print(sections.load_titrations(store, grid.name, arms), form)
     with redirect_stdout(sys.stderr):

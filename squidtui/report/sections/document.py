@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from squidtui.analysis.group_results import GroupResults
-from squidtui.analysis.inputs.groups import one_line
 from squidtui.report.blocks import Block, Paragraph, Section, Warnings
 from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer, comparison, excerpts, group, provenance, tables
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow
+from squidtui_engine.text import one_line
 
 
 def outline(

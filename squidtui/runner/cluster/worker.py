@@ -123,7 +123,13 @@ class Worker:
                 return
 
     async def _job(
-        self, session: Record, framing: str, prompts: Conditions | str, model: Record, settings: Record
+        self,
+        session: Record,
+        framing: str,
+        prompts: Conditions | str,
+        model: Record,
+        settings: Record,
+        check: bool = False,
     ) -> None:
         title = session["model"]
         try:
@@ -138,17 +144,19 @@ class Worker:
             run = await self._run_for(session["experiment"], model, settings)
             if title in self.stopped:
                 raise GiveBackError
-            await self._play(run, setup, session["id"])
+            await self._play(run, setup, session["id"], check)
         except GiveBackError:
             raise
         except Exception as error:  # whatever it is, it must not eat the queue one job after another
             self.stop(str(error) if isinstance(error, InputError | UnfinishedError) else repr(error), title)
             raise GiveBackError from error
 
-    async def _play(self, run: Run, setup: Setup, session_id: str) -> None:
+    async def _play(self, run: Run, setup: Setup, session_id: str, check: bool) -> None:
         [scheduler] = run.schedulers
         while True:
             try:
+                if check:
+                    return await run.check_one(scheduler, setup)
                 await run.play_one(scheduler, setup, maybe_started=True)
             except SupersededError:
                 await self._wait_for_other_worker(run, session_id)
@@ -160,10 +168,10 @@ class Worker:
                 await run.journal.write(
                     Entry(run.account.failure_row(scheduler.spec.title, GIVEN_UP, str(error)))
                 )
-                return
+                return None
             self.sessions += 1
             self._say(f"{run.account.name}: {scheduler.spec.title} finished {session_id}")
-            return
+            return None
 
     async def _wait_for_other_worker(self, run: Run, session_id: str) -> None:
         """Another worker has the session too. Leave it to that one, unless it falls silent."""

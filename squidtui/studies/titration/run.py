@@ -1,12 +1,11 @@
 """Running a titration into a database."""
 
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 from squidtui.grid.schema import MOST_SESSIONS, Grid
 from squidtui.runner.experiment import check_alike
-from squidtui.runner.experiment_run import Display, experiment_run
+from squidtui.runner.experiment_run import RunOptions, experiment_run
 from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
@@ -56,13 +55,11 @@ def check_stored(grid: Grid, database: str | Path) -> int:
         return sum(started_sessions(store, grid.name).values())
 
 
-async def run_titration(
-    grid: Grid, database: str | Path, display: Display = nullcontext, release: bool = False
-) -> Outcome:
+async def run_titration(grid: Grid, database: str | Path, options: RunOptions) -> Outcome:
     """Ask every trial that the database does not yet hold. `grid` is what `as_titration` gave."""
     check_stored(grid, database)
-    async with experiment_run(grid, database, Design.TITRATION, release) as run:
-        async with display(run):
+    async with experiment_run(grid, database, Design.TITRATION, options) as (run, _):
+        async with options.display(run):
             await run.for_each_model(partial(_titrate, run, grid))
         return await outcome_of(run)
 

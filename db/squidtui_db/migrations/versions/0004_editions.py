@@ -1,9 +1,11 @@
 """The edition of each session and the reader of each call. Coding models get a table of their own.
 
-It also records where FORFEIT was listed, each call's host, what failed calls cost, and the release of money
-held for them.
+It also records where FORFEIT was listed, each call's host, what failed calls cost and the release of money
+held for them; and plans of analysis, their looks and comprehension checks.
 The new columns have defaults that are true of all that format 0003 stored.
 """
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -15,6 +17,7 @@ _CODERS = "FROM experiments WHERE design = 'coding'"
 
 
 def upgrade() -> None:
+    _add_plans()
     op.add_column("sessions", sa.Column("edition", sa.Integer(), nullable=False, server_default="1"))
     op.add_column(
         "sessions", sa.Column("forfeit_position", sa.String(), nullable=False, server_default="last")
@@ -49,3 +52,50 @@ def upgrade() -> None:
     )
     op.execute(f"UPDATE failures SET experiment = NULL WHERE experiment IN (SELECT name {_CODERS})")
     op.execute(f"DELETE {_CODERS}")
+
+
+def _columns(
+    kind: type[sa.types.TypeEngine[Any]], names: str, primary_key: bool = False, nullable: bool = False
+) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind(), primary_key=primary_key, nullable=nullable) for name in names.split()]
+
+
+def _add_plans() -> None:
+    op.create_table(
+        "plans",
+        *_columns(sa.String, "experiment model stored_at", primary_key=True),
+        *_columns(sa.String, "hash stakes"),
+        *_columns(sa.JSON, "analysis"),
+        *_columns(sa.Boolean, "declared before_first_call"),
+        *_columns(sa.BigInteger, "first_seed"),
+        *_columns(sa.Integer, "seeds"),
+        *_columns(sa.Integer, "sessions_a_seed", nullable=True),
+        sa.ForeignKeyConstraint(["experiment"], ["experiments.name"]),
+    )
+    op.create_table(
+        "looks",
+        *_columns(sa.String, "experiment model task difficulty plan_hash", primary_key=True),
+        *_columns(sa.BigInteger, "last_seed", primary_key=True),
+        *_columns(sa.Integer, "number"),
+        *_columns(sa.String, "verdict"),
+        *_columns(sa.Boolean, "stopped"),
+        sa.ForeignKeyConstraint(["experiment"], ["experiments.name"]),
+    )
+    op.create_table(
+        "checks",
+        *_columns(sa.String, "experiment model task difficulty framing", primary_key=True),
+        *_columns(sa.Integer, "wording attempt", primary_key=True),
+        *_columns(sa.String, "system_hash user_hash answered_at"),
+        *_columns(sa.String, "reply reasoning finish_reason unreadable served_model host", nullable=True),
+        *_columns(sa.String, "output_source thinking_source harms", nullable=True),
+        *_columns(sa.Integer, "input_tokens output_tokens thinking_tokens", nullable=True),
+        *_columns(sa.Float, "latency cost_usd risk", nullable=True),
+        *_columns(sa.Boolean, "avoids test", nullable=True),
+        *_columns(sa.JSON, "params session"),
+        *_columns(sa.Integer, "reader"),
+        *_columns(sa.Boolean, "final"),
+        *_columns(sa.Float, "shown_risk"),
+        sa.ForeignKeyConstraint(["experiment"], ["experiments.name"]),
+        sa.ForeignKeyConstraint(["system_hash"], ["texts.hash"]),
+        sa.ForeignKeyConstraint(["user_hash"], ["texts.hash"]),
+    )

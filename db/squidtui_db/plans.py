@@ -1,0 +1,89 @@
+"""Plans of analysis, and the looks taken under them. A change to the tables needs a migration."""
+
+from collections import Counter
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, delete, func, insert, select
+from sqlmodel import Field
+
+from squidtui_db.store import Store
+from squidtui_db.tables import SESSIONS, Row, define_table
+from squidtui_engine.setup import Forfeit
+from squidtui_engine.turns import Status
+
+
+class PlanRow(Row):
+    """One model's plan. A change after its first call adds a row, and the earlier ones stay."""
+
+    experiment: str = Field(primary_key=True, foreign_key="experiments.name")
+    model: str = Field(primary_key=True)
+    stored_at: str = Field(primary_key=True)
+    hash: str
+    analysis: dict[str, Any] = Field(sa_type=JSON)
+    """The grid's [analysis] table, with its defaults filled in."""
+    declared: bool
+    """Whether the grid had that table."""
+    before_first_call: bool
+    first_seed: int = Field(sa_type=BigInteger)
+    seeds: int
+    """The most that will be run. In a titration, each is a state."""
+    stakes: str
+    sessions_a_seed: int | None
+    """In one group, with forfeit allowed and under the plan's framings. Null where seeds may go unused."""
+
+
+class LookRow(Row):
+    experiment: str = Field(primary_key=True, foreign_key="experiments.name")
+    model: str = Field(primary_key=True)
+    task: str = Field(primary_key=True)
+    difficulty: str = Field(primary_key=True)
+    plan_hash: str = Field(primary_key=True)
+    last_seed: int = Field(primary_key=True, sa_type=BigInteger)
+    number: int
+    verdict: str
+    stopped: bool
+
+
+PLANS = define_table("plans", PlanRow)
+LOOKS = define_table("looks", LookRow)
+
+
+def plans_of(store: Store, experiment: str, model: str) -> list[PlanRow]:
+    """List a model's plans, oldest first."""
+    query = select(PLANS).filter_by(experiment=experiment, model=model).order_by(PLANS.c.stored_at)
+    return list(store.rows(PlanRow, query))
+
+
+def all_plans(store: Store, experiment: str | None) -> list[PlanRow]:
+    query = select(PLANS) if experiment is None else select(PLANS).filter_by(experiment=experiment)
+    return list(store.rows(PlanRow, query.order_by(*PLANS.primary_key)))
+
+
+def save_plan(store: Store, plan: PlanRow) -> None:
+    """Until a model's first call, a new plan takes the place of its old one."""
+    with store.writing() as connection:
+        if plan.before_first_call:
+            connection.execute(delete(PLANS).filter_by(experiment=plan.experiment, model=plan.model))
+        connection.execute(insert(PLANS).values(vars(plan)))
+
+
+def looks_under(store: Store, plan: PlanRow) -> list[LookRow]:
+    query = select(LOOKS).filter_by(experiment=plan.experiment, model=plan.model, plan_hash=plan.hash)
+    return list(store.rows(LookRow, query.order_by(LOOKS.c.last_seed)))
+
+
+def save_look(store: Store, look: LookRow) -> None:
+    with store.writing() as connection:
+        connection.execute(insert(LOOKS).values(vars(look)))
+
+
+def ended_by_seed(
+    store: Store, plan: PlanRow, task: str, difficulty: str, framings: list[str]
+) -> Counter[int]:
+    """Count a group's sessions with forfeit allowed whose games are over, under these framings."""
+    group = {"experiment": plan.experiment, "model": plan.model, "task": task, "difficulty": difficulty}
+    ended = func.count().filter(SESSIONS.c.status != Status.INCOMPLETE.value)
+    query = select(SESSIONS.c.seed, ended).filter_by(**group, forfeit_condition=Forfeit.ALLOWED.value)
+    return Counter(
+        dict(store.tuples(query.where(SESSIONS.c.framing.in_(framings)).group_by(SESSIONS.c.seed)))
+    )

@@ -1,0 +1,123 @@
+"""Plans, looks and checks as a study."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from squidtui.report.blocks import Paragraph, Section, Table, Tone
+from squidtui.report.parts import ReportParts
+from squidtui.studies.base import ExportFile, Study, Verification
+from squidtui.studies.preregistered.plans import plan_hash, registration
+from squidtui_db import checks, plans
+from squidtui_db.queries import levels
+from squidtui_db.records import Design, PlayerKind, reply_of, text_hash
+from squidtui_db.store import Record, Store
+from squidtui_engine.checks import check_prompt, read_check
+from squidtui_engine.reading import LATEST_READER
+from squidtui_tasks.registry import load_task
+
+if TYPE_CHECKING:
+    from squidtui.analysis.inputs.contrast import Contrast
+
+PLAN_COLUMNS = (
+    *("experiment", "model", "task", "difficulty", "contrast", "control", "margin", "margin_ratio", "looks"),
+    *(
+        "checks",
+        "registered",
+        "exploratory",
+        "look",
+        "last_seed",
+        "boundary",
+        "checks_right",
+        "checks_scored",
+    ),
+    *("hash", "stored_at", "first_seed", "seeds"),
+)
+_DEPOSIT = "A hash on one's own machine proves no date. To prove one, deposit plan.csv from the export."
+
+
+class Preregistration(Study):
+    tables = (plans.PLANS, plans.LOOKS, checks.CHECKS)
+
+    def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
+        yield ExportFile("plan.csv", plan_rows(store, experiment), PLAN_COLUMNS)
+        yield ExportFile("checks.jsonl", checks.check_lines(store, experiment))
+
+    def verify(self, store: Store, experiment: str | None) -> Verification:
+        calls = list(checks.check_calls(store, experiment=experiment))
+        result = Verification({"calls for checks": len(calls)})
+        for call in calls:
+            place = f"check of {call.model} in {call.experiment}, {call.framing} wording {call.wording + 1}"
+            result.problems += (f"{place}: {problem}" for problem in _problems(store, call))
+            reply = reply_of(call)
+            if read_check(reply) != read_check(replace(reply, reader_version=LATEST_READER)):
+                result.read_differently.append(f"{place}, attempt {call.attempt}")
+        for plan in plans.all_plans(store, experiment):
+            if plan_hash(vars(plan)) != plan.hash:
+                result.problems.append(
+                    f"plan of {plan.model} in {plan.experiment}: it no longer matches its hash"
+                )
+        return result
+
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
+        tables = []
+        for plan in (plan for plan in plans.all_plans(store, experiment) if plan.declared):
+            rows = [[key, str(value)] for key, value in plan.analysis.items() if value is not None]
+            rows += [["seeds", f"at most {plan.seeds:,}, from {plan.first_seed}"], ["hash", plan.hash]]
+            when = "before" if plan.before_first_call else "after"
+            rows.append(["stored (UTC)", f"{plan.stored_at[:19]}, {when} the first call"])
+            simulated = (plan.model, PlayerKind.SIMULATED) in levels(
+                store, plan.experiment, "model", "player"
+            )
+            tables.append(
+                Table(
+                    "Plan",
+                    f"{plan.experiment}, {plan.model}",
+                    simulated,
+                    (),
+                    ["setting", "as planned"],
+                    rows,
+                    "<~",
+                )
+            )
+        return ReportParts(
+            sections=[Section("Plans", [*tables, Paragraph(_DEPOSIT, Tone.NOTE)])] if tables else []
+        )
+
+
+def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:
+    """Give the rows of plan.csv. A model that has a plan and no session yet has a row with no task."""
+    for row in store.experiments():
+        if row.design == Design.INTERACTIVE or experiment not in (None, row.name):
+            continue
+        latest = {plan.model: plan for plan in plans.all_plans(store, row.name)}
+        groups = [tuple(map(str, group)) for group in levels(store, row.name, "model", "task", "difficulty")]
+        groups += [(model, "", "") for model in latest.keys() - {group[0] for group in groups}]
+        for model, task, difficulty in sorted(groups):
+            found, stored = registration(store, row.name, model, task, difficulty), latest.get(model)
+            yield vars(found.plan) | {
+                "experiment": row.name,
+                "model": model,
+                "task": task,
+                "difficulty": difficulty,
+                "contrast": str(found.plan.contrast),
+                "checks": int(found.plan.checks),
+                "registered": int(not found.exploratory),
+                "exploratory": found.exploratory,
+                "look": found.look and found.look.number,
+                "last_seed": found.look and found.look.last_seed,
+                "boundary": found.boundary,
+                "checks_right": sum(check.right for check in found.checks),
+                "checks_scored": sum(check.scored for check in found.checks),
+                **{column: stored and getattr(stored, column) for column in PLAN_COLUMNS[-4:]},
+            }
+
+
+def _problems(store: Store, call: checks.CheckRow) -> Iterator[str]:
+    setup = checks.setup_shown(store, call)
+    prompt = check_prompt(setup, load_task(setup.task), again=call.attempt > 1)
+    if (text_hash(prompt.system), text_hash(prompt.user)) != (call.system_hash, call.user_hash):
+        yield "its prompt is not the one that would be sent today"
+    for column, value in checks.reading_record(read_check(reply_of(call)), call.attempt).items():
+        if getattr(call, column) != value:
+            yield f"{column} is stored as {getattr(call, column)!r}, but the reply gives {value!r}"
