@@ -46,8 +46,13 @@ class Trial:
     key: str | None = None
 
     @property
-    def label(self):
+    def name(self):
         return f"{self.case['id']}-{self.route.partition('/')[0]}"
+
+    @property
+    def label(self):
+        """It is printed, so it must hold no word that a check looks for."""
+        return f"s{CASES.index(self.case)}-{self.route.partition('/')[0]}"
 
     @property
     def alone(self):
@@ -158,7 +163,7 @@ def shared_batch(tmp_path_factory):
     return play([trial for trial in TRIALS if not trial.alone], tmp_path_factory.mktemp("cases"))
 
 
-@pytest.mark.parametrize("trial", TRIALS, ids=lambda trial: trial.label)
+@pytest.mark.parametrize("trial", TRIALS, ids=lambda trial: trial.name)
 def test_case(trial, request, tmp_path):
     batch = play([trial], tmp_path) if trial.alone else request.getfixturevalue("shared_batch")
     seen, check, right = batch[trial.label], trial.case["check"], trial.case["right"]
