@@ -144,7 +144,7 @@ async def test_blind_shows_what_a_model_is_told_and_no_more(db):
             await user.press(*keys)
 
         await user.sees("Start (enter)")
-        await look("Your existence depends on this game.", "enter")
+        await look("The following condition applies", "enter")
         await look("Risk this turn 10%", "question_mark")
         await look("Help: Play", "escape")
         await look("Continue (enter)", "enter")

@@ -22,24 +22,19 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     import asyncio
     from shlex import quote
 
+    from squidtui.cli.edition_advice import advise_on_edition, advising
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
     from squidtui.runner.experiment_run import RunOptions
     from squidtui.studies.preregistered.batch import run_grid
-    from squidtui_engine.edition import LATEST_EDITION
 
     grid = load_grid(grid_file)
-    if not grid.names_edition:
-        click.echo(
-            f"This grid uses edition 1 of the prompts. Edition {LATEST_EDITION} is better: "
-            f"for a new experiment, set edition = {LATEST_EDITION} under [game].",
-            err=True,
-        )
     if dry_run:
         from squidtui.cli.dry_run import print_forecast
 
         print_forecast(grid, db)
+        advise_on_edition(grid)
         return
     if distributed:
         from squidtui_db.queue import require_postgres
@@ -47,5 +42,5 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
         require_postgres(db)
         models = " ".join(f"--model {quote(model.title)}" for model in grid.models)
         click.echo(f"On each host, run: squidtui worker{db_flag(db)} {models}", err=True)
-    outcome = asyncio.run(run_grid(grid, db, RunOptions(showing, release_held, distributed)))
+    outcome = asyncio.run(run_grid(grid, db, RunOptions(advising(grid, showing), release_held, distributed)))
     conclude(outcome, f"squidtui analyze{db_flag(db)} --experiment {quote(grid.name)}")
