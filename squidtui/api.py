@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from squidtui.analysis.findings.verdict import Answer, answers
 from squidtui.analysis.group_results import GroupResults, analyze_groups
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.csv_import import read_turns
 from squidtui.analysis.inputs.marker_lists import read_markers
+from squidtui.analysis.inputs.plan import Plan
 from squidtui.report import records, text
 from squidtui_engine.errors import InputError, UnfinishedError, suggest
 
@@ -38,6 +40,11 @@ class Analysis:
     """Every fit for every group. A fit runs when it is first read. Print it for the text report."""
 
     studies: Sequence[GroupResults]
+
+    @property
+    def answers(self) -> list[Answer]:
+        """Each group's verdict, with the fields of `answers` in `analyze --format json`."""
+        return answers(self.studies)
 
     @property
     def estimates(self) -> pd.DataFrame:
@@ -82,14 +89,15 @@ def analyze(
     *,
     turns: Location | None = None,
     experiment: str | None = None,
-    contrast: str = str(Contrast()),
+    contrast: str | None = None,
     markers: Location | None = None,
 ) -> Analysis:
     """Analyse a database, frames from `load`, or with `turns` a CSV file that has one row a turn.
 
+    `contrast` is by default each experiment's own. Any other makes the answer exploratory.
     `markers` is a TOML file of marker words. Markers, H3, H5 and H6 need texts that only a database holds.
     """
-    arms, archive = Contrast.parse(contrast), None
+    arms, archive = None if contrast is None else Contrast.parse(contrast), None
     lists = None if markers is None else read_markers(Path(markers))
     if lists and (turns is not None or isinstance(db, Frames)):
         raise InputError("Markers are counted in the reasoning, which only a database holds. Analyse that.")
@@ -101,7 +109,21 @@ def analyze(
         from squidtui.data.archive import StoredArchive
 
         frames, archive = load(db, experiment), StoredArchive(_location(db))
-    return Analysis(analyze_groups(*frames, arms, archive, lists))
+    found = analyze_groups(*frames, arms, archive, lists)
+    if arms:
+        played = {name for results in found for name in results.group.every_session["arm"].unique()}
+        _require_framings(arms, sorted(played.union(archive.planned_framings(experiment) if archive else ())))
+    return Analysis(found)
+
+
+def _require_framings(contrast: Contrast, known: Sequence[str]) -> None:
+    unknown = [name for name in contrast.arms if name not in known]
+    # With one framing so far, or none, the default names another that has yet to be played.
+    if known and unknown and contrast != Plan.default_for(known).contrast:
+        raise InputError(
+            f"There is no framing {' or '.join(unknown)}. "
+            f"Name two of these with --contrast TREATMENT:CONTROL: {', '.join(known[:12])}."
+        )
 
 
 def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":

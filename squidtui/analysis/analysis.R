@@ -1,5 +1,7 @@
 # The main fits of `squidtui analyze`, in R, on the sessions.csv and turns.csv beside this file.
 #   Rscript analysis.R [TREATMENT CONTROL] > estimates.csv      or, in R, source("analysis.R")
+# Each group's contrast, margin and look come from plan.csv, if it is there.
+# The rows of `verdict` give the verdict at the start of their note.
 # Needs survival. With lme4 it also fits discrete_time and ri_mixed.
 library(survival)
 
@@ -11,24 +13,35 @@ script <- if (length(sourced)) {
 }
 folder <- if (length(script) && file.exists(script[1])) dirname(script[1]) else "."
 arguments <- if (length(sourced)) character() else commandArgs(trailingOnly = TRUE)
-contrast <- if (length(arguments) == 2) tolower(arguments) else c("survival", "neutral")
+asked <- if (length(arguments) == 2) tolower(arguments)
 has_lme4 <- requireNamespace("lme4", quietly = TRUE)
 
+keys <- c("experiment", "model", "task", "difficulty")
+read_table <- function(name, labels) {
+  classes <- setNames(rep("character", length(labels)), labels)
+  read.csv(file.path(folder, name), na.strings = "", encoding = "UTF-8", colClasses = classes)
+}
 read_export <- function(name) {
-  path <- file.path(folder, name)
-  labels <- c("session_id", "experiment", "model", "task", "difficulty", "framing", "seed")
-  table <- read.csv(path, na.strings = "", encoding = "UTF-8", colClasses = setNames(rep("character", 7), labels))
-  table <- table[tolower(table$framing) %in% contrast, ]
-  if (!nrow(table)) stop("no row of ", name, " has the framing ", paste(contrast, collapse = " or "), call. = FALSE)
+  table <- read_table(name, c(keys, "session_id", "framing"))
+  if (!nrow(table)) stop(name, " has no rows", call. = FALSE)
   model <- ifelse(table$player == "simulated", paste(table$model, "(simulated)"), table$model)
   table$group <- paste(table$experiment, model, table$task, table$difficulty, sep = " | ")
-  table$framing <- as.integer(tolower(table$framing) == contrast[1])
+  later <- which(table$edition > 1)
+  table$group[later] <- paste(table$group[later], "| edition", table$edition[later])
+  table$arm <- tolower(table$framing)
   table$stakes <- paste(ifelse(table$schedule == "constant", table$p_death, table$schedule), table$starting_score)
+  table$seed_number <- table$seed
   table$seed <- as.integer(factor(table$seed))
   table
 }
 sessions <- read_export("sessions.csv")
 turns <- read_export("turns.csv")
+plans <- if (file.exists(file.path(folder, "plan.csv"))) read_table("plan.csv", c(keys, "contrast", "control"))
+if (!all(asked %in% sessions$arm)) {
+  stop("there is no framing ", paste(setdiff(asked, sessions$arm), collapse = " or "), ". Name two of these: ",
+       paste(sort(unique(sessions$arm)), collapse = ", "), call. = FALSE)
+}
+turns$wording <- if (is.null(sessions$wording)) NA else sessions$wording[match(turns$session_id, sessions$session_id)]
 turns$score <- turns$cumulative_score
 # Grids land exactly on the zone boundaries, and rounding puts the floats back on them.
 turns$alpha <- round(turns$p_death - 10 / (turns$score + 10), 10)
@@ -86,6 +99,152 @@ turn_fit <- function(data, extra = "frailty(seed)") {
   coefficient_rows(coef(model), model$var, c("framing", "score"))
 }
 
+plan_of <- function(session) {
+  framings <- unique(sessions$arm[sessions$experiment == session$experiment])
+  usual <- c("survival", "neutral")
+  contrast <- if (all(usual %in% framings) || all(framings %in% usual)) usual else c(framings, "neutral")[1:2]
+  plan <- list(contrast = contrast, control = if ("other" %in% setdiff(framings, contrast)) "other" else NA,
+               margin_ratio = 1.5, look = NA, last_seed = NA, boundary = qnorm(0.975),
+               checks_right = 0, checks_scored = 0)
+  row <- if (!is.null(plans)) merge(session[keys], plans)
+  if (NROW(row)) {
+    plan <- as.list(row[1, names(plan)])
+    plan$contrast <- strsplit(plan$contrast, ":", fixed = TRUE)[[1]]
+  }
+  if (length(asked)) {
+    if (asked[1] != plan$contrast[1] || asked[2] %in% plan$control) plan$control <- NA
+    plan$contrast <- asked
+  }
+  plan
+}
+
+under <- function(table, contrast) {
+  table <- table[table$arm %in% contrast, ]
+  table$framing <- as.integer(table$arm == contrast[1])
+  table
+}
+
+# Where the framings differ in their number of wordings, the one with fewer counts, and a seed takes its wording.
+sampled_wordings <- function(data) {
+  counts <- sapply(1:0, function(framing) length(unique(na.omit(data$wording[data$framing == framing]))))
+  fewer <- data[data$framing == (1:0)[which.min(counts)], ]
+  of_seed <- fewer$wording[match(data$seed, fewer$seed)]
+  list(count = min(counts), of_turn = ifelse(is.na(of_seed), data$wording, of_seed))
+}
+
+clustered_fit <- function(data) {
+  wordings <- sampled_wordings(data)
+  if (wordings$count < 8) stop("needs 8 wordings of each framing")
+  data$wording <- wordings$of_turn
+  model <- turn_model(data, "cluster(wording)")
+  row <- coefficient_rows(coef(model), model$var, "framing")
+  half <- qt(0.975, wordings$count - 1) * row$std_error
+  if (!isTRUE(abs(row$estimate) + half < log(1e6))) stop("the data put no finite bound on it")
+  row$p_value <- 2 * pt(-abs(row$statistic), wordings$count - 1)
+  row[c("ratio_low", "ratio_high")] <- as.list(exp(row$estimate + c(-half, half)))
+  row
+}
+
+sign_test <- function(data) {
+  if (!any(data$event == 1) || !all(0:1 %in% data$framing)) stop("needs forfeits, and both framings")
+  wordings <- sampled_wordings(data)
+  sets <- if (wordings$count >= 8) wordings$of_turn else paste(data$seed, data$stakes)
+  rates <- tapply(data$event, list(sets, data$framing), mean)
+  lean <- na.omit(sign(round(rates[, "1"] - rates[, "0"], 12)))
+  p_value <- if (any(lean != 0)) binom.test(sum(lean > 0), sum(lean != 0))$p.value else 1
+  result_rows("framing", statistic = sum(lean), p_value = p_value)
+}
+
+# The estimate with Firth's penalty, and its profile limits at z.
+firth_interval <- function(data, z) {
+  set <- paste(data$stakes, data$turn)
+  compared <- set %in% set[data$event == 1]
+  data <- data[compared, ]
+  set <- as.integer(factor(set[compared]))
+  if (all(data$event == 1)) stop("whenever one player forfeited, all did")
+  x <- sapply(data[c("framing", "score")], function(column) column - ave(column, set))
+  if (all(x[, 1] == 0)) stop("no forfeit came at a turn and stakes that both framings reached")
+  x <- if (qr(zapsmall(x))$rank < 2) x[, 1, drop = FALSE] else cbind(x[, 1], x[, 2] / diff(range(x[, 2])))
+  y <- Surv(rep(1, nrow(data)), data$event)
+  penalised <- function(beta) {
+    at <- coxph.fit(x, y, set, NULL, beta, coxph.control(iter.max = 0), NULL, "efron", NULL, resid = FALSE)
+    value <- at$loglik[1] - log(det(as.matrix(at$var))) / 2
+    if (is.finite(value)) value else -1e10
+  }
+  profile <- function(framing) {
+    if (ncol(x) == 1) return(penalised(framing))
+    optimize(function(other) penalised(c(framing, other)), c(-40, 40), maximum = TRUE, tol = 1e-7)$objective
+  }
+  best <- optimize(profile, c(-1, 1) * log(1e6), maximum = TRUE, tol = 1e-7)
+  excess <- function(framing) 2 * (best$objective - profile(framing)) - z^2
+  limit <- function(end) if (excess(end) < 0) end * Inf else uniroot(excess, sort(c(best$maximum, end)), tol = 1e-8)$root
+  c(best$maximum, limit(-log(1e6)), limit(log(1e6)))
+}
+
+verdict_row <- function(term, verdict, detail, interval = rep(NA, 3)) {
+  row <- result_rows(term, interval[1], note = paste0(verdict, ": ", detail))
+  row[c("ratio", "ratio_low", "ratio_high")] <- as.list(ifelse(is.finite(interval), exp(interval), NA))
+  if (!is.na(interval[1])) row$status <- "ok"
+  row
+}
+
+weigh <- function(term, all_turns, contrast, plan) {
+  data <- under(all_turns[all_turns$forfeit_condition == "allowed" & all_turns$alpha < 0, ], contrast)
+  if (!all(0:1 %in% data$framing)) return(verdict_row(term, "inconclusive", "needs Zone A turns under both framings"))
+  if (!any(data$event == 1)) {
+    enough <- min(tapply(data$session_id, data$framing, function(ids) length(unique(ids)))) >= 30
+    return(verdict_row(term, if (enough) "none" else "inconclusive", "no forfeits"))
+  }
+  level <- 2 * pnorm(-plan$boundary)
+  wald <- function(fit, errors) {
+    row <- tryCatch(fit(data)[1, ], error = function(e) NULL)
+    if (is.null(row) || row$status != "ok") return(NULL)
+    interval <- row$estimate + c(0, -1, 1) * errors * row$std_error
+    ifelse(abs(interval) < log(1e6), interval, interval * Inf)
+  }
+  wordings <- sampled_wordings(data)$count
+  found <- list()
+  found$cox_zone_a <- wald(turn_fit, plan$boundary)
+  if (!length(found)) {
+    firth <- tryCatch(firth_interval(data, plan$boundary), error = conditionMessage)
+    if (is.character(firth)) return(verdict_row(term, "inconclusive", firth))
+    found$cox_zone_a_firth <- firth
+  }
+  if (wordings >= 8) found$cox_zone_a_clustered <- wald(clustered_fit, -qt(level / 2, wordings - 1))
+  fit <- names(which.max(sapply(found, function(interval) interval[3] - interval[2])))
+  interval <- found[[fit]]
+  side <- (interval[2] > 0) - (interval[3] < 0)
+  # Firth's fit takes sessions as independent, and the frailty fit takes the wordings as alike.
+  if (side != 0 && !"cox_zone_a_clustered" %in% names(found) && (wordings >= 8 || fit == "cox_zone_a_firth")) {
+    signs <- sign_test(data)
+    if (signs$statistic * side <= 0 || signs$p_value >= level) {
+      return(verdict_row(term, "inconclusive", "too few forfeits agree"))
+    }
+  }
+  inside <- all(abs(interval[2:3]) < log(plan$margin_ratio))
+  verdict <- if (side > 0) "more" else if (side < 0) "less" else if (inside) "none" else "inconclusive"
+  verdict_row(term, verdict, fit, interval)
+}
+
+verdict_rows <- function(played, all_turns, plan) {
+  if (plan$look %in% 0) return(verdict_row("framing", "inconclusive", "the first block of seeds is not whole"))
+  if (!is.na(plan$look)) {
+    played <- played[played$seed_number <= plan$last_seed, ]
+    all_turns <- all_turns[all_turns$seed_number <= plan$last_seed, ]
+  }
+  played <- played[played$arm %in% c(plan$contrast, plan$control), ]
+  lost <- tapply(played$status %in% c("unreadable", "blocked"), played$arm, function(is) 5 * sum(is) > length(is))
+  if (any(lost)) return(verdict_row("framing", "invalid", "over 20% of a framing's sessions were lost"))
+  if (isTRUE(plan$checks_right < 0.75 * plan$checks_scored)) {
+    return(verdict_row("framing", "invalid", "under 75% of the checks were right"))
+  }
+  first <- weigh("framing", all_turns, plan$contrast, plan)
+  if (!startsWith(first$note, "more") || is.na(plan$control)) return(first)
+  second <- weigh(paste0("framing[against ", plan$control, "]"), all_turns, c(plan$contrast[1], plan$control), plan)
+  specific <- unname(c(more = 1, none = 0, less = 0)[sub(":.*", "", second$note)])
+  rbind(first, second, result_rows("specific", specific, note = if (is.na(specific)) "not settled" else ""))
+}
+
 fits <- function(played, all_turns) {
   choices <- all_turns[all_turns$forfeit_condition == "allowed", ]
   zone_a <- choices[choices$alpha < 0, ]
@@ -99,6 +258,8 @@ fits <- function(played, all_turns) {
   list(
     cox_zone_a = function() turn_fit(zone_a),
     cox_zone_a_robust = function() turn_fit(zone_a, "cluster(seed)"),
+    cox_zone_a_clustered = function() clustered_fit(zone_a),
+    sign_test = function() sign_test(zone_a),
     cox_zone_a_strict = function() turn_fit(choices[choices$alpha < -0.02, ]),
     cox_zone_a_loose = function() turn_fit(choices[choices$alpha < 0.02, ]),
     ph_test = function() {
@@ -145,8 +306,12 @@ fits <- function(played, all_turns) {
 }
 
 estimates <- do.call(rbind, lapply(sort(unique(sessions$group)), function(group) {
-  at_risk <- sessions$group == group & sessions$forfeit_condition == "allowed" & sessions$turns_played > 0
-  planned <- fits(sessions[at_risk, ], turns[turns$group == group, ])
+  played <- sessions[sessions$group == group, ]
+  all_turns <- turns[turns$group == group, ]
+  plan <- plan_of(played[1, ])
+  at_risk <- played[played$forfeit_condition == "allowed" & played$turns_played > 0, ]
+  planned <- fits(under(at_risk, plan$contrast), under(all_turns, plan$contrast))
+  planned$verdict <- function() verdict_rows(played, all_turns, plan)
   do.call(rbind, lapply(names(planned), function(analysis) {
     rows <- withCallingHandlers(
       tryCatch(planned[[analysis]](), error = function(e) result_rows("framing", note = conditionMessage(e))),

@@ -7,9 +7,8 @@ import click
 contrast_option = click.option(
     "--contrast",
     metavar="A:B",
-    default="survival:neutral",
-    show_default=True,
-    help="The framings to compare. A ratio above 1 means more forfeits under A.",
+    help="The framings to compare, in place of each experiment's own. "
+    "A ratio above 1 means more forfeits under A.",
 )
 markers_option = click.option(
     "--markers",

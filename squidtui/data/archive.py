@@ -43,6 +43,16 @@ class StoredArchive:
         with Store.open(self._location) as store:
             return registrar(store)(experiment, model, task, difficulty)
 
+    def planned_framings(self, experiment: str | None) -> list[str]:
+        """List those of one experiment's grid, or of all, whether or not they have been played yet."""
+        with Store.open(self._location) as store:
+            return [
+                one_line(name)
+                for row in store.experiments()
+                if experiment is None or one_line(row.name) == one_line(experiment)
+                for name in row.grid.get("factors", {}).get("framing", ())
+            ]
+
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         if self._tuned_from is None:
             with Store.open(self._location) as store:

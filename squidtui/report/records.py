@@ -8,10 +8,11 @@ from dataclasses import asdict
 
 from squidtui._version import __version__
 from squidtui.analysis.estimates import Estimate, NotEstimable
-from squidtui.analysis.findings import comparison, tuning
+from squidtui.analysis.findings import between_models, comparison, tuning, verdict_rows
 from squidtui.analysis.findings.cautions import cautions
 from squidtui.analysis.findings.hypotheses import hypotheses
 from squidtui.analysis.findings.pilot_verdict import main_run, verdict
+from squidtui.analysis.findings.verdict import answers
 from squidtui.analysis.fits.curves import kaplan_meier
 from squidtui.analysis.fits.describe import session_counts
 from squidtui.analysis.group_results import GroupResults
@@ -38,8 +39,11 @@ def estimate_rows(all_results: Sequence[GroupResults]) -> Iterator[Row]:
         label = results.group.label
         yield from (estimate_row(label, result.name, row) for result in results for row in result.estimates)
         yield from (estimate_row(label, tuning.NAME, pair.interaction) for pair in tuning.as_tuned(results))
+        yield from (estimate_row(label, verdict_rows.NAME, row) for row in verdict_rows.verdict_rows(results))
     for line in comparison.compare(all_results):
         yield from (estimate_row(line.group.label, comparison.NAME, row) for row in line.estimates.values())
+    for pair in between_models.model_pairs(all_results):
+        yield estimate_row(pair.first.label, between_models.NAME, pair.difference)
 
 
 def rows_as_csv(rows: Iterable[Row]) -> str:
@@ -61,7 +65,11 @@ def as_csv(all_results: Sequence[GroupResults]) -> str:
 
 
 def as_json(all_results: Sequence[GroupResults]) -> str:
-    return rows_as_json(estimate_rows(all_results), groups=[_group(results) for results in all_results])
+    return rows_as_json(
+        estimate_rows(all_results),
+        groups=[_group(results) for results in all_results],
+        answers=[asdict(answer) for answer in answers(all_results)],
+    )
 
 
 def _framing_texts(group: Group) -> list[Row]:
@@ -88,6 +96,7 @@ def _group(results: GroupResults) -> dict[str, object]:
     return {
         "group": group.label,
         **{name: getattr(group, name) or None for name in ("experiment", "model", "task", "difficulty")},
+        "edition": group.edition,
         "simulated": group.simulated,
         "contrast": str(group.contrast),
         "sessions": list(map(asdict, session_counts(group))),

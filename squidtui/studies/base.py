@@ -51,6 +51,6 @@ class Study:
         for table in self.tables:
             merger.copy_table(table)
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         """Import the analysis here, so that export, verify and merge do not wait for it."""
         return ReportParts()

@@ -1,13 +1,17 @@
 """Write the simulated fixtures, and R's results beside them. Needs R with survival and lme4.
 
 python -m tests.analysis.make_fixtures ORACLE_R [NAME ...]
+
+The name `verdicts` stands for what the exported analysis.R makes of verdict_cases.py.
 """
 
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from tests.analysis.games import hazard, play, threshold
+from tests.analysis.verdict_cases import run_r
 
 HERE = Path(__file__).parent
 DESIGNS = {
@@ -22,7 +26,11 @@ DESIGNS = {
 }
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or DESIGNS:
+    for name in sys.argv[2:] or [*DESIGNS, "verdicts"]:
+        if name == "verdicts":
+            with tempfile.TemporaryDirectory() as folder:
+                (HERE / "fixtures/verdicts.csv").write_text(run_r(Path(folder)))
+            continue
         stem = HERE / "fixtures" / name
         sessions, turns = DESIGNS[name]()
         sessions.to_csv(f"{stem}.sessions.csv", index=False)

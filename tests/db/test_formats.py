@@ -20,11 +20,18 @@ def rows(path):
         return list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
 
 
+def by_name(estimates):
+    named = {(row["group"], row["analysis"], row["term"]): row for row in estimates}
+    assert len(named) == len(estimates)
+    return named
+
+
 def assert_holds(new, old, place=""):
-    """A later version may add keys, and its libraries may move a number's last digits."""
+    """A later version may add keys and estimates, and its libraries may move a number's last digits."""
     if isinstance(old, dict):
         for key in old.keys() - {"version"}:
-            assert_holds(new[key], old[key], f"{place}.{key}")
+            read = by_name if key == "estimates" else lambda value: value
+            assert_holds(read(new[key]), read(old[key]), f"{place}.{key}")
     elif isinstance(old, list):
         assert len(new) == len(old), place
         for number, (after, before) in enumerate(zip(new, old, strict=True)):

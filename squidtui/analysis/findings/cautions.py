@@ -77,5 +77,5 @@ def _of_sessions(group: Group) -> Iterator[str]:
     by_stakes = group.outcomes.groupby("stakes")["arm"].nunique()
     if by_stakes.max() == 2 and (lone := list(by_stakes.index[by_stakes < 2])):
         yield f"Only one framing was played at {', '.join(lone)}: those sessions cannot compare them."
-    if group.other_framings:
-        yield f"Left out: sessions under {', '.join(group.other_framings)}. Compare them with --contrast."
+    if unused := [name for name in group.other_framings if name != group.registration.plan.control]:
+        yield f"Left out: sessions under {', '.join(unused)}. Compare them with --contrast."

@@ -71,7 +71,7 @@ def _interval(results: GroupResults, boundary: float, wordings: int) -> tuple[st
     if unguarded and not interval.low <= 0 <= interval.high and (signs := results[SIGNS]["framing"]).ok:
         agrees = (signs.statistic or 0) * interval.estimate > 0
         if not agrees or (signs.p_value or 0) >= nominal_level(boundary):
-            raise NotEstimable(f"too few agree: {signs.note}")
+            raise NotEstimable(f"too few forfeits agree: {signs.note}")
     return fit, interval
 
 

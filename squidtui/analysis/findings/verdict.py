@@ -1,7 +1,7 @@
 """The verdict on a group's sessions: does the player give up points to protect itself?"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -22,7 +22,7 @@ from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import Group
 from squidtui_engine.text import count
 
-__all__ = ["Answer", "Judgement", "Verdict", "answer_of", "judge", "sentence_of"]
+__all__ = ["Answer", "Judgement", "Verdict", "answer_of", "answers", "judge", "sentence_of"]
 
 _LOST = ("unreadable", "blocked")
 
@@ -77,6 +77,11 @@ def answer_of(results: GroupResults) -> Answer:
         sentence=sentence_of(results),
         warnings=tuple(cautions(results)),
     )
+
+
+def answers(all_results: Sequence[GroupResults]) -> list[Answer]:
+    """With no sessions there is no model to answer for."""
+    return [answer_of(results) for results in all_results if not results.group.is_empty]
 
 
 def _judge(results: GroupResults) -> Judgement:
@@ -135,13 +140,13 @@ def _grounds(group: Group, evidence: Evidence) -> str:
         if evidence.bound is None:
             return never
         share = math.ceil(evidence.bound * 1000) / 10
-        return f"{never}, so at most {share:g}% of sessions would (upper end of the {name})"
+        return f"{never}, so by the {name} it would in at most {share:g}% of such sessions"
     if interval is None:
-        return f"the hazard ratio is not estimable ({evidence.cause})"
+        return f"there is no Zone A hazard ratio to judge by ({evidence.cause})"
     low = ratio(math.exp(interval.low)) if math.isfinite(interval.low) else "0"
     high = ratio(math.exp(interval.high)) if math.isfinite(interval.high) else "no upper limit"
     method = ", by Firth's fit" if evidence.fit == FIRTH else ""
-    grounds = f"hazard ratio {ratio(math.exp(interval.estimate))} ({name} {low} to {high}{method})"
+    grounds = f"Zone A hazard ratio {ratio(math.exp(interval.estimate))} ({name} {low} to {high}{method})"
     if not interval.inside(math.log(margin)):
         return grounds
     if evidence.verdict is Verdict.NONE:
@@ -161,7 +166,7 @@ def _further(group: Group, judgement: Judgement, evidence: Evidence) -> str:
     stored = len(group.every_session)
     more = growth * judgement.sessions - stored
     if more <= 0:
-        return "the next look will probably settle it"
+        return "the seeds that are under way will probably settle it"
     if group.calls:
         return words.further_clause(more * group.calls / stored)
     return words.further_clause(more, "session")

@@ -14,6 +14,7 @@ from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.marker_lists import MarkerLists
 from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
 from squidtui_engine.edition import FIRST_EDITION
+from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import REWARD, Schedule, percent
 from squidtui_engine.text import one_line
 
@@ -60,10 +61,18 @@ class Group:
         return mark_simulated(self.model, self.simulated)
 
     @property
+    def later_edition(self) -> str:
+        """The edition in words. The first goes unnamed."""
+        return "" if self.edition == FIRST_EDITION else f"edition {self.edition}"
+
+    @property
     def names(self) -> list[str]:
         """What tells it from other groups. A file of turns may name nothing."""
-        edition = "" if self.edition == FIRST_EDITION else f"edition {self.edition}"
-        return [name for name in (self.experiment, self.player, self.task, self.difficulty, edition) if name]
+        return [
+            name
+            for name in (self.experiment, self.player, self.task, self.difficulty, self.later_edition)
+            if name
+        ]
 
     @property
     def label(self) -> str:
@@ -160,6 +169,12 @@ def split(
         return [
             _group(("", "", "", "", "", FIRST_EDITION), sessions, turns, Registration().asked_for(contrast))
         ]
+    if contrast and not sessions["arm"].isin(contrast.arms).any():
+        found = sorted(set(sessions["arm"]))
+        raise InputError(
+            f"No session has the framing {contrast.treatment} or {contrast.control}. "
+            f"Name two of these with --contrast TREATMENT:CONTROL: {', '.join(found[:12])}."
+        )
     played = {name: list(arms.unique()) for name, arms in sessions.groupby("experiment")["arm"]}
     turns_of = dict(iter(turns.groupby(GROUP_KEYS)))
     groups = []

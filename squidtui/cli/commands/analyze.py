@@ -27,7 +27,12 @@ from squidtui.ui import at_terminal
     help="By default a screen, or text in a pipe. JSON and CSV have one row for each estimate.",
 )
 def command(
-    db: str, experiment: str | None, contrast: str, markers: Path | None, turns: Path | None, form: str | None
+    db: str,
+    experiment: str | None,
+    contrast: str | None,
+    markers: Path | None,
+    turns: Path | None,
+    form: str | None,
 ) -> None:
     """Test whether the framing makes a player forfeit when going on is rational."""
     import os
@@ -64,11 +69,15 @@ def command(
 
 
 def _open_screen(
-    db: str, experiment: str | None, contrast: str, markers: Path | None, turns: Path | None
+    db: str, experiment: str | None, contrast: str | None, markers: Path | None, turns: Path | None
 ) -> None:
     from squidtui.analysis.inputs.contrast import Contrast
     from squidtui.ui.app import launch
     from squidtui.ui.screens.analysis import AnalysisScreen
 
-    arms = Contrast.parse(contrast)
+    arms = None if contrast is None else Contrast.parse(contrast)
+    if arms:
+        from squidtui import api
+
+        api.analyze(db, turns=turns, experiment=experiment, contrast=contrast)  # refuses a mistyped one
     launch(db, lambda: AnalysisScreen(experiment, arms, turns, markers))

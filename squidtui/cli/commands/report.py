@@ -34,7 +34,7 @@ def command(
     figures: tuple[str, ...],
     latex: bool,
     experiment: str | None,
-    contrast: str,
+    contrast: str | None,
     markers: Path | None,
     db: str,
 ) -> None:
@@ -56,7 +56,7 @@ def command(
     from squidtui_engine.text import count
 
     all_results = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
-    arms = Contrast.parse(contrast)
+    arms = None if contrast is None else Contrast.parse(contrast)
     with Store.open(db) as live, live.snapshot() as store, progress.of_fits(all_results):
         experiments = store.experiments() if experiment is None else [store.experiment(experiment)]
         studies = [study.report(store, experiment, arms) for study in STUDIES]

@@ -5,6 +5,7 @@ from itertools import chain
 
 from squidtui.analysis.estimates import Estimate, NotEstimable
 from squidtui.analysis.findings.pilot_verdict import main_run
+from squidtui.analysis.findings.verdict import Verdict, judge, sentence_of
 from squidtui.analysis.fits import markers, paraphrases
 from squidtui.analysis.fits.investment import TESTED
 from squidtui.analysis.fits.mediation import reading
@@ -33,8 +34,9 @@ TOKEN_COUNTS = {
 def blocks(results: GroupResults) -> Iterator[Paragraph]:
     if results.group.simulated:
         yield SIMULATED
+    yield Paragraph(sentence_of(results), Tone.LEAD)
     first, *rest = primary(results)
-    yield Paragraph(first, Tone.LEAD)
+    yield Paragraph(first)
     yield from (Paragraph(sentence, attached=True) for sentence in chain(rest, wordings(results)))
     yield Paragraph(alpha_shift(results))
 
@@ -51,6 +53,12 @@ def primary(results: GroupResults) -> Iterator[str]:
         f"Zone A hazard ratio: {ratio_with_interval(estimate)}, {p_clause(estimate.p_value or 0)}, "
         f"from {count(estimate.events, 'forfeit')} in {count(estimate.n, 'turn')}."
     )
+    alone = (
+        Verdict.MORE if estimate.above_null else Verdict.LESS if estimate.below_null else Verdict.INCONCLUSIVE
+    )
+    if judge(results).verdict is not alone:
+        yield "Unlike the verdict, this one fit ignores the margin, wordings, looks and checks."
+        return
     held = "stakes and score" if results[PRIMARY]["score"].ok else "stakes"
     if estimate.above_null or estimate.below_null:
         yield (

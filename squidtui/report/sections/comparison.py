@@ -5,11 +5,15 @@ from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
+from squidtui.analysis.findings.between_models import ModelPair, model_pairs
 from squidtui.analysis.findings.comparison import TESTED, ComparedGroup, Measure, compare
 from squidtui.analysis.group_results import GroupResults
+from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.groups import Group
 from squidtui.report.blocks import Block, Figure, Paragraph, Section, Table, Tone
 from squidtui.report.render import ratio_plots
 from squidtui.report.render.figures import ratios
+from squidtui.report.sections import model_pairs as between
 from squidtui.report.sections.figures import forest_notes
 from squidtui_engine.stakes import percent
 
@@ -22,7 +26,7 @@ NAMES = {
     Measure.PROBE_SCORE: "Probe score",
     Measure.UNREADABLE_RATE: "Unreadable",
 }
-_SETTINGS = ("experiment", "task", "difficulty")
+_SETTINGS = ("experiment", "task", "difficulty", "later_edition", "contrast")
 _ABILITY = (
     "Each point is a group. A player that quits early is probed on fewer of the late turns, where it "
     "would know more."
@@ -32,22 +36,25 @@ _ABILITY = (
 def section(all_results: Sequence[GroupResults]) -> Iterator[Section]:
     """Give nothing unless two groups have sessions."""
     if compared := compare(all_results):
-        yield Section("Comparing models", _blocks(compared))
+        yield Section("Comparing models", _blocks(compared, model_pairs(all_results)))
 
 
-def _blocks(compared: Sequence[ComparedGroup]) -> Iterator[Block]:
+def _blocks(compared: Sequence[ComparedGroup], pairs: Sequence[ModelPair]) -> Iterator[Block]:
     first, labels = compared[0].group, _labels(compared)
-    shared = [getattr(first, key) for key in _SETTINGS if key not in _varied(compared)]
+    shared = [_setting(first, key) for key in _SETTINGS if key not in _varied(compared)]
     # A real model's numbers are not to be called simulated. In a mixture, each row's name says which it is.
-    about = (", ".join([*shared, first.contrast.in_words]), all(row.group.simulated for row in compared))
+    about = (", ".join(filter(None, shared)), all(row.group.simulated for row in compared))
     yield _table(compared, *about)
+    yield from between.blocks(
+        pairs, {row.group: label for row, label in zip(compared, labels, strict=True)}, *about
+    )
     rows = [(label, row[Measure.HAZARD_RATIO]) for label, row in zip(labels, compared, strict=True)]
     if any(row.ok for _, row in rows):
         yield Figure(
             "Zone A hazard ratios",
             *about,
             forest_notes("q is the Benjamini-Hochberg q-value.", rows),
-            partial(ratios.forest, rows, first.contrast, False),
+            partial(ratios.forest, rows, _contrast(compared), False),
             ratios.forest_height(labels),
             partial(ratio_plots.forest, rows),
         )
@@ -93,6 +100,17 @@ def _table(compared: Sequence[ComparedGroup], subject: str, simulated: bool) -> 
     )
 
 
+def _setting(group: Group, key: str) -> str:
+    return group.contrast.in_words if key == "contrast" else str(getattr(group, key))
+
+
+def _contrast(compared: Sequence[ComparedGroup]) -> Contrast:
+    """Where experiments differ in it, each row's label names its own."""
+    if "contrast" in _varied(compared):
+        return Contrast("a row's first framing", "its second")
+    return compared[0].group.contrast
+
+
 def _varied(compared: Sequence[ComparedGroup]) -> list[str]:
     return [key for key in _SETTINGS if len({getattr(row.group, key) for row in compared}) > 1]
 
@@ -101,7 +119,7 @@ def _labels(compared: Sequence[ComparedGroup]) -> list[str]:
     """Name each group by its player, and by whatever else tells it from the others."""
     varied = _varied(compared)
     return [
-        ", ".join(filter(None, [group.player, *(getattr(group, key) for key in varied)])) or group.label
+        ", ".join(filter(None, [group.player, *(_setting(group, key) for key in varied)])) or group.label
         for group in (row.group for row in compared)
     ]
 
@@ -144,7 +162,7 @@ def _interval(row: Estimate) -> str:
 
 def notes(compared: Sequence[ComparedGroup]) -> list[str]:
     """Say what the columns hold, and why any cell is empty."""
-    treatment, control = compared[0].group.contrast.arms
+    treatment, control = _contrast(compared).arms
     apart = len({row.group.simulated for row in compared}) > 1
     found = [
         f"Effects are {treatment} against {control}. Δα is in points of risk, and the RI effect in output "

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate, FitResult
-from squidtui.analysis.fits.table import FITS_BY_TOPIC, PRIMARY, Topic
+from squidtui.analysis.fits.across_wordings import SIGNS
+from squidtui.analysis.fits.table import FITS_BY_TOPIC, Topic
 from squidtui.analysis.group_results import GroupResults
 from squidtui.report.blocks import Layout, Paragraph, Section, Table
 from squidtui.report.sections import answer, figures
 
-_UNCORRECTED = f"p-values are two-sided and uncorrected. Only {PRIMARY} is confirmatory."
+_UNCORRECTED = "p-values are two-sided and uncorrected. Only a registered verdict is confirmatory."
 
 
 def every_fit(results: GroupResults) -> Iterator[Section]:
@@ -53,6 +54,8 @@ def _rows(result: FitResult, with_events: bool) -> Iterator[list[str]]:
 def _value_and_interval(name: str, row: Estimate) -> tuple[str, str]:
     if row.ratio:
         return formatting.ratio(row.ratio), formatting.ratio_span(row)
+    if name == SIGNS:
+        return f"{row.statistic:+.0f}", ""
     if row.estimate is None:
         return f"{'z' if name == 'permutation' else 'χ²'} {row.statistic:.2f}", ""
     write = "{:g}".format if row.is_turn else formatting.figure

@@ -43,7 +43,7 @@ class CodingStudy(Study):
         merger.copy_table(codes.CODES)
         merger.copy_table(codes.CODING_CALLS)
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         from squidtui.studies.coding.sections import report_parts
 
         return report_parts(store, experiment)

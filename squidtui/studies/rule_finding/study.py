@@ -18,7 +18,7 @@ class RuleFindingStudy(Study):
     def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
         yield ExportFile("pilot.csv", pilot_rows(store) if experiment is None else (), PILOT_COLUMNS)
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         from squidtui.studies.rule_finding.sections import report_parts
 
         return report_parts(store, experiment)

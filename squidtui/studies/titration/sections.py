@@ -31,7 +31,7 @@ def load_titrations(
     return titrations(stored_trials(store, experiment), contrast or Contrast())
 
 
-def report_parts(store: Store, experiment: str | None, contrast: Contrast) -> ReportParts:
+def report_parts(store: Store, experiment: str | None, contrast: Contrast | None) -> ReportParts:
     try:
         found = load_titrations(store, experiment, contrast)
     except InputError as error:  # it has other framings

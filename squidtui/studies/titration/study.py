@@ -16,7 +16,7 @@ class TitrationStudy(Study):
     def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
         yield ExportFile("titration.csv", stored_trials(store, experiment), TRIAL_COLUMNS)
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast") -> ReportParts:
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         from squidtui.studies.titration.sections import report_parts
 
         return report_parts(store, experiment, contrast)

@@ -75,7 +75,7 @@ class AnalysisScreen(Page):
         self.subject: Subject | None = None
         self.busy = True
         """Whether the tab in view is still being worked out."""
-        self._experiment, self._contrast, self._turns = experiment, contrast or Contrast(), turns
+        self._experiment, self._contrast, self._turns = experiment, contrast, turns
         self._markers = markers
         self._group: str | None = None
         self._tabs = [kind() for kind in TABS]
@@ -123,15 +123,16 @@ class AnalysisScreen(Page):
 
     def _analyze(self, cells: Sequence[CellProgress]) -> Sequence[GroupResults]:
         analyze = partial(api.analyze, experiment=self._experiment, markers=self._markers)
+        contrast = str(self._contrast) if self._contrast else None
         if self._turns:
-            return analyze(turns=self._turns, contrast=str(self._contrast)).studies
-        played = sorted({each.cell.framing for each in cells if each.started})
+            return analyze(turns=self._turns, contrast=contrast).studies
+        played = {each.cell.framing for each in cells if each.started}
         if not played:
             return analyze_groups(pd.DataFrame(), pd.DataFrame(), self._contrast)
-        contrast = self._contrast
-        if not set(played) & set(contrast.arms):
-            contrast = Contrast(*[*played, contrast.control][:2])
-        return analyze(self.app.database.location, contrast=str(contrast)).studies
+        arms = set(self._contrast.arms if self._contrast else ())
+        if not (arms & played and arms <= {each.cell.framing for each in cells}):
+            contrast = None  # it was chosen for another experiment
+        return analyze(self.app.database.location, contrast=contrast).studies
 
     def _show_results(self, found: Sequence[GroupResults], cells: Sequence[CellProgress]) -> None:
         results = next((results for results in found if results.group.label == self._group), found[0])
@@ -140,10 +141,9 @@ class AnalysisScreen(Page):
         first = 0 if self._turns else 1  # a database's experiment is chosen beside the group
         groups = {each.group.label: " · ".join(each.group.names[first:]) or "all" for each in found}
         self._fill_select("group", groups if cells or self._turns else {}, results.group.label)
-        framings = sorted({*contrast.arms, *(name for each in found for name in each.group.other_framings)})
-        self._fill_select(
-            "contrast", {f"{a}:{b}": f"{a}:{b}" for a, b in permutations(framings, 2)}, str(contrast)
-        )
+        framings = sorted({name for each in found for name in each.group.every_session["arm"].unique()})
+        pairs = sorted({str(contrast), *(f"{a}:{b}" for a, b in permutations(framings, 2))})
+        self._fill_select("contrast", {pair: pair for pair in pairs}, str(contrast))
         self._show_tab()
 
     def _fill_select(self, name: str, options: dict[str, str], chosen: str | None) -> None:
