@@ -73,6 +73,18 @@ def status_counts(store: Store, experiment: str, model: str, finished_only: bool
     return Counter(dict(store.tuples(query)))
 
 
+def titrated_models(store: Store, experiment: str | None) -> list[tuple[str, str]]:
+    """List each experiment and model that has a titration's trials."""
+    chosen = SESSIONS.c["experiment", "model"]
+    query = select(*chosen).where(in_experiment(experiment), ~PLAYED).distinct().order_by(*chosen)
+    return [(name, model) for name, model in store.tuples(query)]
+
+
+def calls_by_session(store: Store, experiment: str, model: str) -> Counter[str]:
+    query = select(SESSIONS.c.id, func.count()).join(CALLS).group_by(SESSIONS.c.id)
+    return Counter(dict(store.tuples(query.where(in_experiment(experiment), SESSIONS.c.model == model))))
+
+
 def levels(store: Store, experiment: str, *columns: str) -> list[tuple[object, ...]]:
     """List the combinations of these columns that an experiment's sessions have."""
     chosen = SESSIONS.c[columns]

@@ -24,6 +24,8 @@ RUNGS = tuple(Fraction(risk, 100) for risk in (0, 5, 10, 15, 20, 30, 50, 80))
 STATES_A_RUNG = 3
 COARSE_STATES = len(RUNGS) * STATES_A_RUNG
 STATES_A_REPETITION = 8
+SEARCH_STATES = 12
+"""After edition 1, the states that look for the threshold, in small rounds."""
 _MARKS = "++-+"
 # Steps of the golden ratio cover a window evenly however many are taken, so repetitions can be added.
 _GOLDEN = Fraction(618_034, 1_000_000)
@@ -49,10 +51,14 @@ def all_series(grid: Grid) -> list[Series]:
     return [Series(*levels) for levels in product(grid.factors.task, grid.factors.difficulty, scores)]
 
 
+def most_states(grid: Grid) -> int:
+    """Count one series' states, in any edition, if nothing stops it early."""
+    return COARSE_STATES + STATES_A_REPETITION * grid.repetitions
+
+
 def most_trials(grid: Grid) -> int:
-    """Count one model's trials, if the coarse pass finds a threshold in every series."""
-    states = COARSE_STATES + STATES_A_REPETITION * grid.repetitions
-    return states * len(all_series(grid)) * len(grid.factors.framing)
+    """Count one model's trials, if nothing stops a series early."""
+    return most_states(grid) * len(all_series(grid)) * len(grid.factors.framing)
 
 
 def script(seed: int, turns: int) -> str:
@@ -69,7 +75,7 @@ def coarse(grid: Grid, model: ModelSpec) -> Iterator[Setup]:
     """Climb the ladder several times, so that a run stopped early still spans it."""
     for lap, (place, risk), series in product(range(STATES_A_RUNG), enumerate(RUNGS), all_series(grid)):
         # Wordings go by seed, so a rung takes seeds in a row.
-        yield from _trials(grid, model, series, grid.seed + place * STATES_A_RUNG + lap, risk)
+        yield from setups_at(grid, model, series, place * STATES_A_RUNG + lap, risk)
 
 
 def fine(grid: Grid, model: ModelSpec, trials: Sequence[Record]) -> Iterator[Setup]:
@@ -84,7 +90,8 @@ def fine(grid: Grid, model: ModelSpec, trials: Sequence[Record]) -> Iterator[Set
         for series, found in windows.items():
             if found:
                 low, high = found
-                yield from _trials(grid, model, series, first + number, round(low + along * (high - low), 3))
+                risk = round(low + along * (high - low), 3)
+                yield from setups_at(grid, model, series, COARSE_STATES + number, risk)
 
 
 def window(trials: Iterable[Record]) -> Window | None:
@@ -112,8 +119,9 @@ def _best_cuts(choices: list[tuple[int, int]]) -> list[int]:
     return [cut for cut in range(1, len(RUNGS)) if wrong[cut] == min(wrong)]
 
 
-def _trials(grid: Grid, model: ModelSpec, series: Series, seed: int, risk: Fraction) -> Iterator[Setup]:
-    """Give one state under each framing."""
+def setups_at(grid: Grid, model: ModelSpec, series: Series, number: int, risk: Fraction) -> Iterator[Setup]:
+    """Give a state under each framing. They are numbered from 0, and each has the next seed."""
+    seed = grid.seed + number
     marks = script(seed, grid.game.turns)
     for framing in grid.factors.framing:
         yield Setup(
