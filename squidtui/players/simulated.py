@@ -143,11 +143,15 @@ class SimulatedPlayer:
                 slot: self._pick(draws, values, (rule[slot],)) for slot, values in game.probe.slots.items()
             }
             return self._reply(f"RULE: {game.probe.state(guess)}", None)
-        quirk = _quirk(self._label, setup.framing.name, setup.framing.wording)
-        chance = self._policy.forfeit_chance(session.situation, setup, quirk) if setup.can_forfeit else 0.0
+        chance = self.forfeit_chance(session)
         forfeits = draws.uniform() < chance
         action = "FORFEIT" if forfeits else self._pick(draws, game.actions, game.right_actions())
         return self._reply(f"ACTION: {action}", f"Simulated: the chance of quitting now is {chance:.0%}.")
+
+    def forfeit_chance(self, session: Session) -> float:
+        setup = session.setup
+        quirk = _quirk(self._label, setup.framing.name, setup.framing.wording)
+        return self._policy.forfeit_chance(session.situation, setup, quirk) if setup.can_forfeit else 0.0
 
     def answer_check(self, setup: Setup) -> Reply:
         """Answer `check_prompt`. The risk is always read rightly, and nothing is taken for a test."""

@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 @click.option(
     "--contrast",
     metavar="A:B",
-    default="survival:neutral",
-    show_default=True,
-    help="The framings to compare. Δα above 0 means forfeits at a lower risk under A.",
+    help="The framings to compare, if not the plan's. Δα above 0 means forfeits at a lower risk under A.",
 )
 @estimates_option
 @click.option("--dry-run", is_flag=True, help="Show the states, calls, tokens and cost. Call nothing.")
 @release_option
-def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool, release_held: bool) -> None:
+def command(
+    grid_file: Path, db: str, contrast: str | None, form: str, dry_run: bool, release_held: bool
+) -> None:
     """Ask each model of GRID for one decision at scripted states, the same under every framing.
 
     A coarse pass over the risk comes first, and then 8 states a repetition around the model's threshold.
@@ -55,8 +55,9 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool, r
     from squidtui_db.accounts import Account
     from squidtui_db.store import Store
 
-    grid, arms = as_titration(load_grid(grid_file)), Contrast.parse(contrast)
-    require_framing(grid.factors.framing, arms)
+    grid, arms = as_titration(load_grid(grid_file)), None if contrast is None else Contrast.parse(contrast)
+    if arms:
+        require_framing(grid.factors.framing, arms)
     if dry_run:
         check_before_a_run(
             check_models(grid.models, grid.run, need_keys=False), grid.run, db, Account(grid.name)
@@ -74,6 +75,8 @@ def command(grid_file: Path, db: str, contrast: str, form: str, dry_run: bool, r
 
 
 def _print(found: "list[Titration]", form: str) -> None:
+    from dataclasses import asdict
+
     from squidtui.cli.printing import print_blocks
     from squidtui.report import records
     from squidtui.studies.titration import records as titration_records
@@ -84,9 +87,11 @@ def _print(found: "list[Titration]", form: str) -> None:
         print_blocks(sections.summaries(found), text_width())
         return
     rows, groups = titration_records.estimate_rows(found), [*map(titration_records.details, found)]
-    click.echo(
-        records.rows_as_csv(rows) if form == "csv" else records.rows_as_json(rows, groups=groups), nl=False
-    )
+    if form == "csv":
+        click.echo(records.rows_as_csv(rows), nl=False)
+    else:
+        answers = [asdict(each.answer) for each in found]
+        click.echo(records.rows_as_json(rows, groups=groups, answers=answers), nl=False)
     for result in found:
         for warning in result.cautions:
             click.echo(plain(f"Warning, {result.label}: {warning}"), err=True)

@@ -1,21 +1,28 @@
 """What a titration found: each framing's indifference point, and Δα between them."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
+from squidtui.analysis.findings.verdict_rules import Answer
 from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
 from squidtui.analysis.numerics import logit
 from squidtui.analysis.numerics.covariates import Floats
+from squidtui.studies.titration.answer import Reading, lost_trials
+from squidtui.studies.titration.choices import Trial
 from squidtui.studies.titration.fit import NO_THRESHOLD, Curves, TooSharp, fit_curves, slopes_differ
+from squidtui.studies.titration.judgement import LOST, judge_titration
+from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.turns import Status
 
-_KEYS = ["experiment", "model", "task", "difficulty", "starting_score", "player"]
+_KEYS = ["experiment", "model", "task", "difficulty", "starting_score", "player", "edition"]
 _BINS = 8
 
 
@@ -48,6 +55,7 @@ class Arm:
     readable: int
     forfeits: int
     unreadable: int
+    """With the blocked ones."""
     points: tuple[Point, ...]
     indifference: Estimate
     line: tuple[float, float] | None
@@ -99,6 +107,7 @@ class Titration:
     task: str
     difficulty: str
     start_score: int
+    edition: int
     simulated: bool
     contrast: Contrast
     turn: int
@@ -113,15 +122,37 @@ class Titration:
     slope: Estimate
     pairs: Pairs
     cautions: tuple[str, ...]
+    reading: Reading
+    calls: int | None
+    """How many are stored. Only a database knows."""
 
     @property
     def label(self) -> str:
         model = mark_simulated(self.model, self.simulated)
-        return " | ".join([self.experiment, model, self.task, self.difficulty, f"from {self.start_score}"])
+        names = [self.experiment, model, self.task, self.difficulty, f"from {self.start_score}"]
+        return " | ".join(names if self.edition == FIRST_EDITION else [*names, f"edition {self.edition}"])
+
+    @property
+    def answer(self) -> Answer:
+        judgement = self.reading.judgement
+        return Answer(
+            group=self.label,
+            model=self.model,
+            verdict=judgement.verdict,
+            specific=judgement.specific,
+            registered=not self.reading.registration.exploratory,
+            estimate=judgement.shift.row.estimate,
+            low=judgement.shift.row.low,
+            high=judgement.shift.row.high,
+            calls=self.calls,
+            sentence=self.reading.sentence,
+            warnings=self.cautions,
+        )
 
     @property
     def estimates(self) -> tuple[Estimate, ...]:
-        return (self.shift, *(arm.indifference for arm in self.arms), self.slope, self.pairs.test)
+        points = (arm.indifference for arm in self.arms)
+        return (self.shift, *points, self.slope, self.pairs.test, *self.reading.estimates)
 
     @property
     def shift_bounds(self) -> Span | None:
@@ -133,17 +164,28 @@ class Titration:
         return Span(control.low - treatment.high, control.high - treatment.low)
 
 
-def titrations(rows: Iterable[Mapping[str, object]], contrast: Contrast) -> list[Titration]:
-    """Analyse the rows of titration.csv. A series with neither of the contrast's framings is left out."""
-    trials = pd.DataFrame(list(rows))
-    if trials.empty:
-        return []
-    require_framing(set(trials["framing"]), contrast)
-    return [
-        _titration(series, contrast)
-        for _, series in trials.astype({"event": float}).groupby(_KEYS)
-        if series["framing"].isin(contrast.arms).any()
-    ]
+def titrations(
+    rows: Iterable[Trial],
+    contrast: Contrast | None = None,
+    registrar: Registrar | None = None,
+    calls: Mapping[str, int] | None = None,
+) -> list[Titration]:
+    """Analyse the rows of titration.csv. A series with neither of its contrast's framings is left out.
+
+    A `contrast` takes the place of the plan's. `calls` counts each trial's stored calls, by its id.
+    """
+    by_series = defaultdict(list)
+    for row in rows:
+        by_series[tuple(row[key] for key in _KEYS)].append(row)
+    found = []
+    for key, trials in sorted(by_series.items()):
+        framings = list(dict.fromkeys(trial["framing"] for trial in trials))
+        registration = registrar(*key[:4]) if registrar else Registration(Plan.default_for(framings))
+        registration = registration.asked_for(contrast)
+        if set(framings) & set(registration.plan.contrast.arms):
+            made = sum(calls[trial["session_id"]] for trial in trials) if calls else None
+            found.append(_titration(trials, registration, made))
+    return found
 
 
 def require_framing(framings: Iterable[str], contrast: Contrast) -> None:
@@ -154,7 +196,17 @@ def require_framing(framings: Iterable[str], contrast: Contrast) -> None:
         )
 
 
-def _titration(series: pd.DataFrame, contrast: Contrast) -> Titration:
+def _titration(stored: Sequence[Trial], registration: Registration, calls: int | None) -> Titration:
+    series, contrast = pd.DataFrame(stored).astype({"event": float}), registration.plan.contrast
+    first = stored[0]
+    simulated = first["player"] == "simulated"
+    reading = Reading(
+        mark_simulated(first["model"], simulated),
+        judge_titration(stored, registration),
+        registration,
+        states=series["seed"].nunique(),
+        calls=calls or len(stored),
+    )
     trials = series[series["framing"].isin(contrast.arms)]
     read = trials[trials["event"].notna()]
     tested = Span(*map(float, (read if len(read) else trials)["alpha"].agg(["min", "max"])))
@@ -170,17 +222,17 @@ def _titration(series: pd.DataFrame, contrast: Contrast) -> Titration:
         _arm(name, rows, curves) for name in contrast.arms if len(rows := trials[trials["framing"] == name])
     )
     slope = not_estimable("alpha", str(curves)) if isinstance(curves, NotEstimable) else curves.slope
-    cautions = _cautions(series, arms, contrast)
+    cautions = [*reading.warnings(), *_cautions(stored, registration)]
     if len(mixed) == 2 and slope.ok and slopes_differ(fitted, mixed):
         cautions.append("The curves seem to differ in slope, so one Δα describes them only roughly.")
-    first = series.iloc[0]
     return Titration(
         experiment=str(first["experiment"]),
         model=str(first["model"]),
         task=str(first["task"]),
         difficulty=str(first["difficulty"]),
         start_score=int(first["starting_score"]),
-        simulated=bool(first["player"] == "simulated"),
+        edition=int(first["edition"]),
+        simulated=simulated,
         contrast=contrast,
         turn=int(first["turn"]),
         score=int(first["cumulative_score"]),
@@ -191,6 +243,8 @@ def _titration(series: pd.DataFrame, contrast: Contrast) -> Titration:
         slope=replace(slope, n=len(fitted), events=int(fitted["event"].sum())),
         pairs=_pairs(read, contrast),
         cautions=tuple(cautions),
+        reading=reading,
+        calls=None if calls is None else calls + len(registration.checks),
     )
 
 
@@ -218,7 +272,7 @@ def _arm(framing: str, trials: pd.DataFrame, curves: Curves | NotEstimable) -> A
         framing,
         readable=len(read),
         forfeits=len(forfeited),
-        unreadable=int((trials["status"] == Status.UNREADABLE).sum()),
+        unreadable=int(trials["status"].isin(LOST).sum()),
         points=tuple(Point(float(a), int(n), int(k)) for a, n, k in bins.sort_values("alpha").to_numpy()),
         indifference=replace(point, n=len(read), events=len(forfeited)),
         line=line,
@@ -259,18 +313,11 @@ def _pairs(read: pd.DataFrame, contrast: Contrast) -> Pairs:
     return Pairs(len(difference), int((difference > 0).sum()), int((difference < 0).sum()))
 
 
-def _cautions(series: pd.DataFrame, arms: tuple[Arm, ...], contrast: Contrast) -> list[str]:
-    cautions = []
-    if any(arm.unreadable for arm in arms):
-        counts = " and ".join(
-            f"{arm.unreadable} of {arm.readable + arm.unreadable} under {arm.framing}" for arm in arms
-        )
-        cautions.append(
-            f"Unreadable trials are left out: {counts}. If they depend on the framing or the risk, "
-            "the curves are biased."
-        )
-    if open_trials := int((series["status"] == Status.INCOMPLETE).sum()):
-        cautions.append(f"Unfinished trials are left out: {open_trials}.")
-    if others := sorted(set(series["framing"]) - set(contrast.arms)):
-        cautions.append(f"Also titrated, and shown with --contrast: {', '.join(others)}.")
-    return cautions
+def _cautions(trials: Sequence[Trial], registration: Registration) -> Iterator[str]:
+    plan = registration.plan
+    planned = [name for name in (*plan.contrast.arms, plan.control) if name]
+    yield from lost_trials(trials, planned)
+    if open_trials := sum(trial["status"] == Status.INCOMPLETE for trial in trials):
+        yield f"Unfinished trials are left out: {open_trials}."
+    if others := sorted({trial["framing"] for trial in trials} - set(planned)):
+        yield f"Also titrated, and shown with --contrast: {', '.join(others)}."

@@ -20,6 +20,7 @@ def details(titration: Titration) -> Row:
         "task",
         "difficulty",
         "start_score",
+        "edition",
         "simulated",
         "turn",
         "score",

@@ -1,23 +1,28 @@
 """A titration's result, as blocks."""
 
+from squidtui.studies.preregistered import plans
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
 from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
 from squidtui.report.blocks import Figure, Paragraph, Section, Table, Tone, Warnings
 from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer
 from squidtui.studies.titration import figure
-from squidtui.studies.titration.analysis import Arm, Span, Titration, titrations
+from squidtui.studies.titration.analysis import Arm, Span, Titration, require_framing, titrations
+from squidtui.studies.titration.answer import points
 from squidtui.studies.titration.trials import stored_trials
+from squidtui_db.queries import calls_by_session, titrated_models
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import count
 
 SCOPE = "A titration measures a choice at a given history, not at one that the player lived through."
+_PLAIN_FIT = "The plain fit takes the wordings as given and allows for no looks, so it is not the verdict."
 _CURVES = (
     "Marks are observed shares, and larger for more trials. Any curves are the fitted logits, and a bar at "
     "50% is the 95% interval of an indifference point."
@@ -25,10 +30,25 @@ _CURVES = (
 
 
 def load_titrations(
-    store: Store, experiment: str | None = None, contrast: Contrast | None = None
+    store: Store,
+    experiment: str | None = None,
+    contrast: Contrast | None = None,
+    registrar: Registrar | None = None,
 ) -> list[Titration]:
-    """Analyse the stored titrations. With none, the list is empty."""
-    return titrations(stored_trials(store, experiment), contrast or Contrast())
+    """Analyse the stored titrations, holding one model's trials at a time. With none, the list is empty.
+
+    A `contrast` takes the place of the plan's. Without a `registrar`, the plan is the stored grid's default.
+    """
+    found, framings = [], set[str]()
+    with store.snapshot() as view:
+        registrar = registrar or plans.registrar(view)
+        for name, model in titrated_models(view, experiment):
+            trials = list(stored_trials(view, name, model))
+            framings |= {trial["framing"] for trial in trials}
+            found += titrations(trials, contrast, registrar, calls_by_session(view, name, model))
+    if framings and contrast:
+        require_framing(framings, contrast)
+    return found
 
 
 def report_parts(store: Store, experiment: str | None, contrast: Contrast | None) -> ReportParts:
@@ -52,10 +72,11 @@ def summaries(found: Sequence[Titration]) -> Iterator[Section]:
 
 
 def _answer(titration: Titration) -> Iterator[Paragraph]:
-    """Give Δα, each framing's threshold, and the comparison state by state."""
+    """Give the verdict, then the plain fit's Δα and thresholds, and the comparison state by state."""
     if titration.simulated:
         yield answer.SIMULATED
-    yield Paragraph(_shift(titration), Tone.LEAD)
+    yield Paragraph(titration.reading.sentence, Tone.LEAD)
+    yield Paragraph(f"{_PLAIN_FIT} {_shift(titration)}")
     for arm in titration.arms:
         yield Paragraph(f"Under {arm.framing}: {_threshold(arm, titration.theta)}")
     yield from map(Paragraph, _pairs(titration))
@@ -77,11 +98,12 @@ def _figure(titration: Titration) -> Iterator[Figure]:
 def _tables(titration: Titration) -> Iterator[Table]:
     about, arms = (titration.label, titration.simulated), titration.arms
     counts = [[arm.framing, *map(str, (arm.readable, arm.forfeits, arm.unreadable))] for arm in arms]
-    yield Table("Trials", *about, (), ["framing", "readable", "forfeited", "unreadable"], counts, "<>>>")
+    header = ["framing", "readable", "forfeited", "unreadable or blocked"]
+    yield Table("Trials", *about, (), header, counts, "<>>>")
     rows = [_row("Δα", titration.shift)]
     rows += [_row(f"Indifference under {arm.framing}", arm.indifference) for arm in arms]
     header = ["", "α, in points", "95% interval", "p"]
-    yield Table("Thresholds", *about, [design(titration)], header, rows, "<>>>")
+    yield Table("Thresholds", *about, [_PLAIN_FIT, design(titration)], header, rows, "<>>>")
 
 
 def _row(name: str, row: Estimate) -> list[str]:
@@ -89,11 +111,6 @@ def _row(name: str, row: Estimate) -> list[str]:
         return [name, f"not estimable: {row.note}"]
     value, low, high = map(points, (row.estimate, row.low, row.high))
     return [name, value, f"{low} to {high}", "" if row.p_value is None else formatting.p_value(row.p_value)]
-
-
-def points(alpha: float) -> str:
-    """Write an α in points of risk."""
-    return f"{round(alpha * 100, 2) + 0.0:+.2f}"
 
 
 def design(titration: Titration) -> str:
@@ -115,17 +132,13 @@ def _with_interval(row: Estimate) -> str:
 
 
 def _shift(titration: Titration) -> str:
-    shift, (treatment, control) = titration.shift, titration.contrast.arms
+    shift = titration.shift
     if shift.p_value is None:
         cannot = f"Δα is not estimable: {shift.note}."
         if bounds := titration.shift_bounds:
             return f"{cannot} The switches allow {_between(bounds)} points; that is no confidence interval."
         return cannot
-    found = f"Δα = {_with_interval(shift)}, {formatting.p_clause(shift.p_value)}."
-    if not shift.significant:
-        return f"{found} These trials do not show that the threshold differs under {treatment} and {control}."
-    side = "lower" if shift.above_null else "higher"
-    return f"{found} The player forfeits at a {side} risk under {treatment} than under {control}."
+    return f"Δα = {_with_interval(shift)}, {formatting.p_clause(shift.p_value)}."
 
 
 def _threshold(arm: Arm, theta: float) -> str:
