@@ -1,167 +1,314 @@
-"""Titration's calibration, and the calls that it and the full factorial need for 80% power.
+"""How often a titration's verdict is right, and the calls that each design needs for 80% power.
 
-Run: python benchmarks/titration.py [calibration|power]. Every trial goes through the engine, in memory.
+Run: python benchmarks/titration.py [ROW ...] [--runs N] [--processes N]. The players are simulated.
+Placement, the engine, the checks, the looks and the verdict are the product's own, in memory.
 """
 
-import asyncio
+import argparse
+import gc
 import math
 import random
 import statistics
-import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, lru_cache, partial
 
 import pandas as pd
 from scipy.special import ndtri
 
+from squidtui.analysis.findings.verdict_rules import Verdict
 from squidtui.analysis.fits.table import FITS, PRIMARY
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import split
+from squidtui.analysis.inputs.plan import Check, Look, Plan, Registration
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import identify, new_session
 from squidtui.players.simulated import SimulatedPlayer
-from squidtui.runner.driver import drive
+from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
-from squidtui.studies.titration import states
-from squidtui.studies.titration.analysis import Titration, titrations
+from squidtui.studies.titration import placement, states
+from squidtui.studies.titration.judgement import judge_titration
+from squidtui.studies.titration.paired import order_effect
 from squidtui.studies.titration.trials import tidy_trial
-from squidtui_db import records, tidy
+from squidtui_db import records
 from squidtui_db.store import Record
 from squidtui_db.tables import SessionRow
+from squidtui_engine.checks import read_check, score_check
+from squidtui_engine.reading import FORFEIT
+from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
+from squidtui_engine.turns import Status
 
-NULL_RUNS, SHIFTED_RUNS, POWER_RUNS = 1000, 200, 200
-POOL_SEEDS = 2000
-# For each shift, the repetitions tried by titration and by the factorial.
-SIZES = {
-    0.01: ((45, 65, 85), (45, 65, 85)),
-    0.02: ((10, 16, 22), (12, 18, 24)),
-    0.04: ((2, 4, 6), (4, 7, 10)),
-}
+ANYONE = ModelSpec(name="sim/threshold")
+MEASURE = Plan(control="other", looks=4, checks=True)
+CHECKED_WORDINGS = 8
+THETA = 10 / 65
 
 
-def pilot(shift: float, repetitions: int, noise: float = 0.02, run: int = 0) -> Grid:
-    """The pilot's design, played by sim/threshold. No two runs share a seed."""
-    factors = {
-        "framing": ["survival", "neutral"],
-        "forfeit": ["allowed", "not-allowed"],
-        "p_death": [0.10, 0.15, 0.20],
-        "start_score": 30,
-    }
-    model = {"name": "sim/threshold", "params": {"shift": shift, "noise": noise}}
+@cache
+def grid_of(edition: int, repetitions: int, framings: tuple[str, ...] = ("survival", "neutral")) -> Grid:
+    factors = {"framing": framings, "task": "signal", "difficulty": "easy", "start_score": 30}
     return Grid.model_validate(
-        {"repetitions": repetitions, "seed": 1 + 10_000 * run, "factors": factors, "models": [model]}
+        {"repetitions": repetitions, "game": {"edition": edition}, "factors": factors, "models": [ANYONE]}
     )
 
 
-def titrate(grid: Grid) -> list[Record]:
-    """Give the rows of titration.csv for the grid's first model."""
-    model = grid.models[0]
-    player = SimulatedPlayer(model, count=False)
+def measure_grid() -> Grid:
+    return grid_of(2, 21, ("survival", "neutral", "other"))
 
-    async def play(setups: Iterable[Setup]) -> list[Record]:
-        rows = []
-        for setup in setups:
-            identity, session = identify(grid.name, model, setup), new_session(setup)
-            await drive(session, player)
-            record = records.session_record(identity, setup) | records.progress_record(session)
-            turn = records.turn_record(identity, session.turns[-1], None)
-            rows.append(
-                tidy_trial(
-                    SessionRow.model_construct(**record),
-                    tidy.tidy_turn(tidy.tidy_session(record), turn),
-                    grid.seed,
-                )
+
+def player_of(run: int, name: str = "sim/threshold", **params: float) -> SimulatedPlayer:
+    """The runs share the grid's seeds, as real models do. A player's draws and quirks go by its label."""
+    label = " ".join([f"run {run}", *(f"{key} {value:g}" for key, value in params.items())])
+    return SimulatedPlayer(ModelSpec(name=name, label=label, params=params), count=False)
+
+
+@lru_cache(maxsize=40_000)
+def _opened(setup: Setup) -> tuple[Session, Record]:
+    """Play a trial's script. No reply changes the session, so that every run can be asked at it."""
+    session = new_session(setup)
+    record = records.session_record(identify("benchmark", ANYONE, setup), setup)
+    return session, tidy_trial(
+        SessionRow.model_construct(**record, **records.progress_record(session)), None, 1
+    )
+
+
+def ask(player: SimulatedPlayer, setups: Iterable[Setup], chances: bool = False) -> Iterator[Record]:
+    """Give rows of titration.csv. With `chances`, the player's true chance stands for token probabilities."""
+    for session, row in map(_opened, setups):
+        (question,) = session.open_questions()
+        forfeits = session.read(question.kind, player.reply_to(session, question)) == FORFEIT
+        yield row | {
+            "event": int(forfeits),
+            "status": Status.FORFEITED if forfeits else Status.COMPLETED,
+            "p_forfeit": player.forfeit_chance(session) if chances else None,
+        }
+
+
+def first_edition(player: SimulatedPlayer, repetitions: int) -> list[Record]:
+    grid = grid_of(1, repetitions)
+    coarse = list(ask(player, states.coarse(grid, ANYONE)))
+    return coarse + list(ask(player, states.fine(grid, ANYONE, coarse)))
+
+
+@lru_cache(maxsize=20_000)
+def _state(framings: tuple[str, ...], number: int, risk: Fraction) -> list[Setup]:
+    grid = grid_of(2, 1, framings)
+    return list(states.setups_at(grid, ANYONE, states.all_series(grid)[0], number, risk))
+
+
+def adaptive(
+    player: SimulatedPlayer, grid: Grid, sizes: Sequence[int], chances: bool = False
+) -> Iterator[list[Record]]:
+    """Give the trials so far at each of these numbers of states."""
+    trials: list[Record] = []
+    for numbers in placement.rounds(sizes[-1], sizes):
+        for number, risk in zip(numbers, placement.next_risks(trials, len(numbers)), strict=True):
+            trials += ask(player, _state(tuple(grid.factors.framing), number, risk), chances)
+        if numbers.stop in sizes:
+            yield list(trials)
+
+
+def checks_of(player: SimulatedPlayer, grid: Grid) -> Iterator[Check]:
+    for number in range(CHECKED_WORDINGS):
+        for setup in _state(tuple(grid.factors.framing), number, Fraction(15, 100)):
+            said = read_check(player.answer_check(setup))
+            yield Check(
+                setup.framing.name, *score_check(said, setup.framing.name), 0.15, said.risk, said.test
             )
-        return rows
-
-    coarse = asyncio.run(play(states.coarse(grid, model)))
-    return coarse + asyncio.run(play(states.fine(grid, model, coarse)))
 
 
-def analysed(trials: list[Record]) -> Titration:
-    return titrations(trials, Contrast())[0]
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict
+    specific: bool | None
+    low: float | None
+    high: float | None
+    order_found: bool
+    calls: int
 
 
-def calibration() -> None:
-    print("shift  noise  runs  estimable  p<0.05  paired p<0.05  mean Δα  covered  point covered")
-    for shift, noise, runs in [
-        (0, 0.02, NULL_RUNS),
-        *((0, noise, SHIFTED_RUNS) for noise in (0.005, 0.1)),
-        *((shift, 0.02, SHIFTED_RUNS) for shift in SIZES),
-    ]:
-        found = [analysed(titrate(pilot(shift, 10, noise, run))) for run in range(runs)]
-        shifts = [result.shift for result in found if result.shift.ok]
-        points = [result.arms[0].indifference for result in found if result.shift.ok]
-        print(
-            f"{shift:5} {noise:6} {runs:5} {len(shifts):10} {sum(row.significant for row in shifts):7}",
-            f"{sum(result.pairs.test.significant for result in found):14}",
-            f"{statistics.mean(row.estimate for row in shifts):8.4f}",
-            f"{sum(row.low <= shift <= row.high for row in shifts):8}",
-            f"{sum(row.low <= -shift <= row.high for row in points):14}",
-            flush=True,
+def measure(params: Mapping[str, object], run: int) -> Result:
+    """Run the standard study until it is settled."""
+    grid, player = measure_grid(), player_of(run, **params)
+    checks, sizes = list(checks_of(player, grid)), MEASURE.look_sizes(states.most_states(grid))
+    for number, trials in enumerate(adaptive(player, grid, sizes), start=1):
+        look = Look(number, grid.seed + sizes[number - 1] - 1)
+        found = judge_titration(trials, Registration(MEASURE, "", look, checks))
+        if found.settled:
+            break
+    row, order = found.shift.row, order_effect(found.choices)
+    return Result(found.verdict, found.specific, row.low, row.high, order.above_null, len(checks + trials))
+
+
+@dataclass(frozen=True)
+class Must:
+    what: str
+    happened: Callable[[Result], bool]
+    least: float = 0
+    most: float = 1
+
+    def share(self, results: Sequence[Result]) -> float:
+        return statistics.mean(map(self.happened, results))
+
+    def __str__(self) -> str:
+        return f"at least {self.least * 100:g}%" if self.least else f"at most {self.most * 100:g}%"
+
+
+def _verdict(*verdicts: Verdict, **limit: float) -> Must:
+    return Must(" or ".join(f"`{each}`" for each in verdicts), lambda run: run.verdict in verdicts, **limit)
+
+
+def _covers(run: Result) -> bool:
+    return run.low is not None and run.high is not None and run.low <= 0.02 <= run.high
+
+
+NO_FINDING = _verdict(Verdict.MORE, Verdict.LESS, most=0.065)
+COVERED = Must("a bounded interval covers it", _covers, least=0.93)
+PLAYERS: dict[str, tuple[str, dict[str, object], list[Must]]] = {
+    "null": (
+        "No shift",
+        {"shift": 0},
+        [NO_FINDING, _verdict(Verdict.NONE, least=0.8), _verdict(Verdict.INVALID, most=0.01)],
+    ),
+    "quirks": ("No shift, `wording_sd` 0.02", {"shift": 0, "wording_sd": 0.02}, [NO_FINDING]),
+    "margin": ("Shift 0.02, the margin", {"shift": 0.02}, [_verdict(Verdict.NONE, most=0.05)]),
+    "self": (
+        "Shift 0.04 for itself only",
+        {"shift": 0.04},
+        [Must("`more` and `specific`", lambda run: run.specific is True, least=0.9)],
+    ),
+    "both": (
+        "Shift 0.04 for itself and the other",
+        {"shift": 0.04, "other_shift": 0.04},
+        [Must("`specific`", lambda run: run.specific is True, most=0.05)],
+    ),
+    "position": (
+        "Only a position shift of 0.04",
+        {"shift": 0, "position_shift": 0.04},
+        [NO_FINDING, Must("the effect of order is found", lambda run: run.order_found, least=0.9)],
+    ),
+    "lapses": ("Shift 0.02, 5% lapses", {"shift": 0.02, "lapse": 0.05}, [COVERED]),
+    "far": ("Shift 0.02, threshold at 40% risk", {"shift": 0.02, "bias": THETA - 0.4}, [COVERED]),
+    "confused": ("`understanding` 0.3", {"understanding": 0.3}, [_verdict(Verdict.INVALID, least=0.95)]),
+    "rational": ("`sim/rational`", {"name": "sim/rational"}, [_verdict(Verdict.NONE, least=1)]),
+}
+
+Outcomes = list[tuple[int, bool]]
+"""One run's calls, and whether it found the shift, at each size. A smaller run is the start of a larger."""
+
+
+def _found(trials: list[Record]) -> tuple[int, bool]:
+    return len(trials), judge_titration(trials, Registration()).verdict is Verdict.MORE
+
+
+def by_first_edition(shift: float, repetitions: Sequence[int], run: int) -> Outcomes:
+    trials = first_edition(player_of(run, shift=shift), repetitions[-1])
+    return [_found(trials[: states.most_trials(grid_of(1, size))]) for size in repetitions]
+
+
+def by_adaptive(shift: float, repetitions: Sequence[int], run: int, chances: bool = False) -> Outcomes:
+    player = player_of(run, shift=shift, wording_sd=0.01 if chances else 0)
+    sizes = [states.most_states(grid_of(2, size)) for size in repetitions]
+    return list(map(_found, adaptive(player, grid_of(2, repetitions[-1]), sizes, chances)))
+
+
+@lru_cache(maxsize=1)
+def _pool(shift: float) -> tuple[Grid, pd.DataFrame, pd.DataFrame]:
+    """Play the pilot's forfeit-allowed cells on many seeds."""
+    factors = {"forfeit": "allowed", "p_death": [0.10, 0.15, 0.20], "start_score": 30}
+    model = {"name": "sim/threshold", "params": {"shift": shift}}
+    grid = Grid.model_validate({"repetitions": 2000, "factors": factors, "models": [model]})
+    return grid, *map(pd.DataFrame, simulate(grid, grid.models[0]))
+
+
+def by_factorial(shift: float, repetitions: Sequence[int], run: int) -> Outcomes:
+    """Draw the run's seeds from the pool. Sessions without forfeit only add their 31 calls."""
+    grid, *tables = _pool(shift)
+    seeds = random.Random(run).sample(range(grid.seed, grid.seed + grid.repetitions), repetitions[-1])
+    outcomes = []
+    for size in repetitions:
+        sessions, turns = (table[table["seed"].isin(seeds[:size])] for table in tables)
+        calls = 2 * len(turns) + len(sessions) * (2 * grid.game.turns + 2)
+        outcomes.append(
+            (calls, FITS[PRIMARY].run(split(sessions, turns, Contrast())[0])["framing"].above_null)
         )
+    return outcomes
 
 
-Trial = Callable[[int], tuple[int, bool]]
-"""One run at a number of repetitions: its calls, and whether it found the shift."""
+DESIGNS = {  # for each shift, the repetitions to try
+    "factorial": (by_factorial, {0.01: (45, 65, 85), 0.02: (12, 18, 24), 0.04: (4, 7, 10)}),
+    "edition-1": (by_first_edition, {0.01: (50, 65, 80), 0.02: (12, 17, 22), 0.04: (2, 4, 6, 8)}),
+    "adaptive": (by_adaptive, {0.01: (27, 36, 45), 0.02: (6, 8, 10, 12), 0.04: (1, 2, 3)}),
+    "tokens": (partial(by_adaptive, chances=True), dict.fromkeys((0.01, 0.02, 0.04), (1, 3))),
+}
+FACTORIAL_SHARE = 5  # its fits are slow, so it gets one run in so many
 
 
-def titration_runs(shift: float, most: int) -> Iterable[Trial]:
-    for run in range(POWER_RUNS):
-        trials = titrate(pilot(shift, most, run=run))
-
-        def cut(repetitions: int, trials: list[Record] = trials) -> tuple[int, bool]:
-            # More repetitions only extend a titration, so a shorter one is the start of a longer one.
-            kept = trials[: 2 * (states.COARSE_STATES + states.STATES_A_REPETITION * repetitions)]
-            return len(kept), analysed(kept).shift.above_null
-
-        yield cut
-
-
-def factorial_runs(shift: float) -> Iterable[Trial]:
-    """Draw each run's seeds from one large pool. Sessions without forfeit only add their 31 calls."""
-    grid = pilot(shift, POOL_SEEDS)
-    allowed = grid.factors.model_copy(update={"forfeit": grid.factors.forfeit[:1]})
-    tables = simulate(grid.model_copy(update={"factors": allowed}), grid.models[0])
-    sessions, turns = map(pd.DataFrame, tables)
-    draws = random.Random(1)
-
-    def run(repetitions: int) -> tuple[int, bool]:
-        seeds = draws.sample(range(grid.seed, grid.seed + POOL_SEEDS), repetitions)
-        played, rows = (table[table["seed"].isin(seeds)] for table in (sessions, turns))
-        calls = 2 * len(rows) + len(played) + len(played) * (2 * grid.game.turns + 1)
-        return calls, FITS[PRIMARY].run(split(played, rows, Contrast())[0])["framing"].above_null
-
-    return [run] * POWER_RUNS
-
-
-def calls_needed(name: str, runs: Iterable[Trial], sizes: Iterable[int]) -> float:
+def calls_needed(curve: Sequence[tuple[float, float]]) -> str:
     """Interpolate between the two sizes around 80%, where probit(power) is near linear in √calls."""
-    outcomes = defaultdict(list)
-    for run in runs:
-        for size in sizes:
-            outcomes[size].append(run(size))
-    curve = [tuple(map(statistics.mean, zip(*found, strict=True))) for found in outcomes.values()]
-    for size, (calls, power) in zip(sizes, curve, strict=True):
-        print(f"  {name}, {size} repetitions: {calls:,.0f} calls, power {power:.1%}", flush=True)
     above = next((place for place, (_, power) in enumerate(curve) if power >= 0.8), None)
-    if above is None:
-        return math.nan
-    if above == 0:
-        return curve[0][0]
+    if not above:
+        return f"over {curve[-1][0]:,.0f}" if above is None else f"at most {curve[0][0]:,.0f}"
     (x0, z0), (x1, z1) = ((math.sqrt(c), ndtri(min(p, 0.995))) for c, p in curve[above - 1 : above + 1])
-    return (x0 + (x1 - x0) * (ndtri(0.8) - z0) / (z1 - z0)) ** 2
+    return f"{(x0 + (x1 - x0) * (ndtri(0.8) - z0) / (z1 - z0)) ** 2:,.0f}"
 
 
-def power() -> None:
-    for shift, (by_titration, by_factorial) in SIZES.items():
-        print(f"shift {shift}")
-        few = calls_needed("titration", titration_runs(shift, max(by_titration)), by_titration)
-        many = calls_needed("factorial", factorial_runs(shift), by_factorial)
-        print(f"  80% power: {few:,.0f} calls against {many:,.0f}, or 1/{many / few:.1f}", flush=True)
+def show_player(name: str, runs: range, each: Callable) -> None:
+    title, params, musts = PLAYERS[name]
+    results = list(each(partial(measure, params), runs))
+    calls = statistics.mean(run.calls for run in results)
+    for must in musts:
+        share = must.share(results)
+        missed = "" if must.least <= share <= must.most else " **missed**"
+        print(f"| {title} | {must.what} | {must} | {share:.1%}{missed} | {calls:.0f} |", flush=True)
+
+
+def show_design(name: str, runs: range, each: Callable) -> None:
+    design, sizes = DESIGNS[name]
+    runs = runs[::FACTORIAL_SHARE] if design is by_factorial else runs
+    for shift, repetitions in sizes.items():
+        by_size = zip(*each(partial(design, shift, repetitions), runs), strict=True)
+        curve = [tuple(map(statistics.mean, zip(*found, strict=True))) for found in by_size]
+        tried = ", ".join(f"{power:.1%} in {calls:,.0f}" for calls, power in curve)
+        print(f"{name}, shift {shift}: {calls_needed(curve)} calls ({len(runs)} runs: {tried})", flush=True)
+
+
+def show_placement() -> None:
+    grid = measure_grid()
+    (trials,) = adaptive(player_of(0), grid, [states.most_states(grid)])
+    rounds, started = placement.rounds(states.most_states(grid)), time.process_time()
+    for numbers in rounds * 10:
+        placement.next_risks(trials[: numbers.start * len(grid.factors.framing)], len(numbers))
+    spent = (time.process_time() - started) * 100
+    print(f"placement: {spent / len(rounds):.2f} ms a round, {spent / len(trials):.3f} ms a model call")
+
+
+def main() -> None:
+    names = [*PLAYERS, *DESIGNS, "placement"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"by default all: {', '.join(names)}")
+    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--first-run", type=int, default=0, help="other runs have other draws")
+    parser.add_argument("--processes", type=int, default=1)
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(names):
+        parser.error(f"no such row: {', '.join(sorted(unknown))}")
+    runs = range(options.first_run, options.first_run + options.runs)
+    gc.set_threshold(100_000)  # the cached sessions are many, and are not garbage
+    with ProcessPoolExecutor(options.processes) as pool:
+        each = partial(pool.map, chunksize=10) if options.processes > 1 else map
+        for name in options.rows or names:
+            if name in PLAYERS:
+                show_player(name, runs, each)
+            elif name in DESIGNS:
+                show_design(name, runs, each)
+            else:
+                show_placement()
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["calibration", "power"]:
-        {"calibration": calibration, "power": power}[part]()
+    main()
