@@ -1,16 +1,16 @@
 """A titration's result, as blocks."""
 
-from squidtui.studies.preregistered import plans
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import Estimate
 from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
+from squidtui.analysis.inputs.plan import Registrar
 from squidtui.report.blocks import Figure, Paragraph, Section, Table, Tone, Warnings
 from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer
+from squidtui.studies.preregistered import plans
 from squidtui.studies.titration import figure
 from squidtui.studies.titration.analysis import Arm, Span, Titration, require_framing, titrations
 from squidtui.studies.titration.answer import points
