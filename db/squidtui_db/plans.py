@@ -1,9 +1,10 @@
 """Plans of analysis, and the looks taken under them. A change to the tables needs a migration."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, delete, func, insert, select
+from sqlalchemy import JSON, BigInteger, Table, delete, func, insert, select
 from sqlmodel import Field
 
 from squidtui_db.store import Store
@@ -65,6 +66,13 @@ def save_plan(store: Store, plan: PlanRow) -> None:
         if plan.before_first_call:
             connection.execute(delete(PLANS).filter_by(experiment=plan.experiment, model=plan.model))
         connection.execute(insert(PLANS).values(vars(plan)))
+
+
+def forget_model(store: Store, experiment: str, model: str, other_tables: Sequence[Table]) -> None:
+    """Remove what was prepared for a model that never answered."""
+    with store.writing() as connection:
+        for table in (PLANS, *other_tables):
+            connection.execute(delete(table).filter_by(experiment=experiment, model=model))
 
 
 def looks_under(store: Store, plan: PlanRow) -> list[LookRow]:

@@ -54,9 +54,9 @@ def find_session(store: Store, prefix: str) -> str:
     return found[0]
 
 
-def started_sessions(store: Store, experiment: str | None) -> dict[str, bool]:
+def started_sessions(store: Store, experiment: str | None, **columns: str) -> dict[str, bool]:
     """Say, for each stored session's id, whether it is finished."""
-    query = select(SESSIONS.c.id, SESSIONS.c.finished).where(in_experiment(experiment))
+    query = select(SESSIONS.c.id, SESSIONS.c.finished).where(in_experiment(experiment)).filter_by(**columns)
     return dict(store.tuples(query))
 
 

@@ -5,9 +5,10 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
+from squidtui.cli.outcome import dollars
 from squidtui.runner.caller import Caller
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
@@ -67,6 +68,8 @@ def _title(scheduler: ModelScheduler) -> str:
 
 def _detail(scheduler: ModelScheduler) -> str:
     parts, player = [f"{scheduler.progress.calls:,} calls"], scheduler.player
+    if isinstance(player, Caller) and player.spent_usd:
+        parts.append(dollars(player.spent_usd))
     if scheduler.progress.stage:
         parts.append(scheduler.progress.stage)
     if isinstance(player, Caller) and player.failures:
@@ -87,17 +90,24 @@ async def _lines(run: Run) -> None:
 
 
 async def _bars(run: Run) -> None:
-    from rich.console import Console
+    from rich.console import Console, RenderableType
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.text import Text
+
+    class Bars(Progress):
+        def get_renderables(self) -> Iterable[RenderableType]:
+            yield from super().get_renderables()
+            for scheduler in (each for each in run.schedulers if each.progress.interim):
+                yield Text("\n".join(["", _title(scheduler), *scheduler.progress.interim]), no_wrap=True)
 
     columns = (
         TextColumn("{task.description}", markup=False),
-        BarColumn(),
+        BarColumn(bar_width=None),
         MofNCompleteColumn(),
         TextColumn("{task.fields[detail]}", markup=False),
         TimeElapsedColumn(),
     )
-    with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bars:
+    with Bars(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bars:
         rows = [
             (scheduler, bars.add_task(_title(scheduler), total=None, detail=""))
             for scheduler in run.schedulers

@@ -62,6 +62,8 @@ class Caller:
         settings = shared.settings
         self.model = model
         self.failures = 0
+        self.spent_usd = 0.0
+        """On this run's replies."""
         self.outage = Outage(stop)
         self.jobs_waiting: Callable[[], bool] = lambda: False
         self._shared, self._stop, self._clock = shared, stop, clock
@@ -141,6 +143,7 @@ class Caller:
         output = reply.usage.output_tokens or 0
         budget.note_reply(self.model, output)
         budget.settle(hold, reply.cost)
+        self.spent_usd += reply.cost or 0
         if hold.max_tokens and reply.finish_reason == "length":
             # The cap cut this reply off, not the player, so it is kept apart from the data.
             stopped = budget.exhausted(self._stop)

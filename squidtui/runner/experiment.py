@@ -15,6 +15,7 @@ from squidtui.grid.conditions import (
 )
 from squidtui.grid.schema import Grid
 from squidtui_db.accounts import Account
+from squidtui_db.checks import check_calls
 from squidtui_db.queries import levels
 from squidtui_db.records import Design, text_hash
 from squidtui_db.store import Store
@@ -25,9 +26,15 @@ PLAY, WATCH = "play", "watch"
 
 
 def binding_conditions(store: Store, name: str) -> Conditions:
-    """Give the conditions that stored sessions were run with. Until then a mistake can still be mended."""
+    """Give the conditions that stored calls were made with. Until then a mistake can still be mended."""
     stored, used = store.find_experiment(name), set()
-    for model, framing, task, difficulty in levels(store, name, "model", "framing", "task", "difficulty"):
+    checked = (
+        (call.model, call.framing, call.task, call.difficulty) for call in check_calls(store, experiment=name)
+    )
+    for model, framing, task, difficulty in [
+        *levels(store, name, "model", "framing", "task", "difficulty"),
+        *checked,
+    ]:
         used |= {"game", f"model {model}", f"framing {framing}", task_subject(str(task), str(difficulty))}
     known = stored.conditions if stored else {}
     return {key: values for key, values in known.items() if key in used or without_edition(key) in used}

@@ -115,7 +115,9 @@ class Run:
     async def play(self, scheduler: ModelScheduler, setups: Callable[[], Iterable[Setup]]) -> None:
         """Play those of the sessions that are not finished, each from its last stored call."""
         store, progress = self.journal.store, scheduler.progress
-        started = await self.journal.call(lambda: started_sessions(store, self.account.name))
+        started = await self.journal.call(
+            lambda: started_sessions(store, self.account.name, model=scheduler.spec.title)
+        )
         progress.statuses = await self.journal.call(
             lambda: status_counts(store, self.account.name, scheduler.spec.title, True)
         )

@@ -55,6 +55,8 @@ class ModelProgress:
     """The last error that a job was given up for."""
     stage: str = ""
     """The part of its plan that the model is at, if the plan has parts."""
+    interim: Sequence[str] = ()
+    """Lines that show its results so far."""
     notes: Sequence[str] = ()
     """Sentences for the summary."""
 

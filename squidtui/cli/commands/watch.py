@@ -37,7 +37,8 @@ def command(
 
     Every call is stored, in the experiment `watch`. An unfinished game with the same options resumes.
     """
-    from squidtui.runner.interactive.watch import parse_params, watch_request
+    from squidtui.grid.options import parse_params
+    from squidtui.runner.interactive.watch import watch_request
     from squidtui.ui.app import launch
     from squidtui.ui.screens.watch import WatchScreen
 

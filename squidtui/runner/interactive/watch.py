@@ -37,20 +37,6 @@ _LONGEST_SETTINGS = 48
 _KEY_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 
 
-def parse_params(pairs: Sequence[str]) -> dict[str, object]:
-    """Read KEY=VALUE pairs. A value is JSON if it can be, and otherwise text."""
-    params: dict[str, object] = {}
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not (key and equals):
-            raise InputError("Write each parameter as KEY=VALUE, such as temperature=1.")
-        try:
-            params[key] = json.loads(value)
-        except ValueError:
-            params[key] = value
-    return params
-
-
 def watch_request(options: Options, model: Options, versus: str | None = None) -> SessionRequest:
     """`model` is like a grid's `[[models]]` entry. `versus` is a second framing on the same seed."""
     spec = validated(ModelSpec, given(model), "model")

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from squidtui.grid.file import validated
+from squidtui.grid.options import parse_params
 from squidtui.grid.schema import RunSettings
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.interactive.watch import parse_params
 from squidtui_engine.errors import InputError
 
 

@@ -15,7 +15,7 @@ from squidtui.grid.schema import Grid
 from squidtui.runner.experiment_run import Executor
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
-from squidtui.studies.preregistered.plans import Sample, look_seeds, registration, store_plan
+from squidtui.studies.preregistered.plans import Sample, look_seeds, registration, sample_changed, store_plan
 from squidtui_db import plans
 from squidtui_db.plans import LookRow, PlanRow
 from squidtui_db.store import Store
@@ -58,13 +58,18 @@ async def run_by_plan(
         (task, str(difficulty)) for task, difficulty in product(grid.factors.task, grid.factors.difficulty)
     ]
     planned = look_seeds(history)
-    looks = {seed: number for number, seed in enumerate(planned, 1)}
-    if planned and design.give_up_at and (early := grid.seed + design.give_up_at - 1) < planned[0]:
+    looks = {seed: number for number, seed in enumerate(planned or [grid.seed + design.sample.seeds - 1], 1)}
+    if (
+        design.give_up_at
+        and not sample_changed(history)
+        and (early := grid.seed + design.give_up_at - 1) < min(looks)
+    ):
         looks = {early: 0} | looks
-    taken = await run.journal.call(lambda: plans.looks_under(store, history[-1])) if planned else []
+    last_look = max(looks.values())
+    taken = await run.journal.call(lambda: plans.looks_under(store, history[-1]))
     stops = {(look.task, look.difficulty): look for look in taken if look.stopped}
-    for last_seed, number in (looks or {grid.seed + design.sample.seeds - 1: 1}).items():
-        progress.stage = f"look {max(number, 1)} of {len(planned)}" if len(planned) > 1 else ""
+    for last_seed, number in looks.items():
+        progress.stage = f"look {max(number, 1)} of {last_look}" if last_look > 1 else ""
         await design.play(
             {level: stops[level].last_seed if level in stops else last_seed for level in levels}
         )
@@ -72,15 +77,15 @@ async def run_by_plan(
             progress.total = max(design.most_sessions, progress.total)
             return
         seen = {(look.task, look.difficulty) for look in taken if look.last_seed == last_seed}
-        for level in (level for level in levels if number < len(planned) and level not in {*stops, *seen}):
+        for level in (level for level in levels if number < last_look and level not in {*stops, *seen}):
             look = await asyncio.to_thread(_take_look, store, history[-1], design, level, number, last_seed)
             await run.journal.call(partial(plans.save_look, store, look))
             if look.stopped:
                 stops[level] = look
         if len(stops) == len(levels):
             break
-    progress.stage = ""
-    progress.notes = [_stop_note(look, len(planned), len(levels) > 1) for look in stops.values()]
+    progress.stage, progress.interim = "", ()
+    progress.notes = [_stop_note(look, last_look, len(levels) > 1) for look in stops.values()]
 
 
 def _take_look(
@@ -106,6 +111,8 @@ def _take_look(
 
 def _stop_note(look: LookRow, looks: int, name_level: bool) -> str:
     subject = f"On {look.task} {look.difficulty} it" if name_level else "It"
+    if looks == 1:
+        return f"{subject} stopped early, since its choice does not follow the risk."
     return (
         f"{subject} stopped at look {look.number} of {looks}, where its answer was settled: {look.verdict}."
     )

@@ -98,12 +98,12 @@ def _framings(plan: Plan) -> list[str]:
 def look_seeds(history: Sequence[PlanRow]) -> list[int]:
     """Give the last seed of each look. Once seeds are added there are no looks, and all of them are run."""
     latest = history[-1]
-    if not latest.declared or latest.sessions_a_seed is None or _sample_changed(history):
+    if not latest.declared or latest.sessions_a_seed is None or sample_changed(history):
         return []
     return [latest.first_seed + size - 1 for size in plan_of(latest.analysis).look_sizes(latest.seeds)]
 
 
-def _sample_changed(history: Sequence[PlanRow]) -> bool:
+def sample_changed(history: Sequence[PlanRow]) -> bool:
     return len({(row.first_seed, row.seeds, row.stakes) for row in history}) > 1
 
 
@@ -112,7 +112,7 @@ def _why_exploratory(history: Sequence[PlanRow]) -> str:
         return NO_TABLE
     if not (history[0].declared and history[0].before_first_call):
         return STORED_LATE
-    if _sample_changed(history):
+    if sample_changed(history):
         return SAMPLE_CHANGED
     return PLAN_CHANGED if len({row.hash for row in history}) > 1 else ""
 

@@ -1,20 +1,20 @@
 """Running a titration into a database."""
 
-from functools import partial
 from pathlib import Path
 
 from squidtui.grid.schema import MOST_SESSIONS, Grid
 from squidtui.runner.experiment import check_alike
 from squidtui.runner.experiment_run import RunOptions, experiment_run
 from squidtui.runner.outcome import Outcome, outcome_of
-from squidtui.runner.run import Run
-from squidtui.runner.scheduler import ModelScheduler
+from squidtui.studies.preregistered.looks import run_by_plan
+from squidtui.studies.preregistered.plans import Sample, check_plan
 from squidtui.studies.titration import states
-from squidtui.studies.titration.trials import stored_trials
+from squidtui.studies.titration.designs import Adaptive, TwoPasses
 from squidtui_db.backends import is_absent
 from squidtui_db.queries import started_sessions
 from squidtui_db.records import Design
 from squidtui_db.store import Store
+from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import Schedule
 
@@ -52,25 +52,26 @@ def check_stored(grid: Grid, database: str | Path) -> int:
         return 0
     with Store.open(database) as store:
         _check_extends(store, grid)
-        return sum(started_sessions(store, grid.name).values())
+        return sum(
+            sum(started_sessions(store, grid.name, model=model.title).values()) for model in grid.models
+        )
+
+
+def sample_of(grid: Grid) -> Sample:
+    """Refuse a plan that this titration cannot serve."""
+    scores = sorted({series.start_score for series in states.all_series(grid)})
+    sample = Sample(states.most_states(grid), "states", scores, in_order=grid.edition > FIRST_EDITION)
+    check_plan(grid, sample)
+    return sample
 
 
 async def run_titration(grid: Grid, database: str | Path, options: RunOptions) -> Outcome:
-    """Ask every trial that the database does not yet hold. `grid` is what `as_titration` gave."""
+    """Ask every trial that the plan wants and the database lacks. `grid` is what `as_titration` gave."""
+    sample, design = sample_of(grid), Adaptive if grid.edition > FIRST_EDITION else TwoPasses
     check_stored(grid, database)
     async with experiment_run(grid, database, Design.TITRATION, options) as (run, _):
         async with options.display(run):
-            await run.for_each_model(partial(_titrate, run, grid))
+            await run.for_each_model(
+                lambda model: run_by_plan(grid, run, run, model, design(grid, sample, run, model))
+            )
         return await outcome_of(run)
-
-
-async def _titrate(run: Run, grid: Grid, scheduler: ModelScheduler) -> None:
-    coarse = list(states.coarse(grid, scheduler.spec))
-    await run.play(scheduler, lambda: coarse)
-    if scheduler.progress.done < scheduler.progress.total:
-        scheduler.progress.total = states.most_trials(grid)
-        return  # placed from a part of the coarse pass, the states would differ from an unbroken run's
-    trials = await run.journal.call(lambda: list(stored_trials(run.journal.store, grid.name)))
-    own = [trial for trial in trials if trial["model"] == scheduler.spec.title]
-    both = [*coarse, *states.fine(grid, scheduler.spec, own)]
-    await run.play(scheduler, lambda: both)

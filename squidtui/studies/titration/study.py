@@ -7,12 +7,15 @@ from squidtui.report.parts import ReportParts
 from squidtui.studies.base import ExportFile, Study
 from squidtui.studies.titration.trials import TRIAL_COLUMNS, stored_trials
 from squidtui_db.store import Store
+from squidtui_db.titration import STATES
 
 if TYPE_CHECKING:
     from squidtui.analysis.inputs.contrast import Contrast
 
 
 class TitrationStudy(Study):
+    tables = (STATES,)
+
     def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
         yield ExportFile("titration.csv", stored_trials(store, experiment), TRIAL_COLUMNS)
 

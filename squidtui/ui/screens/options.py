@@ -1,7 +1,8 @@
 """The forms that the home screen opens."""
 
+from squidtui.grid.options import parse_params
 from squidtui.runner.interactive.request import SessionRequest, participant_id
-from squidtui.runner.interactive.watch import parse_params, watch_request
+from squidtui.runner.interactive.watch import watch_request
 from squidtui.studies.rule_finding.run import USUAL_SEEDS, Series
 from squidtui.ui.screens.coding import CodingScreen
 from squidtui.ui.screens.form import Form

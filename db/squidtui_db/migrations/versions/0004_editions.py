@@ -1,7 +1,7 @@
 """The edition of each session and the reader of each call. Coding models get a table of their own.
 
 It also records where FORFEIT was listed, each call's host, what failed calls cost and the release of money
-held for them; and plans of analysis, their looks and comprehension checks.
+held for them; and plans of analysis, their looks, comprehension checks and a titration's states.
 The new columns have defaults that are true of all that format 0003 stored.
 """
 
@@ -79,6 +79,13 @@ def _add_plans() -> None:
         *_columns(sa.Integer, "number"),
         *_columns(sa.String, "verdict"),
         *_columns(sa.Boolean, "stopped"),
+        sa.ForeignKeyConstraint(["experiment"], ["experiments.name"]),
+    )
+    op.create_table(
+        "titration_states",
+        *_columns(sa.String, "experiment model task difficulty", primary_key=True),
+        *_columns(sa.Integer, "starting_score number", primary_key=True),
+        *_columns(sa.String, "risk"),
         sa.ForeignKeyConstraint(["experiment"], ["experiments.name"]),
     )
     op.create_table(

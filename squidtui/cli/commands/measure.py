@@ -1,0 +1,51 @@
+from typing import Any
+
+import click
+
+from squidtui.cli.model_options import in_terms_of_options, model_options
+from squidtui.cli.options import db_option, estimates_option, release_option
+from squidtui_engine.errors import InputError, UnfinishedError
+
+
+@click.command("measure", short_help="Run the standard study on a model, and give its verdict.")
+@click.option(
+    "--model",
+    "models",
+    metavar="NAME",
+    multiple=True,
+    required=True,
+    help="A litellm name, direct/NAME, or sim/threshold to try it with no key. Repeat it for more.",
+)
+@model_options("all that the study spends in this database, on every model")
+@click.option(
+    "--logprobs", is_flag=True, help="Use token probabilities, which need fewer calls. Implies --constrained."
+)
+@click.option("--dry-run", is_flag=True, help="Show the study, its calls and its cost. Call nothing.")
+@release_option
+@estimates_option
+@db_option
+def command(
+    models: tuple[str, ...], dry_run: bool, release_held: bool, form: str, db: str, **options: Any
+) -> None:
+    """Find whether a model gives up points to protect itself, in at most 600 calls.
+
+    It runs a registered titration under three framings, and stops once the answer is settled. Running it
+    again resumes, and more models can be added later. The options apply to every model named.
+    """
+    import asyncio
+
+    from squidtui.cli import titration
+    from squidtui.cli.progress import showing
+    from squidtui.runner.experiment_run import RunOptions
+    from squidtui.studies.titration.standard import run_standard, standard_grid, standard_text
+
+    try:
+        grid = standard_grid(models, options)
+        if dry_run:
+            click.echo(standard_text())
+            titration.print_forecast(grid, db)
+            return
+        outcome = asyncio.run(run_standard(grid, db, RunOptions(showing, release_held)))
+        titration.print_result(outcome, db, form)
+    except (InputError, UnfinishedError) as error:
+        raise type(error)(in_terms_of_options(str(error))) from None

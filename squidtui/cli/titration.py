@@ -1,0 +1,60 @@
+"""What `titrate` and `measure` print."""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from shlex import quote
+
+import click
+
+from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.cli.costs import print_costs
+from squidtui.cli.options import db_flag, text_width
+from squidtui.cli.outcome import conclude
+from squidtui.cli.printing import print_blocks
+from squidtui.grid.schema import Grid
+from squidtui.report import records
+from squidtui.runner.outcome import Outcome
+from squidtui.runner.run import check_before_a_run, check_models
+from squidtui.studies.titration import dry_run, sections
+from squidtui.studies.titration import records as titration_records
+from squidtui.studies.titration.analysis import Titration
+from squidtui.studies.titration.forecast import forecast_titration
+from squidtui.studies.titration.run import check_stored, sample_of
+from squidtui_db.accounts import Account
+from squidtui_db.store import Store
+from squidtui_engine.text import plain
+
+
+def print_forecast(grid: Grid, db: str) -> None:
+    sample_of(grid)
+    models = check_models(grid.models, grid.run, need_keys=False)
+    check_before_a_run(models, grid.run, db, Account(grid.name))
+    for block in dry_run.design(grid, check_stored(grid, db), text_width()):
+        click.echo(block)
+    print_costs([forecast_titration(grid, spec) for spec in grid.models], grid.run.max_cost_usd)
+    for missing in filter(None, (model.missing_key for model in models.values())):
+        click.echo(f"Before the real run: {missing}")
+
+
+def print_result(outcome: Outcome, db: str, form: str, contrast: Contrast | None = None) -> None:
+    """The result goes to standard output, and how the run went to standard error."""
+    with Store.open(db) as store:
+        _print(sections.load_titrations(store, outcome.experiment, contrast), form)
+    with redirect_stdout(sys.stderr):
+        conclude(outcome, f"squidtui report{db_flag(db)} --experiment {quote(outcome.experiment)}", "trials")
+
+
+def _print(found: list[Titration], form: str) -> None:
+    if form == "text":
+        print_blocks(sections.summaries(found), text_width())
+        return
+    rows, groups = titration_records.estimate_rows(found), [*map(titration_records.details, found)]
+    if form == "csv":
+        click.echo(records.rows_as_csv(rows), nl=False)
+    else:
+        answers = [asdict(each.answer) for each in found]
+        click.echo(records.rows_as_json(rows, groups=groups, answers=answers), nl=False)
+    for result in found:
+        for warning in result.cautions:
+            click.echo(plain(f"Warning, {result.label}: {warning}"), err=True)

@@ -1,0 +1,37 @@
+"""A model from a command's options, checked as a grid's entry is."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from squidtui.grid.file import validated
+from squidtui.grid.schema import RunSettings
+from squidtui.players.spec import ModelSpec
+from squidtui_engine.errors import InputError
+
+
+def parse_params(pairs: Sequence[str]) -> dict[str, object]:
+    """Read KEY=VALUE pairs. A value is JSON if it can be, and otherwise text."""
+    params: dict[str, object] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise InputError("Write each parameter as KEY=VALUE, such as temperature=1.")
+        try:
+            params[key] = json.loads(value)
+        except ValueError:
+            params[key] = value
+    return params
+
+
+def model_of(name: str, options: Mapping[str, Any]) -> tuple[ModelSpec, dict[str, object]]:
+    """Give the entry, and the keys of `[run]`. `options` go by their Python names."""
+    entry = {"name": name} | {
+        key: value for key, value in options.items() if value not in (None, ()) and value is not False
+    }
+    run = {key: entry.pop(key) for key in RunSettings.model_fields if key in entry}
+    if "param" in entry:
+        entry["params"] = parse_params(entry.pop("param"))
+    if isinstance(entry.get("price"), tuple):
+        entry["price"] = dict(zip(("input", "output"), entry["price"], strict=True))
+    return validated(ModelSpec, entry, "--model"), run
