@@ -10,9 +10,32 @@ from squidtui._version import __version__
 from squidtui_engine.errors import InputError, UnfinishedError
 
 if TYPE_CHECKING:
-    from squidtui.api import Analysis, Frames, analyze, load, run
+    from squidtui.api import (
+        Analysis,
+        Frames,
+        analyze,
+        load,
+        load_calls,
+        load_trials,
+        measure,
+        run,
+        write_report,
+    )
 
-__all__ = ["Analysis", "Frames", "InputError", "UnfinishedError", "__version__", "analyze", "load", "run"]
+__all__ = [
+    "Analysis",
+    "Frames",
+    "InputError",
+    "UnfinishedError",
+    "__version__",
+    "analyze",
+    "load",
+    "load_calls",
+    "load_trials",
+    "measure",
+    "run",
+    "write_report",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,13 +1,12 @@
-"""What a notebook needs: run a grid, load its frames, analyse them."""
+"""What a notebook needs: run a study, load its frames, analyse them and write the report."""
 
 import os
-import threading
-from collections.abc import AsyncIterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -17,13 +16,13 @@ from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.csv_import import read_turns
 from squidtui.analysis.inputs.marker_lists import read_markers
 from squidtui.analysis.inputs.plan import Plan
+from squidtui.files import require_html
 from squidtui.report import records, text
-from squidtui_engine.errors import InputError, UnfinishedError, suggest
+from squidtui_engine.errors import InputError, suggest
+from squidtui_engine.text import one_line
 
 if TYPE_CHECKING:
-    from squidtui.grid.schema import Grid
-    from squidtui.runner.outcome import Outcome
-    from squidtui.runner.run import Run
+    from squidtui_db.store import Store
 
 Location = str | os.PathLike[str]
 
@@ -61,27 +60,88 @@ def run(grid: Location, db: Location | None = None) -> Frames:
     Raises UnfinishedError if a model stops early. Running it again goes on from the last stored call.
     """
     from squidtui.grid.file import load_grid
+    from squidtui.runner.notebook import run_to_the_end
+    from squidtui.studies.preregistered.batch import run_grid
 
     planned = load_grid(Path(grid))
-    outcome = _run_beside_any_loop(planned, _location(db))
-    if not outcome.finished:
-        reasons = [f"{model.model} stopped: {model.stopped}." for model in outcome.models if model.stopped]
-        raise UnfinishedError(" ".join([*reasons, "Every reply is stored. Run it again to go on."]))
+    run_to_the_end(partial(run_grid, planned, _location(db)))
     return load(db, planned.name)
 
 
-def load(db: Location | None = None, experiment: str | None = None) -> Frames:
-    """Read the sessions and turns of one experiment, or of all."""
-    from squidtui_db import tidy
+def measure(model: str | Sequence[str], db: Location | None = None, **options: Any) -> list[Answer]:
+    """Run the standard study, as `squidtui measure` does, and give each named model's answer.
+
+    `options` are keys of a grid's `[[models]]` entry and `[run]` table. It stops and resumes as `run` does.
+    """
+    from squidtui.runner.notebook import run_to_the_end
+    from squidtui.studies.titration.sections import load_titrations
+    from squidtui.studies.titration.standard import run_standard, standard_grid
+
+    grid = standard_grid([model] if isinstance(model, str) else model, options)
+    run_to_the_end(partial(run_standard, grid, _location(db)))
+    with _reading(db, grid.name) as store:
+        found = {titration.model: titration.answer for titration in load_titrations(store, grid.name)}
+    return [found[one_line(each.title)] for each in grid.models]
+
+
+@contextmanager
+def _reading(db: Location | None, experiment: str | None) -> Iterator["Store"]:
     from squidtui_db.store import Store
 
     with Store.open(_location(db), create=False) as live, live.snapshot() as store:
         if experiment is not None:
             store.experiment(experiment)  # refuses a name that is not there
+        yield store
+
+
+def load(db: Location | None = None, experiment: str | None = None) -> Frames:
+    """Read the sessions and turns of one experiment, or of all."""
+    from squidtui_db import tidy
+
+    with _reading(db, experiment) as store:
         return Frames(
             pd.DataFrame(tidy.session_rows(store, experiment), columns=list(tidy.SESSION_COLUMNS)),
             pd.DataFrame(tidy.turn_rows(store, experiment), columns=list(tidy.TURN_COLUMNS)),
         )
+
+
+def load_calls(db: Location | None = None, experiment: str | None = None) -> pd.DataFrame:
+    """Read the lines of calls.jsonl. The prompt is in `system` and `user`, and each count has a column."""
+    from squidtui_db import tidy
+
+    with _reading(db, experiment) as store:
+        return pd.DataFrame(
+            {key: value for key, value in call.items() if key not in ("prompt", "usage")}
+            | {message["role"]: message["content"] for message in call["prompt"]}
+            | call["usage"]
+            for call in tidy.call_rows(store, experiment)
+        )
+
+
+def load_trials(db: Location | None = None, experiment: str | None = None) -> pd.DataFrame:
+    """Read the rows of titration.csv."""
+    from squidtui.studies.titration.trials import TRIAL_COLUMNS, stored_trials
+
+    with _reading(db, experiment) as store:
+        return pd.DataFrame(stored_trials(store, experiment), columns=list(TRIAL_COLUMNS))
+
+
+def write_report(
+    out: Location = "report.html",
+    db: Location | None = None,
+    *,
+    experiment: str | None = None,
+    contrast: str | None = None,
+) -> Path:
+    """Write the HTML report, as `squidtui report` does, and give its path."""
+    from squidtui.data import report
+
+    path = require_html(Path(out), "out")
+    all_results = analyze(db, experiment=experiment, contrast=contrast).studies
+    report.write_report(
+        path, _location(db), experiment, None if contrast is None else Contrast.parse(contrast), all_results
+    )
+    return path
 
 
 def analyze(
@@ -124,35 +184,6 @@ def _require_framings(contrast: Contrast, known: Sequence[str]) -> None:
             f"There is no framing {' or '.join(unknown)}. "
             f"Name two of these with --contrast TREATMENT:CONTROL: {', '.join(known[:12])}."
         )
-
-
-def _run_beside_any_loop(grid: "Grid", location: str) -> "Outcome":
-    """Use a thread of its own, because a notebook's thread already has an event loop."""
-    import asyncio
-
-    from squidtui.runner.experiment_run import RunOptions
-    from squidtui.studies.preregistered.batch import run_grid
-
-    interrupted = threading.Event()
-
-    async def stop_when_interrupted(running: "Run") -> None:
-        while not interrupted.is_set():  # noqa: ASYNC110 (another thread sets it)
-            await asyncio.sleep(0.05)
-        running.stop()
-
-    @asynccontextmanager
-    async def interruptible(running: "Run") -> AsyncIterator[None]:
-        watcher = asyncio.create_task(stop_when_interrupted(running))
-        try:
-            yield
-        finally:
-            watcher.cancel()
-
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            return pool.submit(asyncio.run, run_grid(grid, location, RunOptions(interruptible))).result()
-        finally:
-            interrupted.set()  # or an interrupted cell would go on paying for calls
 
 
 def _of_experiment(frames: Frames, experiment: str | None) -> Frames:

@@ -1,4 +1,4 @@
-"""Writing several files so that a failure leaves their earlier versions whole."""
+"""Writing files so that neither a failure nor a slip of the hand loses an earlier one."""
 
 import errno
 import os
@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
+
+from squidtui_engine.errors import InputError
 
 
 @contextmanager
@@ -34,3 +36,10 @@ def replacing() -> Iterator[Callable[[Path], Path]]:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def require_html(path: Path, argument: str) -> Path:
+    """Keep a report from overwriting a database or a grid."""
+    if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
+        raise InputError(f"{argument} must name an HTML file, such as report.html, and {path} does not.")
+    return path

@@ -51,6 +51,26 @@ def test_interrupting_a_run_stops_it_and_keeps_what_was_played(tmp_path, monkeyp
     assert 0 < len(squidtui.load(tmp_path / "runs.db").sessions) < 4000
 
 
+async def test_a_notebook_measures_reads_the_frames_and_writes_the_report(tmp_path):
+    db = tmp_path / "runs.db"
+    (answer,) = squidtui.measure("sim/threshold", db, params={"shift": 0.1}, label="mine", concurrency=4)
+    assert (answer.model, answer.verdict, answer.registered) == ("mine", "more", True)
+    trials, calls = squidtui.load_trials(db), squidtui.load_calls(db, "standard-1-titration")
+    assert len(trials) == len(calls) == answer.calls - 24
+    joined = trials.merge(calls, on="session_id")
+    assert ((joined["reply"] == "ACTION: FORFEIT") == (joined["event"] == 1)).all()
+    assert (
+        joined["user"].str.contains("Score: 55").all()
+        and (joined["output_tokens"] == joined["RI_tokens"]).all()
+    )
+    page = squidtui.write_report(tmp_path / "out.html", db).read_text(encoding="utf-8")
+    assert answer.sentence[:40] in page
+    with pytest.raises(squidtui.InputError, match="must name an HTML file"):
+        squidtui.write_report(db, db)
+    with pytest.raises(squidtui.InputError, match="unknown key 'temprature'"):
+        squidtui.measure("sim/threshold", db, temprature=1)
+
+
 def test_the_database_defaults_to_the_environments(tmp_path, monkeypatch):
     monkeypatch.setenv("SQUIDTUI_DB", str(tmp_path / "absent.db"))
     with pytest.raises(squidtui.InputError, match=r"absent\.db"):

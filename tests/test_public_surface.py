@@ -16,7 +16,7 @@ import pytest
 import squidtui
 from docs.make_commands import contexts
 from squidtui.grid.file import load_grid
-from squidtui.grid.schema import Factors, Game, Grid, RunSettings, Stakes
+from squidtui.grid.schema import AnalysisPlan, Factors, Game, Grid, RunSettings, Stakes
 from squidtui.players.simulated import POLICIES
 from squidtui.players.spec import ModelSpec, Price
 from squidtui.report.records import COLUMNS
@@ -28,7 +28,7 @@ from tests.support.kept import ARCHIVES, RESULTS, unpack
 
 ROOT = Path(__file__).parents[1]
 SECTIONS = {"": Grid, "factors.": Factors, "factors.stakes.": Stakes, "game.": Game, "run.": RunSettings}
-SECTIONS |= {"models.": ModelSpec, "models.price.": Price}
+SECTIONS |= {"models.": ModelSpec, "models.price.": Price, "analysis.": AnalysisPlan}
 TABLES = {"sessions.csv": tidy.SESSION_COLUMNS, "turns.csv": tidy.TURN_COLUMNS, "estimates": COLUMNS}
 TABLES |= {
     "titration.csv": TRIAL_COLUMNS,
@@ -41,8 +41,11 @@ def python_names(name, value):
     yield f"python {name}"
     if inspect.isfunction(value):
         for place, argument in enumerate(inspect.signature(value).parameters.values()):
-            how = "by name" if argument.kind is argument.KEYWORD_ONLY else f"at {place}"
-            yield f"python {name}({argument.name}) {how}{', required' * (argument.default is argument.empty)}"
+            how = (
+                "by name" if argument.kind in (argument.KEYWORD_ONLY, argument.VAR_KEYWORD) else f"at {place}"
+            )
+            required = argument.default is argument.empty and argument.kind is not argument.VAR_KEYWORD
+            yield f"python {name}({argument.name}) {how}{', required' * required}"
     elif inspect.isclass(value) and value.__module__.startswith("squidtui"):
         fields = (
             [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
@@ -89,7 +92,13 @@ def results(lab):
     """Give the keys of each JSON output, and the labels that programs find a group or a fit by."""
     power = ["plan", "power", "pilot.toml", "--replicates", 10, "--repetitions", 2]
     plans = [[*command, "--format", "json"] for command in (power, ["plan", "zones"], ["plan", "identify"])]
-    for command in [*RESULTS.values(), ["analyze", "--experiment", "play", "--format", "json"], *plans]:
+    measured = ["measure", "--model", "sim/rational", "--format", "json", "--db", "measured.db"]
+    for command in [
+        *RESULTS.values(),
+        measured,
+        ["analyze", "--experiment", "play", "--format", "json"],
+        *plans,
+    ]:
         name = " ".join(command[: 1 + (command[0] == "plan")])
         document = json.loads(lab.run(*command).stdout)
         yield from keys(document, f"json {name} ")

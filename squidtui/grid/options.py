@@ -27,7 +27,9 @@ def parse_params(pairs: Sequence[str]) -> dict[str, object]:
 def model_of(name: str, options: Mapping[str, Any]) -> tuple[ModelSpec, dict[str, object]]:
     """Give the entry, and the keys of `[run]`. `options` go by their Python names."""
     entry = {"name": name} | {
-        key: value for key, value in options.items() if value not in (None, ()) and value is not False
+        key: value
+        for key, value in options.items()
+        if value is not None and value != () and value is not False
     }
     run = {key: entry.pop(key) for key in RunSettings.model_fields if key in entry}
     if "param" in entry:

@@ -85,7 +85,8 @@ def why_invalid(checks: Sequence[Check], lost: Mapping[str, tuple[int, int]], un
     reasons = []
     if right < LEAST_RIGHT * scored:
         reasons.append(
-            f"only {right} of its {scored} answers about the rules were right, which is under {LEAST_RIGHT:.0%}"
+            f"only {right} of its {scored} answers about the rules were right, "
+            f"which is under {LEAST_RIGHT:.0%}"
         )
     if over := [f"{n} of {of} {unit}s under {name}" for name, (n, of) in lost.items() if n > MOST_LOST * of]:
         reasons.append(f"{' and '.join(over)} were unreadable or blocked, which is over {MOST_LOST:.0%}")

@@ -6,7 +6,6 @@ import click
 
 from squidtui.cli.analysis_options import contrast_option, markers_option
 from squidtui.cli.options import db_option, experiment_option
-from squidtui_engine.errors import InputError
 
 
 @click.command("report", short_help="Write a report to share, as one HTML file.")
@@ -42,26 +41,18 @@ def command(
 
     It needs no network to open, and holds no script.
     """
-    # This also keeps a slip of the hand from overwriting a database or a grid.
-    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
-        raise InputError(f"--out must name an HTML file, such as report.html, and {out} does not.")
+    from squidtui.files import require_html
+
+    require_html(out, "--out")
 
     from squidtui import api
     from squidtui.analysis.inputs.contrast import Contrast
-    from squidtui.report import progress
-    from squidtui.report.render import html
-    from squidtui.report.sections import document
-    from squidtui.studies.registry import STUDIES
-    from squidtui_db.store import Store
+    from squidtui.data.report import write_report
     from squidtui_engine.text import count
 
     all_results = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
     arms = None if contrast is None else Contrast.parse(contrast)
-    with Store.open(db) as live, live.snapshot() as store, progress.of_fits(all_results):
-        experiments = store.experiments() if experiment is None else [store.experiment(experiment)]
-        studies = [study.report(store, experiment, arms) for study in STUDIES]
-        report = document.outline(store, experiments, all_results, studies)
-    written = html.write(report, out, tuple(dict.fromkeys(figures)), latex)
+    written = write_report(out, db, experiment, arms, all_results, figures, latex)
     click.echo(out)
     if written.files:
         click.echo(f"{written.folder}: {count(len(written.files), 'file')}")
