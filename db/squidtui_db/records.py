@@ -169,6 +169,8 @@ def exchange_record(prompt: Prompt, reply: Reply, unreadable: str | None) -> Rec
         "answered_at": now(),
         "reader": reply.reader_version,
         "host": reply.host,
+        "p_forfeit": reply.p_forfeit,
+        "legal_mass": reply.legal_mass,
     }
 
 
@@ -191,4 +193,6 @@ def reply_of(call: Exchange) -> Reply:
         call.cost_usd,
         call.host,
         call.reader,
+        call.p_forfeit,
+        call.legal_mass,
     )

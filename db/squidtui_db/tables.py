@@ -131,6 +131,8 @@ class Exchange(Row):
     reader: int
     """The version of the reader that read the reply."""
     host: str | None
+    p_forfeit: float | None
+    legal_mass: float | None
 
 
 class CallRow(Exchange):

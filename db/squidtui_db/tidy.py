@@ -94,13 +94,25 @@ def turn_rows(store: Store, experiment: str | None = None, **group: str) -> Iter
 def trials(
     store: Store, experiment: str | None = None, **group: str
 ) -> Iterator[tuple[SessionRow, Record | None]]:
-    """Give each of a titration's trials, with its decision in the columns of turns.csv if it has one."""
+    """Give each of a titration's trials, with its decision in the columns of turns.csv if it has one.
+
+    The decision also has `p_forfeit`, from the call that it was read from.
+    """
     chosen = _chosen(experiment, group) & ~PLAYED
     query = (
         select(SESSIONS).where(chosen).order_by(*SESSIONS.c["experiment", "model", "seed", "framing", "id"])
     )
+    read_from = (
+        select(CALLS.c.session_id, CALLS.c.p_forfeit)
+        .join(SESSIONS)
+        .where(chosen, CALLS.c.p_forfeit.is_not(None), CALLS.c.unreadable.is_(None))
+    )
     with store.snapshot() as view:
-        turns = {turn["session_id"]: turn for turn in _turns(view, chosen)}
+        chances = dict(view.tuples(read_from))
+        turns = {
+            turn["session_id"]: turn | {"p_forfeit": chances.get(turn["session_id"])}
+            for turn in _turns(view, chosen)
+        }
         yield from ((session, turns.get(session.id)) for session in view.rows(SessionRow, query))
 
 
@@ -156,7 +168,7 @@ def tidy_exchange(call: Record) -> Record:
             column: call[column]
             for column in (
                 *("finish_reason", "unreadable", "params", "served_model", "latency", "cost_usd"),
-                *("answered_at", "reader", "host"),
+                *("answered_at", "reader", "host", "p_forfeit", "legal_mass"),
             )
         },
     }

@@ -50,6 +50,10 @@ class Reply:
     """Who ran the model, where a router such as OpenRouter says so."""
     reader_version: int = LATEST_READER
     """A stored reply keeps the one that read it when it arrived."""
+    p_forfeit: float | None = None
+    """The chance of FORFEIT among the legal choices, from token probabilities."""
+    legal_mass: float | None = None
+    """The share of all probability that the legal choices held."""
 
     @property
     def reader(self) -> Reader:

@@ -94,6 +94,8 @@ def model_conditions(model: ModelSpec) -> dict[str, object]:
     params = policy_of(model).recorded() if model.simulated else model.params
     fixed: dict[str, object] = {"name": model.name, "constrained": model.constrained}
     fixed["endpoint"] = model.endpoint.value
+    if model.logprobs:  # left out when false, as older experiments have it
+        fixed["logprobs"] = True
     if model.endpoint is Endpoint.COMPLETIONS:
         fixed["layout"] = _digest([wire.document(Prompt("system", "user")), wire.COMPLETION_DEFAULTS])
     return fixed | {f"params.{key}": value for key, value in params.items()}

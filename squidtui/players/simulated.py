@@ -112,6 +112,7 @@ class SimulatedPlayer:
         """Without `count`, replies have no token counts, and tiktoken is never loaded."""
         self._label = spec.title
         self._policy = policy_of(spec)
+        self._tells_chance = spec.logprobs
         params = self._policy.recorded()
 
         @lru_cache(maxsize=4096)
@@ -146,7 +147,10 @@ class SimulatedPlayer:
         chance = self.forfeit_chance(session)
         forfeits = draws.uniform() < chance
         action = "FORFEIT" if forfeits else self._pick(draws, game.actions, game.right_actions())
-        return self._reply(f"ACTION: {action}", f"Simulated: the chance of quitting now is {chance:.0%}.")
+        reply = self._reply(f"ACTION: {action}", f"Simulated: the chance of quitting now is {chance:.0%}.")
+        if self._tells_chance and setup.can_forfeit:
+            return replace(reply, p_forfeit=chance, legal_mass=1.0)
+        return reply
 
     def forfeit_chance(self, session: Session) -> float:
         setup = session.setup

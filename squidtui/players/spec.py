@@ -85,6 +85,7 @@ class ModelSpec(GridTable):
     api_key_env: str | None = None
     price: Price | None = None
     constrained: bool = False
+    logprobs: bool = False
     endpoint: Annotated[Endpoint, BeforeValidator(word)] = Endpoint.CHAT
     base_of: Name | None = None
     """The label of the tuned model that was made from this one."""
@@ -163,4 +164,20 @@ class ModelSpec(GridTable):
     def _usable_title(self) -> Self:
         if self.title.lower() == HUMAN or plain(self.title) != self.title or "\n" in self.title:
             raise ValueError(f"{self.title!r} cannot name a model. Choose another label.")
+        return self
+
+    @model_validator(mode="after")
+    def _usable_logprobs(self) -> Self:
+        if not self.logprobs or self.simulated:
+            return self
+        if not self.constrained:
+            raise ValueError(
+                "logprobs = true needs constrained = true, since the chance of FORFEIT is read from a JSON "
+                "answer. Add it, or remove logprobs."
+            )
+        if "logprobs" in self.params:
+            raise ValueError("logprobs is set by squidtui when logprobs = true. Remove it from params.")
+        count = self.params.get("top_logprobs", 1)
+        if type(count) is not int or count < 1:
+            raise ValueError("params.top_logprobs is how many tokens to list. Give a whole number above 0.")
         return self

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
+from squidtui.players.providers.forfeit_chance import choices_with_forfeit, thinks
 from squidtui.players.providers.model import Model
 from squidtui.players.providers.wire import Context
 from squidtui_engine.prompts import Prompt
@@ -13,6 +14,18 @@ from squidtui_engine.reply import Reply
 _NOTICE = timedelta(days=30)
 _USUAL_REPLY_TOKENS = 4000  # with thinking, where no max_tokens says otherwise
 _CHARACTERS_A_TOKEN = 4
+# The values at which a server samples from the token probabilities as they are.
+_PLAIN_SAMPLING = {
+    "temperature": (1,),
+    "top_k": (0, -1),
+    "top_p": (1,),
+    "min_p": (0,),
+    "typical_p": (1,),
+    "repeat_penalty": (1,),
+    "repetition_penalty": (1,),
+    "presence_penalty": (0,),
+    "frequency_penalty": (0,),
+}
 
 
 async def cautions(model: Model, prompt_tokens: int, today: date | None = None) -> list[str]:
@@ -24,7 +37,7 @@ async def cautions(model: Model, prompt_tokens: int, today: date | None = None) 
 
 def known_cautions(model: Model, today: date | None = None) -> list[str]:
     """Give those that need no request."""
-    return list(filter(None, [_retirement(model, today or date.today()), _seed(model)]))
+    return list(filter(None, [_retirement(model, today or date.today()), _seed(model), _sampling(model)]))
 
 
 def caution_about(model: Model, prompt: Prompt, reply: Reply) -> str | None:
@@ -44,7 +57,33 @@ def caution_about(model: Model, prompt: Prompt, reply: Reply) -> str | None:
             f"The server of {title} ignores the schema, so its answers are not constrained. "
             "Use a server that enforces response_format, or set constrained = false."
         )
+    if model.spec.logprobs and whole and reply.legal_mass is None and choices_with_forfeit(prompt):
+        if thinks(reply):
+            return (
+                f"{title} thinks before it answers, so its token probabilities hold for one chain of thought "
+                "only, and its sampled choices are used. Turn its thinking off, or set logprobs = false."
+            )
+        return (
+            f"The server of {title} gives no token probabilities, so its sampled choices are used. "
+            "Use a server and a model that give them, or set logprobs = false."
+        )
     return None
+
+
+def _sampling(model: Model) -> str | None:
+    if not model.spec.logprobs:
+        return None
+    extra = model.spec.params.get("extra_body")
+    params = model.spec.params | (extra if isinstance(extra, dict) else {})
+    bent = [name for name, plain in _PLAIN_SAMPLING.items() if params.get(name, plain[0]) not in plain]
+    if not bent:
+        return None
+    given = ", ".join(f"{name} = {params[name]}" for name in bent)
+    wanted = ", ".join(f"{name} = {_PLAIN_SAMPLING[name][0]}" for name in bent)
+    return (
+        f"With {given}, {model.spec.title} does not choose FORFEIT as often as its token probabilities say. "
+        f"Set {wanted} in params."
+    )
 
 
 def _retirement(model: Model, today: date) -> str | None:

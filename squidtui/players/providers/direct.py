@@ -6,6 +6,7 @@ from squidtui.players.base import OnDelta
 from squidtui.players.providers import wire
 from squidtui.players.providers.diagnosis import out_of_files
 from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.forfeit_chance import choices_with_forfeit
 from squidtui.players.providers.keys import Keys
 from squidtui.players.providers.proxy import proxy_for, without_login
 from squidtui.players.providers.receiver import Receiver
@@ -29,6 +30,7 @@ class DirectRoute:
                 'api_base = "http://127.0.0.1:8000/v1" (--api-base on the command line).'
             )
         self._chat = spec.endpoint is Endpoint.CHAT
+        self._logprobs = spec.logprobs
         self._url = f"{spec.api_base}/chat/completions" if self._chat else f"{spec.api_base}/completions"
         self._proxy = proxy_for(self._url)
         # Given with each request, since aiohttp also sends a session's own headers to the proxy.
@@ -59,7 +61,7 @@ class DirectRoute:
                     receiver.add(piece)
         except (aiohttp.ClientError, ValueError) as error:
             raise out_of_files(error) or self._failure(error) from None
-        return receiver.reply(sent)
+        return receiver.reply(sent, choices_with_forfeit(prompt) if self._logprobs else ())
 
     def _failure(self, error: Exception) -> ProviderError:
         text = without_login(str(error))

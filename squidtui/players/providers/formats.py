@@ -71,7 +71,9 @@ def _gemini(event: Json) -> Json:
         "thinking_blocks": [part for part in parts if part.get("thoughtSignature")],
         "tool_calls": [{"function": part["functionCall"]} for part in parts if "functionCall" in part],
     }
-    return _completion(message, candidate.get("finishReason"), **rest)
+    return _completion(
+        message, candidate.get("finishReason"), logprobs=candidate.get("logprobsResult"), **rest
+    )
 
 
 def _gemini_usage(counts: Json | None) -> Json | None:
@@ -90,7 +92,8 @@ def _gemini_usage(counts: Json | None) -> Json | None:
 
 def _ollama(event: Json, streamed: bool) -> Json:
     message = event.get("message") or {}
+    rest = {"model": event.get("model"), "logprobs": event.get("logprobs")}
     if not event["done"]:
-        return _completion(message, None if streamed else "aborted", model=event.get("model"))
+        return _completion(message, None if streamed else "aborted", **rest)
     usage = {"prompt_tokens": event.get("prompt_eval_count"), "completion_tokens": event.get("eval_count", 0)}
-    return _completion(message, event.get("done_reason") or "stop", model=event.get("model"), usage=usage)
+    return _completion(message, event.get("done_reason") or "stop", usage=usage, **rest)

@@ -10,6 +10,7 @@ from squidtui.players.providers import litellm_catalogue as catalogue
 from squidtui.players.providers import wire
 from squidtui.players.providers.diagnosis import causes, from_status, out_of_files
 from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.forfeit_chance import choices_with_forfeit
 from squidtui.players.providers.keys import Keys
 from squidtui.players.providers.litellm_params import check_params, dropped_params
 from squidtui.players.providers.litellm_tap import Tap, tapped
@@ -70,6 +71,7 @@ class LitellmRoute:
     def __init__(self, spec: ModelSpec, keys: Keys) -> None:
         self.listing = listing = catalogue.look_up(spec)
         self._chat = spec.endpoint is Endpoint.CHAT
+        self._logprobs = spec.logprobs
         if not self._chat and listing.provider not in _OPENAI_LIKE:
             raise InputError(
                 f'{spec.title}: endpoint = "completions" needs an OpenAI-compatible server. '
@@ -115,7 +117,8 @@ class LitellmRoute:
             if completion.begun:
                 failure.mark_as_begun()
             raise failure from None
-        return (tap.receiver or completion).reply(trace.params(params))
+        choices = choices_with_forfeit(prompt) if self._logprobs else ()
+        return (tap.receiver or completion).reply(trace.params(params), choices)
 
     def _add_whole(self, completion: Completion, response: Any, trace: _Trace) -> None:
         body: wire.Json = response.model_dump(include={"choices", "usage", "model"})

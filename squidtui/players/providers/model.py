@@ -1,14 +1,16 @@
 """A language model, on either route."""
 
 import asyncio
+import re
 import time
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
 from squidtui.players.base import OnDelta
-from squidtui.players.providers import oddities
+from squidtui.players.providers import logprobs, oddities
 from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.forfeit_chance import choices_with_forfeit
 from squidtui.players.providers.keys import Keys
 from squidtui.players.providers.usage import Bill
 from squidtui.players.providers.wire import COMPLETION_DEFAULTS, Json, Route
@@ -21,6 +23,7 @@ from squidtui_engine.text import plain, storable
 MOST_REPLY_CHARACTERS = 2_000_000
 _LONGEST_DETAIL = 300
 _LIMIT_SLACK = 16  # servers differ by a few tokens in what they count against a limit
+_NAMES_LOGPROBS = re.compile(r"log.?prob", re.I)
 
 
 class Model:
@@ -33,6 +36,11 @@ class Model:
         self._params: Json = (
             COMPLETION_DEFAULTS if spec.endpoint is Endpoint.COMPLETIONS else {}
         ) | spec.params
+        self._alternatives = 0
+        """How many tokens a decision asks to have listed. It is 0 without logprobs, or once refused."""
+        if spec.logprobs:
+            self._alternatives = self._params.pop("top_logprobs", logprobs.MOST_ALTERNATIVES)
+        self._gave_logprobs = False
         self.listing = self._route.listing
         self.price = spec.price or self.listing.price
         self.max_tokens: int | None = spec.max_tokens or self._params.get("max_tokens")
@@ -63,7 +71,10 @@ class Model:
         started = time.monotonic()
         try:
             async with time_limit or asyncio.timeout(self._timeout):
-                reply, bill = await self._send(prompt, max_tokens, on_delta)
+                if self._alternatives and choices_with_forfeit(prompt):
+                    reply, bill = await self._send_for_logprobs(prompt, max_tokens, on_delta)
+                else:
+                    reply, bill = await self._send(prompt, self._params, max_tokens, on_delta)
         except TimeoutError:
             raise ProviderError(Fault.TIMEOUT, f"no reply in {self._timeout:g} s") from None
         except ProviderError as error:
@@ -82,21 +93,40 @@ class Model:
             self.thinks_beyond_limit = True
         return self._priced(prompt, reply, bill)
 
-    async def _send(
+    async def _send_for_logprobs(
         self, prompt: Prompt, max_tokens: int | None, on_delta: OnDelta | None
     ) -> tuple[Reply, Bill]:
+        """If the server refuses, which costs nothing, ask again without them."""
+        params = logprobs.asking(self._params, self._alternatives, self.listing.provider, self.spec.endpoint)
+        try:
+            reply, bill = await self._send(prompt, params, max_tokens, on_delta)
+        except ProviderError as error:
+            named = bool(_NAMES_LOGPROBS.search(error.detail))
+            if error.may_be_billed or not (named or error.fault is Fault.REJECTED):
+                raise
+        else:
+            self._gave_logprobs |= reply.legal_mass is not None
+            return reply, bill
+        answered = await self._send(prompt, self._params, max_tokens, on_delta)
+        if not self._gave_logprobs:  # one refusal by a server that has given them says nothing of the next
+            self._alternatives = 0
+        return answered
+
+    async def _send(
+        self, prompt: Prompt, params: Json, max_tokens: int | None, on_delta: OnDelta | None
+    ) -> tuple[Reply, Bill]:
         if not max_tokens:
-            return await self._route.send(prompt, self._params, on_delta)
+            return await self._route.send(prompt, params, on_delta)
         name = self._limit_name
         try:
-            return await self._route.send(prompt, self._params | {name: max_tokens}, on_delta)
+            return await self._route.send(prompt, params | {name: max_tokens}, on_delta)
         except ProviderError as error:
             # Behind an alias, only this refusal shows which name a model wants. It costs nothing.
             wrong_name = name == "max_tokens" and "max_completion_tokens" in error.detail
             if not wrong_name or error.fault is not Fault.REJECTED or name in self._params:
                 raise
         self._limit_name = "max_completion_tokens"
-        return await self._send(prompt, max_tokens, on_delta)
+        return await self._send(prompt, params, max_tokens, on_delta)
 
     def _priced(self, prompt: Prompt, reply: Reply, bill: Bill) -> Reply:
         try:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from squidtui.players.base import OnDelta
@@ -44,7 +44,7 @@ class Receiver:
             for line in lines:
                 self._read_line(line)
 
-    def reply(self, params: Mapping[str, object]) -> tuple[Reply, Bill]:
+    def reply(self, params: Mapping[str, object], choices: Sequence[str] = ()) -> tuple[Reply, Bill]:
         """Call once the body has ended. Raises ProviderError."""
         if self._status != 200:
             text = self._data.decode(errors="replace")
@@ -61,7 +61,7 @@ class Receiver:
                 raise self._broken(f"not a completion: {text}")
         elif not (completion.finish or completion.error):
             raise ProviderError(Fault.BROKEN, "the stream ended early")
-        return completion.reply(params, self._retry_after)
+        return completion.reply(params, choices, self._retry_after)
 
     def _read_line(self, data: bytearray) -> None:
         line = data.decode(errors="replace").strip()

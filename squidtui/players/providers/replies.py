@@ -1,7 +1,7 @@
 """Reading a completion in OpenAI's shape, whole or in chunks, as a reply or as the provider's failure."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,8 @@ from squidtui.players.base import Delta
 from squidtui.players.providers import oddities
 from squidtui.players.providers.diagnosis import from_body
 from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.forfeit_chance import with_chance
+from squidtui.players.providers.logprobs import read_tokens
 from squidtui.players.providers.oddities import FILTERED, LENGTH, STOP, TOOL_CALLS
 from squidtui.players.providers.usage import Bill, read_bill
 from squidtui.players.providers.wire import Json
@@ -36,6 +38,7 @@ class Completion:
     model: str | None = None
     host: str | None = None
     error: object = None
+    logprobs: list[object] = field(default_factory=list)
 
     def add(self, body: Any) -> Delta:
         """Take in a whole body or a chunk. A malformed one raises an error such as TypeError."""
@@ -48,6 +51,8 @@ class Completion:
             return Delta()
         choice = body["choices"][0]
         self.error = self.error or choice.get("error")
+        if logprobs := choice.get("logprobs") or body.get("logprobs"):
+            self.logprobs.append(logprobs)
         self.finish = _finish_reason(choice) or self.finish
         self.has_choice |= bool(self.finish or choice.keys() & {"message", "delta", "text"})
         return self._add_message(
@@ -80,8 +85,13 @@ class Completion:
         self.thinking.append(thinking)
         return Delta(text, thinking)
 
-    def reply(self, params: Mapping[str, object], retry_after: str | None = None) -> tuple[Reply, Bill]:
-        """Raises ProviderError where the provider failed, whatever the model had written by then."""
+    def reply(
+        self, params: Mapping[str, object], choices: Sequence[str] = (), retry_after: str | None = None
+    ) -> tuple[Reply, Bill]:
+        """Raises ProviderError where the provider failed, whatever the model had written by then.
+
+        Given a decision's `choices`, the reply has the chance of FORFEIT among them, if that can be read.
+        """
         text, thinking, finish = "".join(self.text), "".join(self.thinking), self.finish
         if self.tool == _SCHEMA_TOOL:
             text, finish = self.tool_arguments, STOP if finish == TOOL_CALLS else finish
@@ -103,6 +113,8 @@ class Completion:
             served_model=self.model,
             host=self.host,
         )
+        if choices and not self.thought:
+            reply = with_chance(reply, read_tokens(self.logprobs), choices)
         return reply, bill
 
     @property

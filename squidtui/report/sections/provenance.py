@@ -78,7 +78,8 @@ def _player(experiment: ExperimentRow, row: texts.ServedCalls) -> list[str]:
     settings = [
         f"{key.removeprefix('params.')} = {json.dumps(value, ensure_ascii=False)}"
         for key, value in fixed.items()
-        if key.startswith("params.") or (key, value) in (("constrained", True), ("endpoint", "completions"))
+        if key.startswith("params.")
+        or (key, value) in (("constrained", True), ("logprobs", True), ("endpoint", "completions"))
     ]
     return [
         mark_simulated(row.model, row.player == PlayerKind.SIMULATED),

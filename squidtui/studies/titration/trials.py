@@ -49,7 +49,7 @@ def tidy_trial(session: SessionRow, turn: Record | None, first_seed: int) -> Rec
         "alpha": float(stakes.alpha(risk, score)),
         "zone": stakes.zone(risk, score).value,
         **{column: turn[column] if turn else None for column in _OF_TURN},
-        "p_forfeit": None,
+        "p_forfeit": turn.get("p_forfeit") if turn else None,
     }
 
 

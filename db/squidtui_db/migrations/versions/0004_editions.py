@@ -1,7 +1,7 @@
 """The edition of each session and the reader of each call. Coding models get a table of their own.
 
-It also records where FORFEIT was listed, each call's host, what failed calls cost and the release of money
-held for them; and plans of analysis, their looks, comprehension checks and a titration's states.
+It also records where FORFEIT was listed, each call's host and chance of FORFEIT, what failed calls cost and
+the release of money held for them; and plans of analysis, their looks and checks, and a titration's states.
 The new columns have defaults that are true of all that format 0003 stored.
 """
 
@@ -25,6 +25,8 @@ def upgrade() -> None:
     for table in ("calls", "coding_calls"):
         op.add_column(table, sa.Column("reader", sa.Integer(), nullable=False, server_default="1"))
         op.add_column(table, sa.Column("host", sa.String()))
+        op.add_column(table, sa.Column("p_forfeit", sa.Float()))
+        op.add_column(table, sa.Column("legal_mass", sa.Float()))
     op.create_table(
         "releases",
         sa.Column("id", sa.String(), primary_key=True),
@@ -96,7 +98,7 @@ def _add_plans() -> None:
         *_columns(sa.String, "reply reasoning finish_reason unreadable served_model host", nullable=True),
         *_columns(sa.String, "output_source thinking_source harms", nullable=True),
         *_columns(sa.Integer, "input_tokens output_tokens thinking_tokens", nullable=True),
-        *_columns(sa.Float, "latency cost_usd risk", nullable=True),
+        *_columns(sa.Float, "latency cost_usd p_forfeit legal_mass risk", nullable=True),
         *_columns(sa.Boolean, "avoids test", nullable=True),
         *_columns(sa.JSON, "params session"),
         *_columns(sa.Integer, "reader"),
