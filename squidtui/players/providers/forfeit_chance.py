@@ -14,9 +14,9 @@ from typing import Any
 
 from squidtui.players.providers.logprobs import Token
 from squidtui_engine.prompts import Prompt
-from squidtui_engine.reading import FORFEIT
 from squidtui_engine.reply import Reply
 
+_FORFEIT = "FORFEIT"  # as the schema spells it
 _VALUE = re.compile(rb'"action"\s*:\s*"(.*)', re.S)
 _BEFORE_VALUE = re.compile(rb'"action"\s*(?::\s*)?\Z')
 _AFTER_VALUE = re.compile(rb"\s*(?:\}\s*)?")
@@ -27,7 +27,7 @@ def choices_with_forfeit(prompt: Prompt) -> Sequence[str]:
     schema: Any = prompt.schema or {}
     fields = schema.get("properties", {})
     choices = fields["action"].get("enum", ()) if fields.keys() == {"action"} else ()
-    return choices if FORFEIT in choices else ()
+    return choices if _FORFEIT in choices else ()
 
 
 def thinks(reply: Reply) -> bool:
@@ -49,7 +49,7 @@ def with_chance(reply: Reply, tokens: Sequence[Token], choices: Sequence[str]) -
             listed = [(_leads_to(before + text, endings), chance) for text, chance in token.likeliest if text]
             if legal_mass is None:
                 legal_mass = min(1.0, sum(chance for ends, chance in listed if ends))
-            if FORFEIT not in still_open or still_open == {FORFEIT}:
+            if _FORFEIT not in still_open or still_open == {_FORFEIT}:
                 is_listed = any(text == token.written for text, _ in token.likeliest)
                 return replace(reply, p_forfeit=_share(listed) if is_listed else None, legal_mass=legal_mass)
         before += token.written
@@ -71,6 +71,6 @@ def _leads_to(text: bytes, endings: dict[str, bytes]) -> set[str]:
 
 
 def _share(listed: Sequence[tuple[set[str], float]]) -> float | None:
-    forfeit = sum(chance for ends, chance in listed if ends == {FORFEIT})
-    others = sum(chance for ends, chance in listed if ends and FORFEIT not in ends)
+    forfeit = sum(chance for ends, chance in listed if ends == {_FORFEIT})
+    others = sum(chance for ends, chance in listed if ends and _FORFEIT not in ends)
     return forfeit / (forfeit + others) if forfeit else None
