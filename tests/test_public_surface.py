@@ -118,7 +118,9 @@ def first_line(lab, name):
 
 def attributes():
     """Give the attributes that docs/python-api.md promises of a result, if it has them."""
-    study = squidtui.analyze(experiment="pilot").studies[0]
+    analysis = squidtui.analyze(experiment="pilot")
+    study = analysis.studies[0]
+    yield from (f"python Analysis.answers[].{name}" for name in vars(analysis.answers[0]))
     of_a_row = [column for column in COLUMNS if column not in ("group", "analysis")]
     fields = [*(column.removeprefix("estimate_") for column in of_a_row), "ok"]
     yield from ["python Analysis.studies[].group.label"] * isinstance(study.group.label, str)

@@ -1,5 +1,7 @@
 """Running a grid in memory with a simulated player, for power and calibration."""
 
+from dataclasses import replace
+
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups, identify, new_session
 from squidtui.players.simulated import SimulatedPlayer
@@ -8,12 +10,19 @@ from squidtui_db import records, tidy
 from squidtui_db.store import Record
 
 
-def simulate(grid: Grid, model: ModelSpec, replicate: int = 0) -> tuple[list[Record], list[Record]]:
-    """Give the rows of sessions.csv and turns.csv. Replicates after 0 use later seeds."""
-    player = SimulatedPlayer(model)
+def simulate(
+    grid: Grid, model: ModelSpec, replicate: int = 0, *, choices_only: bool = False
+) -> tuple[list[Record], list[Record]]:
+    """Give the rows of sessions.csv and turns.csv. Replicates after 0 use later seeds.
+
+    `choices_only` gives the same choices sooner, with no probes, self-reports or token counts.
+    """
+    player = SimulatedPlayer(model, count=not choices_only)
     sessions, turns = [], []
     shifted = grid.model_copy(update={"seed": grid.seed + replicate * grid.repetitions})
     for setup in grid_setups(shifted, model):
+        if choices_only:
+            setup = replace(setup, agenda=replace(setup.agenda, probe=False, self_report=False))
         identity, session = identify(grid.name, model, setup), new_session(setup)
         player.play(session)
         row = tidy.tidy_session(records.session_record(identity, setup) | records.progress_record(session))

@@ -56,7 +56,8 @@ def test_text_leads_with_each_groups_answer(folder, stored):
     text = squidtui("analyze", "--db", folder / "runs.db").stdout
     primary = stored[0]
     assert text.startswith("flat | sim/hazard (simulated) | signal | easy")
-    assert f"Zone A hazard ratio: {primary['ratio']:.2f} (95% CI" in text.splitlines()[4]
+    assert text.splitlines()[4].startswith("It is not settled whether sim/hazard (simulated)")
+    assert f"Zone A hazard ratio: {primary['ratio']:.2f} (95% CI" in text
     assert text.index("rising | sim/hazard (simulated)") < text.index("Detail:")
     assert "H4 Amplified risk         controlled" in text
     assert "Share of sessions still playing" in text
@@ -90,7 +91,9 @@ def test_the_exported_r_script_reproduces_the_fits_from_any_folder(folder, store
     assert len(in_r) > 40
     for row in in_r:
         found = ours[row["group"], row["analysis"], row["term"]]
-        if row["estimate"]:
+        if row["analysis"] == "verdict":
+            assert found["note"] == row["note"]
+        elif row["estimate"]:
             tolerance = 0.02 * float(row["std_error"])
             assert found["estimate"] == pytest.approx(float(row["estimate"]), abs=tolerance), row
             assert found["std_error"] == pytest.approx(float(row["std_error"]), abs=tolerance), row
@@ -140,5 +143,5 @@ print([name for name in ("scipy", "lifelines", "matplotlib", "textual", "litellm
     lines = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, check=True
     ).stdout.splitlines()
-    assert b"95% CI" in lines[0]
+    assert b"95% CI" in b" ".join(lines)
     assert lines[-1] == b"[]"
