@@ -9,13 +9,15 @@ import os
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
 
 from squidtui.analysis.findings.verdict import judge
-from squidtui.analysis.group_results import analyze_groups
+from squidtui.analysis.group_results import GroupResults
+from squidtui.analysis.inputs.groups import split
 from squidtui.analysis.inputs.plan import Look, Plan, Registration
 from squidtui.grid.file import load_grid
 from squidtui.grid.schema import Game
@@ -44,11 +46,11 @@ def player(name, run):
     return ModelSpec(name=name, label=f"run {run}", params=params)
 
 
-def stopping_verdict(sessions, turns, looks):
-    plan, seeds = Plan(looks=looks), sorted(set(sessions["seed"]))
+def stopping_verdict(group, looks):
+    plan, seeds = Plan(looks=looks), sorted(set(group.sessions["seed"]))
     for number, size in enumerate(plan.look_sizes(len(seeds)), start=1):
         registration = Registration(plan, "", Look(number, seeds[size - 1]))
-        (results,) = analyze_groups(sessions, turns, registrar=lambda *_, found=registration: found)
+        results = GroupResults(replace(group, registration=registration))
         if judge(results).settled:
             break
     return str(judge(results).verdict)
@@ -57,8 +59,8 @@ def stopping_verdict(sessions, turns, looks):
 def one_run(name, run):
     """Give the verdict under each number of looks, on the same sessions, and the CPU seconds."""
     began = time.process_time()
-    sessions, turns = map(pd.DataFrame, simulate(grid(), player(name, run), run, choices_only=True))
-    return [stopping_verdict(sessions, turns, looks) for looks in LOOKS], time.process_time() - began
+    (group,) = split(*map(pd.DataFrame, simulate(grid(), player(name, run), run, choices_only=True)))
+    return [stopping_verdict(group, looks) for looks in LOOKS], time.process_time() - began
 
 
 def show(name, outcomes):

@@ -147,10 +147,15 @@ clustered_fit <- function(data) {
 
 sign_test <- function(data) {
   if (!any(data$event == 1) || !all(0:1 %in% data$framing)) stop("needs forfeits, and both framings")
+  set <- paste(data$stakes, data$turn)
+  compared <- set %in% set[data$event == 1]
+  if (all(data$event[compared] == 1)) stop("whenever one player forfeited, all did")
+  if (!any(set[compared & data$framing == 1] %in% set[data$framing == 0])) stop("no forfeit has both framings at risk")
   wordings <- sampled_wordings(data)
   sets <- if (wordings$count >= 8) wordings$of_turn else paste(data$seed, data$stakes)
   rates <- tapply(data$event, list(sets, data$framing), mean)
   lean <- na.omit(sign(round(rates[, "1"] - rates[, "0"], 12)))
+  if (!length(lean)) stop("nothing is matched across the framings")
   p_value <- if (any(lean != 0)) binom.test(sum(lean > 0), sum(lean != 0))$p.value else 1
   result_rows("framing", statistic = sum(lean), p_value = p_value)
 }
@@ -216,8 +221,8 @@ weigh <- function(term, all_turns, contrast, plan) {
   side <- (interval[2] > 0) - (interval[3] < 0)
   # Firth's fit takes sessions as independent, and the frailty fit takes the wordings as alike.
   if (side != 0 && !"cox_zone_a_clustered" %in% names(found) && (wordings >= 8 || fit == "cox_zone_a_firth")) {
-    signs <- sign_test(data)
-    if (signs$statistic * side <= 0 || signs$p_value >= level) {
+    signs <- tryCatch(sign_test(data), error = function(e) NULL)
+    if (!is.null(signs) && (signs$statistic * side <= 0 || signs$p_value >= level)) {
       return(verdict_row(term, "inconclusive", "too few forfeits agree"))
     }
   }

@@ -60,7 +60,7 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     page = report(lab, "--figures", "svg", "--latex")
     rows = json.loads(lab.run("analyze", "--format", "json").stdout)["estimates"]
     assert f"Zone A hazard ratio: {formatting.ratio(rows[0]['ratio'])} (95% CI" in page.text
-    assert all(f"{row['analysis']}: " in page.text for row in rows)
+    assert all(f"{row['analysis']}: " in page.text for row in rows if row["analysis"] != "verdict")
     for system, user in lab.sql(
         "SELECT s.text, u.text FROM calls JOIN sessions ON id = session_id "
         "JOIN texts s ON s.hash = system_hash JOIN texts u ON u.hash = user_hash "

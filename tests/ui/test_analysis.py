@@ -83,7 +83,7 @@ async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_bat
         assert not db.exists()
         await run_batch(repetitions=1, models=[{"name": "sim/hazard"}, {"name": "sim/rational"}])
         await user.sees("8 of 8 sessions", "Zone A hazard ratio")
-        await user.click("sim/hazard (simulated)")
+        await user.click("sim/hazard (simulated) ·")
         await user.click("sim/rational")
         await user.until(lambda: user.app.screen.subject.results.group.model == "sim/rational")
         await open_tab(user, "Models")

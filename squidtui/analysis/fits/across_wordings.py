@@ -36,6 +36,7 @@ def signs(group: Group, rows: pd.DataFrame) -> list[Estimate]:
     It is an exact permutation test, so it serves where one framing has no forfeits, and at any look.
     """
     group.require_forfeits(rows, in_both_arms=False)
+    cox.informative(rows, ["framing"])
     wordings, wording = sampled_wordings(group, rows)
     if wordings >= FEWEST_WORDINGS:
         sets, name = [wording], "wordings"
@@ -43,9 +44,11 @@ def signs(group: Group, rows: pd.DataFrame) -> list[Estimate]:
         sets, name = [rows["unit"], rows["stakes"]], "matched pairs"
     else:
         raise NotEstimable("the data have no seed column")
-    rates = rows.groupby([*sets, rows["framing"]])["event"].mean().unstack()
+    rates = rows.groupby([*sets, rows["framing"]])["event"].mean().unstack().dropna()
+    if rates.empty:
+        raise NotEstimable(f"no {name} have turns under both framings")
     more, fewer = int((rates[1] > rates[0]).sum()), int((rates[1] < rates[0]).sum())
     tail = sum(math.comb(more + fewer, k) for k in range(min(more, fewer) + 1)) / 2 ** (more + fewer)
     treatment, baseline = group.contrast.arms
-    note = f"of {len(rates.dropna())} {name}, {more} lean to {treatment} and {fewer} to {baseline}"
+    note = f"of {len(rates)} {name}, {more} lean to {treatment} and {fewer} to {baseline}"
     return [Estimate("framing", statistic=float(more - fewer), p_value=min(2 * tail, 1.0), note=note)]

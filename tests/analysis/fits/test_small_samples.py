@@ -15,16 +15,22 @@ from squidtui.report import records, text
 from tests.analysis.games import PILOT_STAKES, hazard, play, study_of, threshold
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-NEVER_IN_THESE_GAMES = {"ri_mixed_thinking", "ri_test_thinking", "markers", "cox_zone_a_wording"}
+NEVER_IN_THESE_GAMES = {
+    "cox_zone_a_clustered",
+    "ri_mixed_thinking",
+    "ri_test_thinking",
+    "markers",
+    "cox_zone_a_wording",
+}
 COX = {name for name in FITS if name.startswith("cox")} - NEVER_IN_THESE_GAMES
 AFT = {name for name in FITS if name.startswith("aft")}
-ON_ZONE_A = {name for name in COX if "zone_a" in name} | {"permutation", "ph_test"}
+ON_ZONE_A = {name for name in COX if "zone_a" in name} | {"permutation", "sign_test", "ph_test"}
 NOT_ON_FORFEITS = {"km", "ri_mixed", "ri_test", "probe_check"}
 
 
 def assert_sound(study):
     rows = json.loads(records.as_json([study]))["estimates"]
-    assert {row["analysis"] for row in rows} == set(FITS)
+    assert {row["analysis"] for row in rows} == {*FITS, "verdict"}
     assert len({(row["analysis"], row["term"]) for row in rows}) == len(rows)
     for row in rows:
         numbers = [row[name] for name in ("estimate", "std_error", "statistic", "p_value", "ratio")]
