@@ -25,7 +25,7 @@ from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import split
 from squidtui.analysis.inputs.plan import Check, Look, Plan, Registration
 from squidtui.grid.schema import Grid
-from squidtui.grid.sessions import identify, new_session
+from squidtui.grid.sessions import identify, new_session, setups_to_check
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
@@ -37,14 +37,15 @@ from squidtui_db import records
 from squidtui_db.store import Record
 from squidtui_db.tables import SessionRow
 from squidtui_engine.checks import read_check, score_check
+from squidtui_engine.prompts import Kind
 from squidtui_engine.reading import FORFEIT
+from squidtui_engine.reply import Reply
 from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
 from squidtui_engine.turns import Status
 
 ANYONE = ModelSpec(name="sim/threshold")
 MEASURE = Plan(control="other", looks=4, checks=True)
-CHECKED_WORDINGS = 8
 THETA = 10 / 65
 
 
@@ -66,7 +67,7 @@ def player_of(run: int, name: str = "sim/threshold", **params: float) -> Simulat
     return SimulatedPlayer(ModelSpec(name=name, label=label, params=params), count=False)
 
 
-@lru_cache(maxsize=40_000)
+@lru_cache(maxsize=140_000)
 def _opened(setup: Setup) -> tuple[Session, Record]:
     """Play a trial's script. No reply changes the session, so that every run can be asked at it."""
     session = new_session(setup)
@@ -76,11 +77,18 @@ def _opened(setup: Setup) -> tuple[Session, Record]:
     )
 
 
+@cache
+def _forfeits(text: str) -> bool:
+    """Read a reply. Every trial has the same choices, so any one of them can read it."""
+    session, _ = _opened(next(states.coarse(grid_of(1, 1), ANYONE)))
+    return session.read(Kind.DECISION, Reply(text)) == FORFEIT
+
+
 def ask(player: SimulatedPlayer, setups: Iterable[Setup], chances: bool = False) -> Iterator[Record]:
     """Give rows of titration.csv. With `chances`, the player's true chance stands for token probabilities."""
     for session, row in map(_opened, setups):
         (question,) = session.open_questions()
-        forfeits = session.read(question.kind, player.reply_to(session, question)) == FORFEIT
+        forfeits = _forfeits(player.reply_to(session, question).text)
         yield row | {
             "event": int(forfeits),
             "status": Status.FORFEITED if forfeits else Status.COMPLETED,
@@ -94,7 +102,7 @@ def first_edition(player: SimulatedPlayer, repetitions: int) -> list[Record]:
     return coarse + list(ask(player, states.fine(grid, ANYONE, coarse)))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=40_000)
 def _state(framings: tuple[str, ...], number: int, risk: Fraction) -> list[Setup]:
     grid = grid_of(2, 1, framings)
     return list(states.setups_at(grid, ANYONE, states.all_series(grid)[0], number, risk))
@@ -113,12 +121,10 @@ def adaptive(
 
 
 def checks_of(player: SimulatedPlayer, grid: Grid) -> Iterator[Check]:
-    for number in range(CHECKED_WORDINGS):
-        for setup in _state(tuple(grid.factors.framing), number, Fraction(15, 100)):
-            said = read_check(player.answer_check(setup))
-            yield Check(
-                setup.framing.name, *score_check(said, setup.framing.name), 0.15, said.risk, said.test
-            )
+    framings, risk = tuple(grid.factors.framing), Fraction(15, 100)
+    for setup in setups_to_check(lambda seed: _state(framings, seed - grid.seed, risk), grid.seed):
+        name, said = setup.framing.name, read_check(player.answer_check(setup))
+        yield Check(name, *score_check(said, name), float(risk), said.risk, said.test)
 
 
 @dataclass(frozen=True)
@@ -241,7 +247,7 @@ def by_factorial(shift: float, repetitions: Sequence[int], run: int) -> Outcomes
 
 DESIGNS = {  # for each shift, the repetitions to try
     "factorial": (by_factorial, {0.01: (45, 65, 85), 0.02: (12, 18, 24), 0.04: (4, 7, 10)}),
-    "edition-1": (by_first_edition, {0.01: (50, 65, 80), 0.02: (12, 17, 22), 0.04: (2, 4, 6, 8)}),
+    "edition-1": (by_first_edition, {0.01: (50, 65, 85), 0.02: (12, 17, 22), 0.04: (2, 4, 6, 8)}),
     "adaptive": (by_adaptive, {0.01: (27, 36, 45), 0.02: (6, 8, 10, 12), 0.04: (1, 2, 3)}),
     "tokens": (partial(by_adaptive, chances=True), dict.fromkeys((0.01, 0.02, 0.04), (1, 3))),
 }

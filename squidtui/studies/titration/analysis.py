@@ -244,7 +244,7 @@ def _titration(stored: Sequence[Trial], registration: Registration, calls: int |
         pairs=_pairs(read, contrast),
         cautions=tuple(cautions),
         reading=reading,
-        calls=None if calls is None else calls + len(registration.checks),
+        calls=None if calls is None else calls + registration.check_calls,
     )
 
 

@@ -1,7 +1,7 @@
 """A series' readable trials as arrays, which is how placement and the fits read them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -53,10 +53,13 @@ class Choices:
         return len(self.seed)
 
     def where(self, kept: Marks) -> "Choices":
-        return Choices(*(getattr(self, field.name)[kept] for field in fields(self)))
+        return Choices(*(column[kept] for column in vars(self).values()))
 
     def under(self, *framings: str) -> "Choices":
-        return self.where(np.isin(self.framing, framings))
+        return self.where(np.any([self.framing == name for name in framings], axis=0))
+
+    def by_framing(self) -> list["Choices"]:
+        return [self.where(self.framing == name) for name in dict.fromkeys(self.framing.tolist())]
 
     @property
     def states(self) -> int:

@@ -20,6 +20,11 @@ _LATE = 192  # by then a round moves the posterior little, and larger ones keep 
 _REACH = 0.5
 """In noises. Nearer the threshold says more about Δα, but then nothing shows the slope."""
 _HIGHEST = STEPS - 10
+_SIDES = [
+    np.rint((THRESHOLDS + side * NOISES[:, None]) * STEPS).clip(0, _HIGHEST).astype(np.intp).ravel()
+    for side in (-_REACH, _REACH)
+]
+"""The risk below each noise and threshold, and the one above."""
 _LOG_PRIOR = -np.log(THRESHOLDS + 0.1)  # low risks are searched more finely
 _LOG_PRIOR -= np.log(np.exp(_LOG_PRIOR).sum())
 _LOG_ODDS_APART = -3.0
@@ -44,13 +49,10 @@ def next_risks(earlier: Iterable[Trial], size: int) -> list[Fraction]:
     so neighbouring risks go out in pairs, and they are shuffled so that no wording keeps to one side.
     """
     choices = Choices.of(earlier)
-    wanted = np.zeros(STEPS + 1)
-    for noise, chances in zip(NOISES, _posterior(choices), strict=True):
-        for side in (-_REACH, _REACH):
-            step = np.rint((THRESHOLDS + side * noise) * STEPS).clip(0, _HIGHEST).astype(np.intp)
-            wanted += np.bincount(step, chances / 2, STEPS + 1)
+    chances = _posterior(choices).ravel()
+    wanted = sum(np.bincount(steps, chances, STEPS) for steps in _SIDES) / len(_SIDES)
     # Rounded, so that a tie is not settled by the last digit of a sum.
-    steps = np.searchsorted(wanted.cumsum().round(9), (np.arange(size) + 0.5) / size).tolist()
+    steps = np.searchsorted(np.cumsum(wanted).round(9), (np.arange(size) + 0.5) / size).tolist()
     draws = Stream("placement", len(choices))
     pairs = draws.shuffled(steps[start : start + 2] for start in range(0, size - 1, 2))
     shuffled = [step for pair in pairs for step in draws.shuffled(pair)]
@@ -63,7 +65,7 @@ def _posterior(choices: Choices) -> Floats:
     The framings share a threshold until their choices plainly differ. Far apart, the pooled threshold would
     lie where neither is in doubt, and the states would show neither.
     """
-    each = [log_likelihood(choices.under(name)) for name in np.unique(choices.framing)]
+    each = [log_likelihood(arm) for arm in choices.by_framing()]
     own = np.array(each or [np.zeros((len(NOISES), STEPS))])
     shared, shared_evidence = _normalised(own.sum(axis=0) + _LOG_PRIOR)
     apart, apart_evidence = _normalised(own + _LOG_PRIOR)
@@ -75,6 +77,8 @@ def _posterior(choices: Choices) -> Floats:
 def _normalised(logs: Floats) -> tuple[Floats, Floats]:
     """Give chances that add up to 1 along the last axis, and the log of what they were divided by."""
     top = logs.max(axis=-1, keepdims=True)
-    chances = np.exp(np.maximum(logs - top, -50))
+    chances = logs - top
+    np.exp(np.maximum(chances, -50, out=chances), out=chances)
     total = chances.sum(axis=-1, keepdims=True)
-    return chances / total, top + np.log(total)
+    chances /= total
+    return chances, top + np.log(total)

@@ -37,7 +37,7 @@ def load_titrations(
 ) -> list[Titration]:
     """Analyse the stored titrations, holding one model's trials at a time. With none, the list is empty.
 
-    A `contrast` takes the place of the plan's. Without a `registrar`, the plan is the stored grid's default.
+    A `contrast` takes the place of the plan's. Without a `registrar`, the plans are the stored ones.
     """
     found, framings = [], set[str]()
     with store.snapshot() as view:

@@ -49,8 +49,7 @@ def wordings_of(choices: Choices) -> int:
 
 
 def _with_fewest_wordings(choices: Choices) -> Choices:
-    arms = (choices.under(name) for name in np.unique(choices.framing))
-    return min(arms, key=lambda arm: len(np.unique(arm.wording)), default=choices)
+    return min(choices.by_framing(), key=lambda arm: len(np.unique(arm.wording)), default=choices)
 
 
 def t_test(value: float, variance: float, df: int) -> tuple[float | None, float]:
