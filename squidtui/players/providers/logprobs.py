@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from squidtui.players.providers.wire import Json
+from squidtui.players.providers.wire import Json, Listing
 from squidtui.players.spec import Endpoint
 
 MOST_ALTERNATIVES = 20  # the limit of every server but llama.cpp
@@ -19,14 +19,19 @@ class Token:
     """The tokens that were most likely in its place, each with a chance above 0."""
 
 
-def asking(params: Json, count: int, provider: str, endpoint: Endpoint) -> Json:
+def asking(params: Json, count: int, listing: Listing, endpoint: Endpoint) -> Json:
     """Add the request for the `count` likeliest tokens at each place."""
-    wanted = {"logprobs": True, "top_logprobs": count}
+    extra = params.get("extra_body", {})
+    wanted: Json = {"logprobs": True, "top_logprobs": count}
+    # What is in extra_body passes litellm unchanged. It would refuse Gemini's, and misplace Ollama's.
     if endpoint is Endpoint.COMPLETIONS:
         wanted = {"logprobs": count}
-    elif provider != "ollama_chat":  # litellm would put them among Ollama's options, where they do nothing
+    elif listing.provider in ("gemini", "vertex_ai") and "gemini" in listing.model:
+        config = extra.get("generationConfig", {}) | {"responseLogprobs": True, "logprobs": count}
+        wanted = {"generationConfig": config}
+    elif listing.provider != "ollama_chat":
         return params | wanted
-    return params | {"extra_body": params.get("extra_body", {}) | wanted}
+    return params | {"extra_body": extra | wanted}
 
 
 def read_tokens(pieces: Iterable[Any]) -> list[Token]:

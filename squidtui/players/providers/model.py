@@ -97,7 +97,7 @@ class Model:
         self, prompt: Prompt, max_tokens: int | None, on_delta: OnDelta | None
     ) -> tuple[Reply, Bill]:
         """If the server refuses, which costs nothing, ask again without them."""
-        params = logprobs.asking(self._params, self._alternatives, self.listing.provider, self.spec.endpoint)
+        params = logprobs.asking(self._params, self._alternatives, self.listing, self.spec.endpoint)
         try:
             reply, bill = await self._send(prompt, params, max_tokens, on_delta)
         except ProviderError as error:

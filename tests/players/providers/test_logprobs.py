@@ -120,6 +120,7 @@ async def test_each_server_is_asked_and_read_in_its_way(server, model_at, name, 
     assert caution_about(model, DECISION, reply) is None
     [sent] = bodies(server)
     assert sent.get("generationConfig", sent).items() >= asked.items()
+    assert "FORFEIT" in server.requests[0].body  # the schema is still sent
 
     no_forfeit = decision("go_left", "stay")
     other = await model.ask(no_forfeit)
