@@ -52,8 +52,8 @@ result_rows <- function(term, estimate = NA, std_error = NA, statistic = NA, p_v
 }
 
 coefficient_rows <- function(beta, variance, terms, log_ratio = TRUE) {
-  error <- setNames(sqrt(diag(as.matrix(variance)))[seq_along(beta)], names(beta))[terms]
-  beta <- beta[terms]
+  error <- sqrt(unname(diag(as.matrix(variance))))[match(terms, names(beta))]
+  beta <- unname(beta[terms])
   half <- qnorm(0.975) * error
   usable <- is.finite(beta) & is.finite(error) & error > 1e-8 & (!log_ratio | abs(beta) + half < log(1e6))
   beta[!usable] <- error[!usable] <- NA

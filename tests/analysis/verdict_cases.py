@@ -58,6 +58,7 @@ CASES = {
         wordings=8,
         only_wordings={"survival": range(3)},
     ),
+    "always_right": Case("more", None, STRONG, seeds=12, wordings=3, accuracy=1),
     "one_arm": Case("more", None, ONE_ARM),
     "one_arm_always_right": Case("more", None, ONE_ARM, seeds=6, wordings=1, accuracy=1),
     "one_arm_two_wordings": Case(
