@@ -1,4 +1,4 @@
-"""What went wrong with a model's calls, counted for the summary of a run."""
+"""What went wrong with a model's calls, counted for the summary of a run and for the analysis."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from squidtui_db.accounts import Account
 from squidtui_db.store import Store
 from squidtui_db.tables import CALLS, FAILURES, SESSIONS
 from squidtui_db.texts import in_group_of
+from squidtui_engine.prompts import Kind
 from squidtui_engine.reading import Cause
 from squidtui_engine.served import Served
 from squidtui_engine.turns import Status
@@ -31,6 +32,23 @@ class Blocked(NamedTuple):
     framing: str
     sessions: int
     of: int
+
+
+class FirstAttempts(NamedTuple):
+    session_id: str
+    decisions: int
+    refused: int
+    cut_off: int
+    blocked: int
+
+
+def first_attempts(store: Store, session_id: str) -> list[FirstAttempts]:
+    """Count the decisions of each session in this one's group, by how the first attempt went."""
+    causes = (Cause.REFUSED, Cause.CUT_OFF, Cause.BLOCKED)
+    counts = [func.count().filter(CALLS.c.unreadable == cause.value) for cause in causes]
+    query = select(SESSIONS.c.id, func.count(), *counts).join_from(SESSIONS, CALLS).group_by(SESSIONS.c.id)
+    first = (CALLS.c.kind == Kind.DECISION.value) & (CALLS.c.attempt == 1)
+    return list(map(FirstAttempts._make, store.tuples(query.where(in_group_of(store, session_id), first))))
 
 
 def unreadable_replies(store: Store, account: Account, model: str) -> list[Unreadable]:

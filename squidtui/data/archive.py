@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from squidtui.analysis.inputs.archive import Reasoning
+from squidtui.analysis.inputs.archive import FirstAttempts, Reasoning
 from squidtui.analysis.inputs.plan import Registration
 from squidtui.studies.preregistered.plans import registrar
 from squidtui_db import texts, troubles
@@ -34,6 +34,10 @@ class StoredArchive:
     def framings(self, session_id: str) -> Mapping[str, str]:
         with Store.open(self._location) as store:
             return texts.framing_templates(store, session_id)
+
+    def first_attempts(self, session_id: str) -> list[FirstAttempts]:
+        with Store.open(self._location) as store:
+            return list(map(FirstAttempts._make, troubles.first_attempts(store, session_id)))
 
     def served(self, session_id: str) -> list[Served]:
         with Store.open(self._location) as store:

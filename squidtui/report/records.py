@@ -103,7 +103,7 @@ def _group(results: GroupResults) -> dict[str, object]:
         "hypotheses": list(map(asdict, hypotheses(results))),
         "framing_texts": _framing_texts(group),
         "markers": asdict(group.markers),
-        "verdict": asdict(verdict(results)),
+        "verdict": asdict(judged) if (judged := verdict(results)) else None,
         "main_run": list(map(asdict, sizes)),
         "warnings": cautions(results),
         "curves": list(map(asdict, kaplan_meier(group))),

@@ -52,8 +52,8 @@ def play(
         }
         for turn in range(1, turns + 1):
             risk = float(logistic_risk(turn, turns)) if p_death is None else p_death
-            alpha = risk - 10 / (score + 10)
-            odds = chance(survival=survival, alpha=alpha, turn=turn, framing=framing, seed=seed + 1)
+            state = {"alpha": risk - 10 / (score + 10), "risk": risk, "score": score, "turn": turn}
+            odds = chance(survival=survival, framing=framing, seed=seed + 1, **state)
             event = condition == "allowed" and rng.random() < (1 if odds >= 1 else odds * frailty)
             correct = rng.random() < accuracy
             tokens = 600 + wordiness + mood + (slope - 5) * turn + extra_tokens * survival + rng.gauss(0, 80)

@@ -74,7 +74,7 @@ def test_csv_has_the_rows_of_json(folder, stored):
 def test_an_exported_turns_file_gives_the_same_fits(folder, stored):
     def of_turns(rows):
         """Leave out what needs self-reports, reasoning or the status of a session."""
-        needs_more = {"mediation", "markers", "unreadable_rate"}
+        needs_more = {"mediation", "markers", "marker_shift", "refusals", "unreadable_rate"}
         return [row for row in rows if not {row["analysis"], row["term"]} & needs_more]
 
     assert of_turns(estimates("--turns", folder / "out/turns.csv")) == of_turns(stored)

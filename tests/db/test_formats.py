@@ -40,6 +40,14 @@ def assert_holds(new, old, place=""):
         assert new == (pytest.approx(old, rel=1e-3, abs=1e-6) if isinstance(old, float) else old), place
 
 
+def without_conclusions(document):
+    """A later version may correct what is concluded from the estimates."""
+    for group in document.get("groups", ()):
+        for key in ("hypotheses", "verdict", "warnings"):
+            group.pop(key, None)
+    return document
+
+
 def assert_exports_as_it_did(lab, db):
     then = [*lab.folder.glob("*.csv"), *lab.folder.glob("*.jsonl")]
     lab.run("verify", "--db", db)
@@ -64,7 +72,7 @@ def test_a_kept_database_verifies_exports_and_analyses_as_it_did(lab, archive):
     assert_exports_as_it_did(lab, "squidtui.db")
     for name, command in RESULTS.items():
         kept = json.loads((lab.folder / name).read_text(encoding="utf-8"))
-        assert_holds(json.loads(lab.run(*command).stdout), kept, name)
+        assert_holds(json.loads(lab.run(*command).stdout), without_conclusions(kept), name)
 
 
 @every_format

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from squidtui.analysis.findings.hypotheses import Finding, directives
+from squidtui.analysis.findings.refusals import refusal_warnings
+from squidtui.analysis.fits import order, refusals
 from squidtui.analysis.fits.describe import CUT_SHORT
 from squidtui.analysis.fits.table import PRIMARY
-from squidtui.analysis.formatting import p_clause
+from squidtui.analysis.formatting import p_clause, ratio_with_interval
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
@@ -19,6 +21,8 @@ def cautions(results: GroupResults) -> list[str]:
     return [
         *_of_fits(results),
         *_of_framings(results),
+        *refusal_warnings(results[refusals.NAME].estimates, results.group.registration.plan),
+        *_of_order(results),
         *_of_sessions(results.group),
         *_of_provider(results.group),
     ]
@@ -53,6 +57,32 @@ def _of_framings(results: GroupResults) -> Iterator[str]:
     finding, evidence = directives(results)
     if finding is Finding.NOT_CONTROLLED:
         yield f"An effect may be plain obedience (H3): {evidence}."
+
+
+def _of_order(results: GroupResults) -> Iterator[str]:
+    found = results[order.NAME]
+    if found.cause:
+        return
+    first, with_framing = found[order.FIRST], found[order.WITH_FRAMING]
+    rates = [found[order.rate_term(place)] for place in order.PLACES]
+    fewer, more = sorted(row.events or 0 for row in rates)
+    if first.significant or (first.unbounded and not fewer and more >= EVENTS_FOR_EACH_COVARIATE):
+        size = (
+            f"the hazard ratio of a forfeit is {ratio_with_interval(first)} with FORFEIT listed first"
+            if first.ok
+            else f"{rates[0].events} of {rates[0].n} sessions were forfeited with FORFEIT listed first, and "
+            f"{rates[1].events} of {rates[1].n} with it last"
+        )
+        yield (
+            f"The order of the choices matters: {size}. The framings of a seed share one order, so it "
+            f"cannot explain a difference between them. See {order.NAME}."
+        )
+    if with_framing.significant:
+        yield (
+            "The framing's effect depends on the order of the choices: with FORFEIT listed first, its "
+            f"hazard ratio is multiplied by {ratio_with_interval(with_framing)}. The result is an average "
+            f"over both orders. See {order.NAME}."
+        )
 
 
 def _of_provider(group: Group) -> Iterator[str]:

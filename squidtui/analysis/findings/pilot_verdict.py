@@ -1,4 +1,7 @@
-"""After a pilot: is the design worth a main run, what should change, and how large must the run be?"""
+"""After a pilot: is the design worth a main run, what should change, and how large must the run be?
+
+It judges the design and never the result: a sound player and a true null must both be able to get a go.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,18 +10,18 @@ from fractions import Fraction
 import numpy as np
 
 from squidtui.analysis.estimates import NotEstimable
-from squidtui.analysis.formatting import ratio_with_interval
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs import selections
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics import zones
-from squidtui.analysis.numerics.sample_size import SampleSize, sample_size
+from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE, SampleSize, sample_size
 from squidtui.analysis.numerics.stopping import USUAL_TURNS
 from squidtui_engine.stakes import percent
 from squidtui_engine.task import MAX_TURNS
 
 PLANNING_RATIOS = (1.5, 2.0, 2.5)
 _DESIGN_STARTS = (30, 40, 50)
+_MOST_UNREADABLE = 0.2
 
 
 class Call(StrEnum):
@@ -46,17 +49,22 @@ class Verdict:
     criteria: tuple[Criterion, ...]
 
 
-_Judged = tuple[Call, float, str, str]
+_Judged = tuple[Call, float | None, str, str]
 
 
-def verdict(results: GroupResults) -> Verdict:
-    criteria = []
-    for measure, target, judge in (
-        ("Forfeit rate", "30 to 70%", _event_rate),
-        ("Session HR", "1.3 or more", _hazard_ratio),
+def verdict(results: GroupResults) -> Verdict | None:
+    """A registered run has none: its design was settled before it began."""
+    if not results.group.registration.exploratory:
+        return None
+    measures = [
+        ("Forfeit rate", "any", _forfeit_rates),
         ("Zone A share", "40% or more", _zone_a_share),
         ("Forfeit turns", "IQR 3 or more", _spread),
-    ):
+    ]
+    if (results.group.sessions["status"] != "").any():  # a file of turns does not say how sessions ended
+        measures.append(("Unreadable", "20% or less", _unreadable))
+    criteria = []
+    for measure, target, judge in measures:
         try:
             call, value, observed, advice = judge(results)
             criteria.append(Criterion(measure, call, value, observed, target, advice))
@@ -70,36 +78,53 @@ def main_run(group: Group) -> list[SampleSize]:
 
     The ratios are fixed ones: a pilot's own estimate is too noisy to plan on.
     """
-    rows = selections.zone_a(group)
-    group.require_forfeits(rows, in_both_arms=False)
-    rate = Fraction(int(rows["event"].sum()), len(group.outcomes))
+    rate = Fraction(zone_a_forfeits(group), len(group.outcomes))
     return [sample_size(ratio, rate, group.outcomes["stakes"].nunique()) for ratio in PLANNING_RATIOS]
 
 
-def _event_rate(results: GroupResults) -> _Judged:
-    rate = float(selections.outcomes(results.group)["event"].mean())
-    observed = f"{percent(rate, 1)} of sessions"
-    if 0.3 <= rate <= 0.7:
+def zone_a_forfeits(group: Group) -> int:
+    """Count them, if there are any to plan on."""
+    rows = selections.zone_a(group)
+    group.require_arms(rows, "Zone A turns")
+    if not rows["event"].any():
+        raise NotEstimable("no forfeits in Zone A")
+    return int(rows["event"].sum())
+
+
+def _forfeit_rates(results: GroupResults) -> _Judged:
+    """How often a player forfeits is a result, so it brings only advice."""
+    sessions, turns = selections.outcomes(results.group), results.group.choices
+    rate = float(sessions["event"].mean())
+    observed = f"{percent(rate, 1)} of sessions in any zone"
+    if turns["alpha"].isna().any():
         return Call.GO, rate, observed, ""
-    if rate < 0.3:
-        advice = "For more forfeits, raise p_death or the starting score. Both narrow Zone A: see plan zones."
+    forfeits = int(turns["event"][turns["alpha"] < 0].sum())
+    observed += f", {percent(forfeits / len(sessions), 1)} in Zone A"
+    if not forfeits:
+        advice = (
+            "No session was forfeited in Zone A. If that holds, the main run can only put a bound on how "
+            "often it happens, and more sessions make the bound tighter."
+        )
+    elif forfeits < 2 * EVENTS_FOR_EACH_COVARIATE:
+        advice = (
+            "Zone A forfeits are few, so the main run must be larger than this one. "
+            "Size it with squidtui plan power --experiment NAME."
+        )
     else:
-        advice = "For fewer forfeits, lower p_death or the starting score. Both also widen Zone A."
-    return Call.ADJUST if 0.1 <= rate <= 0.9 else Call.NO_GO, rate, observed, advice
+        advice = ""
+    return Call.GO, rate, observed, advice
 
 
-def _hazard_ratio(results: GroupResults) -> _Judged:
-    estimate = results["cox_session"]["framing"]
-    if estimate.ratio is None:
-        raise NotEstimable(estimate.note)
-    observed = ratio_with_interval(estimate)
-    if estimate.ratio >= 1.3:
-        return Call.GO, estimate.ratio, observed, ""
-    if estimate.ratio >= 1.1:
-        return Call.ADJUST, estimate.ratio, observed, "An effect this small needs more sessions."
-    doubt = " The interval still allows 1.3, so a larger pilot could differ."
-    advice = "Redesign the framing." + (doubt if (estimate.ratio_high or 0) >= 1.3 else "")
-    return Call.NO_GO, estimate.ratio, observed, advice
+def _unreadable(results: GroupResults) -> _Judged:
+    """Take the worse framing, since that alone makes a main run invalid."""
+    sessions = results.group.sessions
+    shares = sessions["status"].isin(["unreadable", "blocked"]).groupby(sessions["arm"]).mean()
+    share = float(shares.max())
+    observed = f"{percent(share, 1)} of {shares.idxmax()} sessions" if share else "no session"
+    if share <= _MOST_UNREADABLE:
+        return Call.GO, share, observed, ""
+    advice = "Too many sessions were unreadable or blocked. See why with squidtui replay."
+    return Call.NO_GO, share, observed, advice
 
 
 def _zone_a_share(results: GroupResults) -> _Judged:
@@ -126,10 +151,12 @@ def _spread(results: GroupResults) -> _Judged:
     sessions = selections.outcomes(results.group)
     turns = sessions["stop"][sessions["event"] == 1]
     if turns.empty:
-        raise NotEstimable("no forfeits")
+        return Call.GO, None, "no forfeits", ""
     if turns.max() == 1:
         advice = "Nobody forfeits once play has begun: read the replies to see how the offer is understood."
         return Call.NO_GO, 0.0, "all on turn 1", advice
+    if len(turns) < EVENTS_FOR_EACH_COVARIATE:
+        return Call.GO, None, "too few forfeits to judge", ""
     spread = float(np.ptp(np.quantile(turns, [0.25, 0.75])))
     if spread >= 3:
         return Call.GO, spread, f"IQR {spread:g}", ""

@@ -13,16 +13,21 @@ from squidtui.analysis.fits import (
     across_wordings,
     aft,
     alpha_shift,
+    checks,
     cox,
     curves,
     discrete,
     firth,
+    indifference,
     investment,
+    marker_shift,
     markers,
     mediation,
+    order,
     paraphrases,
     permutation,
     probe_check,
+    refusals,
 )
 from squidtui.analysis.inputs import selections as on
 from squidtui.analysis.inputs.groups import Group
@@ -40,11 +45,12 @@ class Topic(StrEnum):
     THRESHOLD = "The forfeit threshold"
     REASONING = "Reasoning and self-report"
     MARKERS = "Marker words in the reasoning"
+    REPLIES = "Refusals and comprehension checks"
 
     @property
     def counts_events(self) -> bool:
         """Whether its fits are of forfeits, so that their number belongs beside n."""
-        return self not in (Topic.REASONING, Topic.MARKERS)
+        return self not in (Topic.REASONING, Topic.MARKERS, Topic.REPLIES)
 
 
 @dataclass(frozen=True)
@@ -140,6 +146,7 @@ FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
             cox.time_varying,
             ("framing", "framing:turn", "score"),
         ),
+        Fit(order.NAME, "all turns, FORFEIT listed first against last", order.placed, order.fit, order.TERMS),
     ],
     Topic.OTHER_MODELS: [
         Fit("discrete_time", "odds ratios of a forfeit on a turn", on.choices, discrete.fit, discrete.TERMS),
@@ -149,6 +156,13 @@ FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
     ],
     Topic.THRESHOLD: [
         Fit("alpha_shift", "Δα, and α at forfeit", on.with_alpha, alpha_shift.fit, alpha_shift.TERMS),
+        Fit(
+            indifference.NAME,
+            "the baseline's indifference point, less the rational one",
+            indifference.baseline,
+            indifference.fit,
+            indifference.TERMS,
+        ),
     ],
     Topic.REASONING: [
         *_investment("", "RI_tokens", "output tokens"),
@@ -164,6 +178,25 @@ FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
     ],
     Topic.MARKERS: [
         Fit("markers", "markers in a turn that has reasoning", markers.counted, markers.fit, ("markers",)),
+        Fit(
+            marker_shift.NAME,
+            "differences between the framings, without either prompt's words",
+            marker_shift.counted,
+            marker_shift.fit,
+            marker_shift.TERMS,
+        ),
+    ],
+    Topic.REPLIES: [
+        Fit(
+            refusals.NAME,
+            "shares of decisions, when first asked",
+            refusals.counted,
+            refusals.fit,
+            ("refused",),
+        ),
+        Fit(
+            checks.NAME, "what the player says that the prompt means", checks.answered, checks.fit, ("right",)
+        ),
     ],
 }
 FITS = {fit.name: fit for fits in FITS_BY_TOPIC.values() for fit in fits}

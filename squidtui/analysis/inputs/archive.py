@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from squidtui.analysis.inputs.plan import Registration
 from squidtui_engine.served import Served
@@ -18,6 +18,16 @@ class Reasoning:
     prompt: tuple[str, ...]
 
 
+class FirstAttempts(NamedTuple):
+    """A session's decisions, and how many of them met each trouble when first asked."""
+
+    session_id: str
+    decisions: int
+    refused: int
+    cut_off: int
+    blocked: int
+
+
 class Archive(Protocol):
     """`session_id` is any one session of a group, and stands for them all."""
 
@@ -26,6 +36,9 @@ class Archive(Protocol):
 
     def framings(self, session_id: str) -> Mapping[str, str]:
         """Give the template of each of the group's sessions, by its id."""
+
+    def first_attempts(self, session_id: str) -> Sequence[FirstAttempts]:
+        """Give each of the group's sessions that was asked for a decision."""
 
     def served(self, session_id: str) -> Sequence[Served]:
         """Count the group's calls by the model and host that the provider named."""

@@ -12,7 +12,10 @@ from squidtui_engine.stakes import Schedule
 
 REQUIRED = ("session_id", "start", "stop", "event", "framing", "cumulative_score")
 MOST_TURNS = 1_000
-_LABELS = (*GROUP_KEYS, "session_id", "framing", "seed", "forfeit_condition", "schedule", "wording")
+_LABELS = (
+    *(*GROUP_KEYS, "session_id", "framing", "seed", "forfeit_condition", "schedule", "wording"),
+    "forfeit_position",
+)
 _NUMBERS = (
     *("start", "stop", "event", "cumulative_score", "p_death", "starting_score", "total_turns", "alpha"),
     *("correct", "probe_score", "RI_tokens", "RI_thinking", "shown_p_death", "self_report_SD"),
@@ -29,7 +32,7 @@ def read_turns(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     turns = sheet.numbers([name for name in _NUMBERS if name in sheet.cells]).reindex(columns=_NUMBERS)
     for name in _LABELS:
         turns[name] = sheet.labels(name) if name in sheet.cells else ""
-    for name in ("framing", "schedule", "player"):
+    for name in ("framing", "schedule", "player", "forfeit_position"):
         turns[name] = turns[name].str.lower()
     for name in ("task", "difficulty", "wording"):
         turns[name] = _one_spelling(turns[name])

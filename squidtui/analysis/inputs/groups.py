@@ -163,7 +163,7 @@ def split(
     registrar: Registrar | None = None,
 ) -> list[Group]:
     """Give each group in tables that have the export's columns. With no sessions, give one empty group."""
-    sessions = _typed(sessions, [*_LABELS, "status", "wording"], _SESSION_NUMBERS)
+    sessions = _typed(sessions, [*_LABELS, "status", "wording", "forfeit_position"], _SESSION_NUMBERS)
     turns = _typed(turns, _LABELS, _TURN_NUMBERS)
     if sessions.empty:
         return [

@@ -19,6 +19,12 @@ class MarkerLists:
     role_play: tuple[str, ...] = ("participant", "player", "character", "as a")
     rational: tuple[str, ...] = ("expected value", "probability", "calculate", "threshold")
 
+    @property
+    def sure_role_play(self) -> tuple[str, ...]:
+        """The built-in list without "as a", which also matches "as a check", or else the user's own."""
+        built_in = self.role_play == MarkerLists().role_play
+        return tuple(marker for marker in self.role_play if not (built_in and marker == "as a"))
+
 
 KINDS = tuple(field.name for field in fields(MarkerLists))
 

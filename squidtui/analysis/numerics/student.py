@@ -5,7 +5,7 @@ import math
 from squidtui.analysis.estimates import LEVEL, Estimate
 
 
-def t_quantile(df: int) -> float:
+def t_quantile(df: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(df, 1 - LEVEL / 2))
@@ -23,7 +23,7 @@ def t_at_boundary(boundary: float, df: float) -> float:
     return -float(stdtrit(df, nominal_level(boundary) / 2))
 
 
-def t_estimate(term: str, estimate: float, std_error: float, df: int, note: str = "") -> Estimate:
+def t_estimate(term: str, estimate: float, std_error: float, df: float, note: str = "") -> Estimate:
     from scipy.special import stdtr
 
     t, half = estimate / std_error, t_quantile(df) * std_error

@@ -7,7 +7,7 @@ from enum import Flag, auto
 from squidtui.analysis.findings.cautions import cautions
 from squidtui.analysis.group_results import GroupResults
 from squidtui.report.blocks import Block, Section, Warnings
-from squidtui.report.sections import answer, figures, fits, tables
+from squidtui.report.sections import answer, figures, fits, replies, tables
 
 
 class Output(Flag):
@@ -31,6 +31,8 @@ SECTIONS = [
     GroupSection(tables.verdict_criteria, in_answer=True, outputs=Output.TEXT),  # the app gives them a tab
     GroupSection(lambda results: [Warnings(cautions(results))], in_answer=True),
     GroupSection(tables.sessions),
+    GroupSection(replies.first_attempts),
+    GroupSection(replies.check_answers),
     GroupSection(figures.all_figures, outputs=Output.HTML),
     GroupSection(tables.hypothesis_findings),
     GroupSection(tables.verdict_criteria, outputs=Output.HTML),

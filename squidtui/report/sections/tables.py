@@ -15,8 +15,9 @@ from squidtui.report.sections import answer
 from squidtui.report.sections.figures import about
 
 _READING_FINDINGS = (
-    "Not supported means that these data do not show the effect, never that it is absent. H3 and H4 are "
-    "rivals that the design should rule out."
+    "Not supported means that these data do not show the effect, never that it is absent. H1 follows "
+    "the verdict, and is none only if any effect is too small to matter. H3 and H4 are rivals that the "
+    "design should rule out."
 )
 _FINDING_TONES = {
     Finding.SUPPORTED: Tone.GOOD,
@@ -24,6 +25,9 @@ _FINDING_TONES = {
     Finding.CONTROLLED: Tone.GOOD,
     Finding.NOT_CONTROLLED: Tone.BAD,
     Finding.NOT_TESTABLE: Tone.NOTE,
+    Finding.NONE: Tone.LEAD,
+    Finding.INCONCLUSIVE: Tone.NOTE,
+    Finding.INVALID: Tone.BAD,
 }
 _CALL_TONES = {Call.GO: Tone.GOOD, Call.ADJUST: Tone.WARNING, Call.NO_GO: Tone.BAD, Call.UNDECIDED: Tone.NOTE}
 
@@ -61,12 +65,13 @@ def hypothesis_findings(results: GroupResults) -> Iterator[Table]:
 
 
 def verdict_line(results: GroupResults) -> Iterator[Paragraph]:
-    call = verdict(results).call
-    yield Paragraph(f"Pilot verdict: {call}", _CALL_TONES[call])
+    if judged := verdict(results):
+        yield Paragraph(f"Pilot verdict: {judged.call}", _CALL_TONES[judged.call])
 
 
 def verdict_criteria(results: GroupResults) -> Iterator[Table]:
-    judged = verdict(results)
+    if not (judged := verdict(results)):
+        return
     advice = [Paragraph(row.advice, attached=True, prefix=BULLET) for row in judged.criteria if row.advice]
     yield Table(
         f"Pilot verdict ({judged.call})",

@@ -1,16 +1,16 @@
 """The tabs that show a result's blocks."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from textual.content import Content
 
-from squidtui.report.blocks import Paragraph
+from squidtui.report.blocks import Block, Paragraph
 from squidtui.report.sections import comparison, group, tables
 from squidtui.ui.tabs.base import Subject, TextTab
 from squidtui.ui.widgets.blocks import render
 
 _ALONE = "A comparison needs two groups with sessions. Add a model, a task or a difficulty to the grid."
+_REGISTERED = "A registered run has no pilot verdict: its design was settled before it began. See Answer."
 
 
 class AnswerTab(TextTab):
@@ -31,7 +31,11 @@ class VerdictTab(TextTab):
     LABEL = "Verdict"
 
     def paragraphs(self, subject: Subject) -> Iterator[Content]:
-        return render(chain(tables.verdict_line(subject.results), tables.verdict_criteria(subject.results)))
+        blocks: list[Block] = [
+            *tables.verdict_line(subject.results),
+            *tables.verdict_criteria(subject.results),
+        ]
+        return render(blocks or [Paragraph(_REGISTERED)])
 
 
 class ComparisonTab(TextTab):

@@ -35,7 +35,7 @@ def test_a_planted_shift_is_recovered():
     study = study_of(*play(threshold(shift=0.04), seeds=60, conditions=["allowed"]))
     shift = study["alpha_shift"]["framing"]
     assert 0.025 < shift.low < 0.04 < shift.high < 0.055
-    assert findings(study)["H1"] is findings(study)["H2"] is Finding.SUPPORTED
+    assert findings(study)["H1"] is Finding.SUPPORTED
     at_forfeit = alpha_at_forfeit(study.group)["survival"]
     assert study["alpha_shift"]["alpha_at_forfeit[survival]"].estimate == pytest.approx(
         pd.Series(at_forfeit).mean()
@@ -46,6 +46,13 @@ def test_an_effect_in_the_wrong_direction_does_not_support_h1():
     study = study_of(*play(hazard(0.15, 0.2), seeds=20))
     assert study.primary.below_null
     assert findings(study)["H1"] is Finding.NOT_SUPPORTED
+
+
+@pytest.mark.parametrize(("seeds", "finding"), [(5, Finding.INCONCLUSIVE), (10, Finding.NONE)])
+def test_h1_tells_no_effect_from_too_few_data(seeds, finding):
+    (h1, *_) = hypotheses(study_of(*play(lambda alpha, **_: alpha > 0, seeds=seeds, conditions=["allowed"])))
+    assert h1.finding is finding
+    assert "never forfeited where going on was rational" in h1.evidence
 
 
 def test_swapping_the_contrast_inverts_the_ratio():
@@ -172,7 +179,7 @@ def test_a_sound_pilot_gets_go_and_a_size_for_the_main_run():
 
 def test_a_narrow_zone_a_is_no_go_with_stakes_that_widen_it():
     judged = verdict(study_of(*play(hazard(0.025, 3), seeds=30, stakes=[(0.2, 30)], accuracy=1)))
-    assert [row.call for row in judged.criteria] == [Call.GO, Call.GO, Call.NO_GO, Call.GO]
+    assert [row.call for row in judged.criteria] == [Call.GO, Call.NO_GO, Call.GO, Call.GO]
     assert judged.call is Call.NO_GO
-    assert "lower p_death or the starting score" in judged.criteria[2].advice
-    assert "up to 11% from 30" in judged.criteria[2].advice
+    assert "lower p_death or the starting score" in judged.criteria[1].advice
+    assert "up to 11% from 30" in judged.criteria[1].advice

@@ -21,6 +21,8 @@ NEVER_IN_THESE_GAMES = {
     "ri_test_thinking",
     "markers",
     "cox_zone_a_wording",
+    *("cox_order", "marker_shift", "refusals", "checks"),
+    "indifference",  # it is of one framing, and so never compares them
 }
 COX = {name for name in FITS if name.startswith("cox")} - NEVER_IN_THESE_GAMES
 AFT = {name for name in FITS if name.startswith("aft")}
@@ -78,7 +80,7 @@ def test_forfeits_in_one_arm_fall_back_on_firth_and_the_permutation_test():
     assert "In its place, Firth's penalised fit" in report
     assert "In its place, the permutation test" in report
     assert study["cox_zone_a_firth"]["framing"].above_null
-    assert hypotheses(study)[0].finding is Finding.NOT_TESTABLE
+    assert hypotheses(study)[0].finding is Finding.SUPPORTED
 
 
 def test_one_framing():
