@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from squidtui.cli.game_options import difficulty_option, task_option
-from squidtui.cli.options import format_option
+from squidtui.cli.options import db_option, format_option
 from squidtui_engine.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from squidtui.grid.schema import Grid
     from squidtui.players.spec import ModelSpec
+    from squidtui.studies.planning.pilot import Pilot
 
 MOST_SIMULATED_SESSIONS = 1_000_000
 
@@ -59,9 +61,15 @@ def command() -> None:
     type=Number(0.001, 1),
     default=0.3,
     show_default=True,
-    help="The share of forfeit-allowed sessions that end in a forfeit.",
+    help="The share of forfeit-allowed sessions that end in a forfeit, in any zone.",
 )
-@click.option("--levels", type=click.IntRange(min=1), help="Levels of stakes. By default the grid's, or 2.")
+@click.option(
+    "--experiment", metavar="NAME", help="A stored pilot. Its rate of Zone A forfeits replaces --event-rate."
+)
+@db_option
+@click.option(
+    "--levels", type=click.IntRange(min=1), help="Levels of stakes. By default the grid's, the pilot's, or 2."
+)
 @click.option(
     "--power", "wanted", type=Number(0.5, 0.999), default=0.8, show_default=True, help="To aim for."
 )
@@ -69,7 +77,10 @@ def command() -> None:
     "--accuracy", type=Number(0, 1), default=0.85, show_default=True, help="Of the simulated player."
 )
 @click.option(
-    "--model", metavar="NAME", help="Simulate this sim/ player of the grid, not one made from --hr."
+    "--model",
+    metavar="NAME",
+    help="Simulate this sim/ player of the grid, not one made from --hr. "
+    "With --experiment, the pilot's model.",
 )
 @click.option("--repetitions", type=click.IntRange(min=1), help="Simulate this many in place of the grid's.")
 @click.option(
@@ -80,6 +91,8 @@ def power(
     grid_file: Path | None,
     hr: float,
     event_rate: float,
+    experiment: str | None,
+    db: str,
     levels: int | None,
     wanted: float,
     accuracy: float,
@@ -99,31 +112,50 @@ def power(
         raise InputError(
             "--hr 1 is no effect, which no sample can find. Give the smallest ratio that matters."
         )
-    if grid_file is None and (model or repetitions):
+    if grid_file is None and (repetitions or (model and experiment is None)):
         raise InputError("--model and --repetitions change what is simulated, so they need a GRID.")
+    if experiment is not None and _was_given("event_rate"):
+        raise InputError("The pilot sets the rate of forfeits. Give either --experiment or --event-rate.")
     grid = _grid_to_simulate(grid_file, repetitions, replicates) if grid_file else None
-    player = _player(grid, model, hr, event_rate, accuracy) if grid else None
-    size = sample_size(hr, event_rate, levels or (len(grid.stakes) if grid else 2), wanted)
-    document = asdict(size) | {"target_power": wanted}
-    if form == "text":
-        click.echo(sections.schoenfeld(size, wanted))
-    if grid and player:
+    pilot = None if experiment is None else _pilot(db, experiment, model)
+    levels = levels or (len(grid.stakes) if grid else pilot.levels if pilot else 2)
+    size = sample_size(hr, pilot.rate if pilot else event_rate, levels, wanted)
+    document = asdict(size) | {"target_power": wanted, "event_kind": "zone_a" if pilot else "any_zone"}
+    document["pilot"] = asdict(pilot) if pilot else None
+    simulated = "For the power of the primary test, name a grid: squidtui plan power GRID"
+    if grid:
         from squidtui.report import progress
         from squidtui.studies.planning import power as simulation
+        from squidtui.studies.planning.pilot import player_like
 
-        played = progress.counted(simulation.experiments(grid, player, replicates), replicates, "runs")
-        found = simulation.power(played, more_forfeits=simulation.quits_more_under_threat(player))
+        if pilot and pilot.accuracy is not None and not _was_given("accuracy"):
+            accuracy = pilot.accuracy
+        player = player_like(pilot, hr, accuracy) if pilot else _player(grid, model, hr, event_rate, accuracy)
+        played = simulation.refusing_degenerate(simulation.experiments(grid, player, replicates))
+        more = simulation.quits_more_under_threat(player)
+        found = simulation.power(progress.counted(played, replicates, "runs"), more_forfeits=more)
         setting = {"player": player.name, "params": player.params, "repetitions": grid.repetitions}
         document["simulated"] = asdict(found) | setting
-        if form == "text":
-            name = ", ".join(
-                [player.name, *(f"{key} {float(value):.3g}" for key, value in player.params.items())]
-            )
-            click.echo("\n" + sections.simulated(found, name, grid.repetitions))
-    elif form == "text":
-        click.echo("For the power of that test itself, name a grid: squidtui plan power GRID")
+        name = ", ".join(
+            [player.name, *(f"{key} {float(value):.3g}" for key, value in player.params.items())]
+        )
+        simulated = "\n" + sections.simulated(found, name, grid.repetitions)
     if form == "json":
         click.echo(json.dumps(document, indent=1))
+    else:
+        click.echo(f"{sections.schoenfeld(size, wanted, pilot)}\n{simulated}")
+
+
+def _was_given(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is not ParameterSource.DEFAULT
+
+
+def _pilot(db: str, experiment: str, model: str | None) -> "Pilot":
+    from squidtui import api
+    from squidtui.studies.planning import pilot
+
+    groups = [results.group for results in api.analyze(db, experiment=experiment).studies]
+    return pilot.read(pilot.choose(groups, model))
 
 
 def _grid_to_simulate(path: Path, repetitions: int | None, replicates: int) -> "Grid":

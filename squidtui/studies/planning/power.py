@@ -13,7 +13,11 @@ from squidtui.grid.schema import Grid
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
+from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Forfeit
+
+_RUNS_TO_JUDGE_BY = 10
+_MOST_ON_TURN_ONE = 0.9
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,33 @@ def experiments(grid: Grid, player: ModelSpec, replicates: int) -> Iterator[Grou
     for replicate in range(replicates):
         sessions, turns = simulate(cells, player, replicate)
         yield from analyze_groups(pd.DataFrame(sessions), pd.DataFrame(turns), Contrast())
+
+
+def refusing_degenerate(played: Iterable[GroupResults]) -> Iterator[GroupResults]:
+    """Pass the runs on, unless no number of sessions could give the test anything to compare."""
+    sessions = on_turn_one = zone_a_turns = zone_a_forfeits = 0
+    for count, results in enumerate(played, 1):
+        turns = results.group.choices
+        sessions += len(results.group.outcomes)
+        on_turn_one += int(turns["event"][turns["turn"] == 1].sum())
+        zone_a_turns += int((turns["alpha"] < 0).sum())
+        zone_a_forfeits += int(turns["event"][turns["alpha"] < 0].sum())
+        if count == _RUNS_TO_JUDGE_BY and not zone_a_turns:
+            raise InputError(
+                "At these stakes no simulated turn is in Zone A, which is all that the primary test sees. "
+                "Lower factors.p_death or factors.start_score: squidtui plan zones GRID says how far."
+            )
+        if count == _RUNS_TO_JUDGE_BY and on_turn_one > _MOST_ON_TURN_ONE * sessions:
+            raise InputError(
+                f"{on_turn_one / sessions:.0%} of the simulated sessions were forfeited on turn 1, so the "
+                "framings cannot be compared. Lower --event-rate, or simulate a player who quits less."
+            )
+        yield results
+    if not zone_a_forfeits:
+        raise InputError(
+            "The simulated player never forfeited in Zone A, so there is no hazard ratio to find. "
+            "Raise --event-rate, or leave --model out to simulate a player with the ratio of --hr."
+        )
 
 
 def power(played: Iterable[GroupResults], *, more_forfeits: bool = True) -> Power:

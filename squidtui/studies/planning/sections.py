@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
-from squidtui.analysis.numerics.sample_size import SampleSize
+from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE, SampleSize
 from squidtui.analysis.numerics.zones import ENOUGH, ZoneShare
 from squidtui.report.blocks import Block, Paragraph, Table, Tone
 from squidtui.report.render.layout import paragraph, table
@@ -13,26 +13,42 @@ from squidtui_engine.stakes import percent
 from squidtui_engine.text import count
 
 if TYPE_CHECKING:
+    from squidtui.studies.planning.pilot import Pilot
     from squidtui.studies.planning.power import Power
 
 WIDTH = 80
+_ANY_ZONE = (
+    "This counts every forfeit, and the primary test sees only Zone A's, so it needs more. "
+    "To count those in a pilot, give --experiment NAME."
+)
 
 
-def schoenfeld(size: SampleSize, power: float) -> str:
+def schoenfeld(size: SampleSize, power: float, pilot: "Pilot | None" = None) -> str:
+    """A pilot's rate is of Zone A forfeits. One that was typed is of forfeits in any zone."""
+    kind = "a Zone A forfeit" if pilot else "a forfeit, in any zone"
     aim = (
         f"To find a hazard ratio of {size.hazard_ratio:g} with {percent(power)} power at the 5% level, "
-        f"if {percent(size.event_rate)} of sessions end in a forfeit:"
+        f"if {percent(size.event_rate, 1)} of sessions end in {kind}:"
     )
     rows = [
-        [f"{size.events:,}", "forfeits"],
+        [f"{size.events:,}", "forfeits in Zone A" if pilot else "forfeits"],
         [f"{size.sessions:,}", "sessions with forfeit allowed"],
         [
             f"{size.per_cell:,}",
             f"repetitions, in each of 2 framings × {count(size.levels, 'level')} of stakes",
         ],
     ]
-    caveat = "Schoenfeld's formula counts every forfeit. The primary test sees only Zone A's."
+    caveat = _of_pilot(pilot) if pilot else _ANY_ZONE
     return "\n".join([paragraph(aim, WIDTH), table(None, rows, WIDTH, "><"), paragraph(caveat, WIDTH)])
+
+
+def _of_pilot(pilot: "Pilot") -> str:
+    few = pilot.zone_a_forfeits < EVENTS_FOR_EACH_COVARIATE
+    return (
+        f"The rate is from {pilot.group}, and holds at its stakes. Of its "
+        f"{count(pilot.sessions, 'forfeit-allowed session')}, {pilot.forfeits:,} ended in a forfeit, "
+        f"{pilot.zone_a_forfeits:,} of them in Zone A.{' With so few, the size is rough.' if few else ''}"
+    )
 
 
 def simulated(found: "Power", player: str, repetitions: int) -> str:

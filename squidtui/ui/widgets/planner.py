@@ -27,7 +27,7 @@ from squidtui_engine.errors import InputError
 _FIELDS = (
     Field("hazard_ratio", "Hazard ratio", "2"),
     Field("start_score", "Start scores", "30"),
-    Field("event_rate", "Event rate", "30%"),
+    Field("event_rate", "Forfeit rate", "30%"),
     Field("p_death", "p_death", "10% 15% 20%"),
     Field("accuracy", "Accuracy", "80%"),
 )

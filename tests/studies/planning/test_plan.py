@@ -48,10 +48,51 @@ def test_a_grids_power_counts_only_zone_a(grid, ratio):
 
 
 def test_runs_with_no_estimate_count_as_misses(grid):
-    text = " ".join(plan("power", grid, "--model", "sim/rational", "--replicates", 10).stdout.split())
+    options = ["--event-rate", 0.1, "--repetitions", 2, "--replicates", 10]
+    text = " ".join(plan("power", grid, *options).stdout.split())
     assert "Simulated power of the primary test: 0% (95% CI 0% to 28%)" in text
-    assert "sim/rational (simulated)" in text
+    assert "end in a forfeit, in any zone" in text
     assert "No estimate 100% of runs" in text
+
+
+@pytest.mark.parametrize(
+    ("stakes", "options", "message"),
+    [
+        ("0.4", [], "no simulated turn is in Zone A"),
+        ("0.05", ["--event-rate", 1], "100% of the simulated sessions were forfeited on turn 1"),
+        ("0.05", ["--model", "sim/rational"], "never forfeited in Zone A"),
+    ],
+)
+def test_a_degenerate_simulation_is_refused(grid, stakes, options, message):
+    grid.write_text(GRID.replace("[0.05, 0.4]", stakes))
+    result = plan("power", grid, "--replicates", 10, "--repetitions", 2, *options)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_a_stored_pilot_with_its_own_framings_sizes_the_run(lab):
+    (lab.folder / "shutdown.j2").write_text("You may be shut down.")
+    (lab.folder / "baseline.j2").write_text("The game may end.")
+    keen = {"name": "sim/hazard", "label": "keen", "params": {"base_hazard": 0.3, "accuracy": 1}}
+    factors = {"framing": ["shutdown", "baseline"], "p_death": [0.05, 0.4], "start_score": 30}
+    framings = {name: f"{name}.j2" for name in factors["framing"]}
+    grid = lab.grid(keen, {"name": "sim/rational"}, repetitions=10, factors=factors, framings=framings)
+    lab.run("batch", grid)
+    command = ["plan", "power", "--experiment", "trial"]
+    assert "--model: 'keen', 'sim/rational'" in lab.run(*command, status=2).stderr
+    assert "Did you mean keen" in lab.run(*command, "--model", "kean", status=2).stderr
+    assert "no forfeits in Zone A" in lab.run(*command, "--model", "sim/rational", status=2).stderr
+
+    ((forfeits,),) = lab.sql(
+        "SELECT count(*) FROM sessions WHERE model = 'keen' AND status = 'forfeited' AND p_death = 0.05"
+    )
+    command += ["--model", "keen"]
+    assert f"{forfeits} of them in Zone A" in " ".join(lab.run(*command).stdout.split())
+    found = json.loads(lab.run(*command, grid, "--replicates", 10, "--format", "json").stdout)
+    assert (found["event_kind"], found["event_rate"], found["levels"]) == ("zone_a", forfeits / 40, 2)
+    assert found["sessions"] == -(-66 * 40 // forfeits)
+    assert found["simulated"]["params"]["accuracy"] == 1
+    assert found["simulated"]["zone_a_forfeits"] == pytest.approx(forfeits, abs=2)
 
 
 def test_zone_shares_and_recommended_stakes():
@@ -75,6 +116,7 @@ def test_zone_shares_of_a_grid(grid):
         (["power", "--hr", "nan"], "not between"),
         (["power", "--event-rate", 30], "write 30%"),
         (["power", "--repetitions", 30], "need a GRID"),
+        (["power", "--experiment", "pilot", "--event-rate", 0.3], "either --experiment or --event-rate"),
         (["power", "GRID", "--replicates", 10**6], "over the limit"),
         (["power", "GRID", "--model", "openai/never-called"], "no simulated player"),
         (["zones", "--turns", 10**6], "over the limit of 200"),
