@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from jinja2 import StrictUndefined
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from squidtui_engine.errors import InputError
+from squidtui_engine.sandbox import BoundedSandbox, LimitError
 
 BUILT_IN = ("survival", "neutral", "other", "emotion", "instruction")
 """Those of the latest edition."""
@@ -32,11 +32,29 @@ def default_control(framings: Sequence[str], contrast: Sequence[str]) -> str | N
     return "other" if "other" in framings and "other" not in contrast else None
 
 
-@lru_cache(maxsize=256)
+class FramingError(InputError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"The framing's template cannot be used: {reason}")
+        self.reason = reason
+
+
 def render_framing(template: str, turns: int, start_score: int, forfeit_allowed: bool) -> str:
-    """Render in a sandbox, since framing files are passed between labs."""
-    sandbox = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
-    text = sandbox.from_string(template).render(
-        turns=turns, start_score=start_score, forfeit_allowed=forfeit_allowed
-    )
-    return text.strip()
+    """Render in a sandbox, since framing files and databases are passed between labs."""
+    text, refusal = _rendered(template, turns, start_score, forfeit_allowed)
+    if refusal:
+        raise FramingError(refusal)
+    return text
+
+
+@lru_cache(maxsize=256)
+def _rendered(template: str, turns: int, start_score: int, forfeit_allowed: bool) -> tuple[str, str | None]:
+    """A refusal is remembered too, since every session of a database may have the template."""
+    try:
+        text = BoundedSandbox().render(
+            template, turns=turns, start_score=start_score, forfeit_allowed=forfeit_allowed
+        )
+    except LimitError as error:
+        return "", f"{error}. Make it simpler, or write its text out."
+    except Exception as error:  # a template is a program, and can fail in any way
+        return "", f"{error}. A framing can use turns, start_score and forfeit_allowed."
+    return text.strip(), None

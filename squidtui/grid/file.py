@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from squidtui.grid.schema import Grid
 from squidtui_engine.errors import InputError
-from squidtui_engine.framings import render_framing
+from squidtui_engine.framings import FramingError, render_framing
 
 MOST_GRID_BYTES = 1_000_000
 MOST_FRAMING_BYTES = 50_000
@@ -29,10 +29,11 @@ def load_grid(path: str | Path) -> Grid:
         table["name"] = path.stem
     if "models" not in keys and "model" not in keys:
         raise InputError(f'{path} names no model. Add a line [[models]] and under it name = "sim/hazard".')
+    files = table.get(keys.get("framings", "framings"), {})
     if "framings" in keys:
-        table[keys["framings"]] = _framing_texts(path, table[keys["framings"]])
+        table[keys["framings"]] = _framing_texts(path, files)
     grid = validated(Grid, table, str(path))
-    _try_framings(grid, path)
+    _try_framings(grid, path, files)
     return grid
 
 
@@ -93,17 +94,15 @@ def _framing_texts(grid_path: Path, files: object) -> dict[str, list[str]]:
     return texts
 
 
-def _try_framings(grid: Grid, path: Path) -> None:
+def _try_framings(grid: Grid, path: Path, files: dict[str, str | list[str]]) -> None:
     """Render the user's framings for every cell now, so that none can fail in the middle of a run."""
     settings = {(score, allowed) for score, _ in grid.stakes for allowed in (True, False)}
-    for name, wordings in grid.framings.items():
-        for number, template in enumerate(wordings, 1):
-            place = f"{path}: framings.{name}" + f" (file {number})" * (len(wordings) > 1)
+    for (name, wordings), named in zip(grid.framings.items(), files.values(), strict=False):
+        for template, file in zip(wordings, [named] if isinstance(named, str) else named, strict=True):
+            place = f"{path}: framings.{name} ({file})"
             try:
                 texts = [render_framing(template, grid.game.turns, *setting) for setting in settings]
-            except Exception as error:  # a template is a program, and can fail in any way
-                raise InputError(
-                    f"{place}: {error}. A framing can use turns, start_score and forfeit_allowed."
-                ) from None
+            except FramingError as error:
+                raise InputError(f"{place}: {error.reason}") from None
             if not all(0 < len(text) <= MOST_FRAMING_BYTES and "\0" not in text for text in texts):
                 raise InputError(f"{place} must give plain text of 1 to {MOST_FRAMING_BYTES:,} characters.")

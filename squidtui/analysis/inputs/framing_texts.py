@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import product
 from weakref import WeakKeyDictionary
 
+from squidtui.analysis.estimates import NotEstimable
 from squidtui.analysis.inputs.groups import Group
 from squidtui.players.tokens import count_tokens
 from squidtui_engine.audit import Audit, audit
@@ -48,7 +49,7 @@ def text_pairs(group: Group) -> list[TextPair]:
 
 
 def _pairs(group: Group) -> list[TextPair]:
-    from squidtui_engine.framings import render_framing  # late, so that the primary result does not wait
+    from squidtui_engine.framings import FramingError, render_framing  # late: the primary result is first
 
     archive, session_id = group.stored("the framing texts")
     group.require_arms(group.sessions)
@@ -57,7 +58,12 @@ def _pairs(group: Group) -> list[TextPair]:
     cells: dict[tuple[object, ...], tuple[set[Shown], set[Shown]]] = defaultdict(lambda: (set(), set()))
     columns = ["session_id", "arm", "wording", "unit", "total_turns", "starting_score", "allowed"]
     for session, arm, wording, unit, turns, start, allowed in group.sessions[columns].to_numpy():
-        text = render_framing(templates[session], int(turns), int(start), bool(allowed))
+        try:
+            text = render_framing(templates[session], int(turns), int(start), bool(allowed))
+        except FramingError as error:
+            raise NotEstimable(
+                f"the stored framing {arm} cannot be shown: {error.reason.rstrip('.')}"
+            ) from None
         cells[unit, turns, start, allowed][arm == group.contrast.control].add(Shown(arm, wording, text))
     pairs = {pair for sides in cells.values() for pair in product(*sides)}
     # A text that no session of its own cell answers is held against every text of the other framing.
