@@ -1,25 +1,40 @@
 """What differs between SQLite and PostgreSQL."""
 
 import hashlib
+import json
 import os
+import shutil
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from tempfile import TemporaryDirectory
+from typing import cast
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, func, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, func, make_url, select
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from squidtui_db import wal
+from squidtui_db.faults import Fault, StoreError, fault_of
 from squidtui_engine.errors import InputError
 
 _BUSY_SECONDS = 60
 
 
-class Backend(Protocol):
+class Backend:
     name: str
     """For messages, so without any password."""
     engine: Engine
+    parted: Path | None = None
+    """The file, if it was parted from a log that held its latest changes."""
+
+    def prepare(self, for_writing: bool) -> None:
+        """Get ready for the first transaction."""
+
+    def prepare_for_migrating(self) -> None:
+        """Get ready for a migration that the user did not ask for."""
 
     def begin(self, connection: Connection, write: bool) -> None:
         """Start a transaction. One that only reads sees a single moment throughout."""
@@ -27,7 +42,17 @@ class Backend(Protocol):
     def lock_schema(self, connection: Connection) -> None:
         """Keep other processes from migrating until this transaction ends."""
 
-    def prepare_for_writing(self) -> None: ...
+    def prepare_for_writing(self) -> None:
+        """Get ready for a run, once the tables are up to date."""
+
+    def after_writing(self) -> None:
+        """Tidy up after a transaction. That is stored, so this never fails."""
+
+    def check_whole(self, connection: Connection) -> None:
+        """Fail if any part is corrupt, even one that no query reads."""
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     @contextmanager
     def try_lock(self, key: str) -> Iterator[bool]:
@@ -42,7 +67,10 @@ def is_postgres(location: str) -> bool:
 def is_absent(location: str | Path) -> bool:
     """Say whether this names an SQLite file that does not exist yet."""
     path = str(location).removeprefix("sqlite:///")
-    return "://" not in path and not Path(path).expanduser().exists()
+    try:
+        return "://" not in path and not Path(path).expanduser().exists()
+    except OSError:  # opening it says why
+        return False
 
 
 def backend_for(location: str | Path, create: bool) -> Backend:
@@ -59,27 +87,34 @@ def _digest(key: str) -> bytes:
     return hashlib.sha256(key.encode()).digest()[:6]
 
 
-class SQLite:
+class SQLite(Backend):
     def __init__(self, path: Path, create: bool) -> None:
         self.name = str(path)
         self._path = path.resolve()
-        if not create and not path.exists():
+        if not create and is_absent(path):
             raise InputError(
                 f"There is no database at {path}. Run `squidtui batch GRID` first, or name one with --db."
             )
-        if not path.parent.is_dir():
+        if is_absent(path) and not path.parent.is_dir():
             raise InputError(
                 f"Cannot create {path}: there is no folder {path.parent}. Make it, or change --db."
             )
+        self._access = ""
+        """The URI's options. There are none unless the file must stay as it is."""
+        self._copy_back_at: int | None = None
+        self._copies = ExitStack()
         self.engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, hide_parameters=True
+            "sqlite://",
+            creator=self._connect,
+            poolclass=QueuePool,
+            max_overflow=-1,
+            hide_parameters=True,
+            json_deserializer=self._json,
         )
 
     def _connect(self) -> sqlite3.Connection:
-        # Readers of a write-ahead log make files beside the database, which a read-only archive forbids.
-        archived = not os.access(self._path.parent, os.W_OK) and not Path(f"{self._path}-wal").exists()
         connection = sqlite3.connect(
-            f"{self._path.as_uri()}?immutable={int(archived)}",
+            f"{self._path.as_uri()}?{self._access}",
             uri=True,
             timeout=_BUSY_SECONDS,
             isolation_level=None,
@@ -87,9 +122,54 @@ class SQLite:
         )
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")  # a stored reply outlives a power cut
-        # Replies wait while the log is copied back, so do that every 32 MB and not every 4.
-        connection.execute("PRAGMA wal_autocheckpoint = 8000")
+        connection.execute("PRAGMA wal_autocheckpoint = 0")  # it would clear the mark
+        connection.execute(f"PRAGMA journal_size_limit = {wal.KEPT_BYTES}")
         return connection
+
+    @contextmanager
+    def _driver(self) -> Iterator[sqlite3.Connection]:
+        with closing(self.engine.raw_connection()) as pooled:
+            yield cast(sqlite3.Connection, pooled.driver_connection)
+
+    def _json(self, text: str) -> object:
+        try:
+            return json.loads(text)
+        except ValueError:
+            raise StoreError(self.name, "a stored value is garbled", Fault.CORRUPT) from None
+
+    def prepare(self, for_writing: bool) -> None:
+        path, log = self._path, wal.log_of(self._path)
+        if not for_writing and not path.stat().st_size:
+            raise InputError(f"{self.name} is an empty file. Restore a copy, or name another with --db.")
+        self.parted = path if wal.is_parted(path) else None
+        beside = (path.parent, path, log, Path(f"{path}-shm"))
+        closed = [part for part in beside if not os.access(part, os.W_OK) and part.exists()]
+        if closed and for_writing:
+            raise StoreError(self.name, f"{closed[0]} cannot be changed", Fault.READ_ONLY)
+        if not closed and not self.parted:
+            if wal.log_size(path):  # its writer may have been killed with the mark set
+                with self._driver() as connection:
+                    wal.clear_mark(connection)
+        elif not wal.log_size(path):
+            self._access = "mode=ro&immutable=1"  # any other reader makes files beside the database
+        elif beside[-1].exists():
+            self._access = "mode=ro&readonly_shm=1"
+        else:  # a log cannot be read without making its index
+            self._path = self._temporary_path()
+            shutil.copyfile(path, self._path)
+            shutil.copyfile(log, wal.log_of(self._path))
+
+    def prepare_for_migrating(self) -> None:
+        """A file that must stay as it is gives way to a temporary copy."""
+        if self._access:
+            path = self._temporary_path()
+            with self._driver() as connection, closing(sqlite3.connect(path)) as copy:
+                connection.backup(copy)
+            self.engine.dispose()
+            self._path, self._access = path, ""
+
+    def _temporary_path(self) -> Path:
+        return Path(self._copies.enter_context(TemporaryDirectory(prefix="squidtui-"))) / "copy.db"
 
     def begin(self, connection: Connection, write: bool) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -98,8 +178,31 @@ class SQLite:
         """A writing transaction already shuts out every other."""
 
     def prepare_for_writing(self) -> None:
-        with self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers never hold up a run
+        with self._driver() as connection:
+            connection.execute("PRAGMA journal_mode = WAL").fetchall()  # readers never hold up a run
+        self._copy_back()
+
+    def after_writing(self) -> None:
+        if self._copy_back_at and wal.log_size(self._path) > self._copy_back_at:
+            with suppress(sqlite3.Error):  # it is tried again after the next transaction
+                self._copy_back()
+
+    def _copy_back(self) -> None:
+        with self._driver() as connection:
+            wal.copy_back(connection)
+        self._copy_back_at = max(wal.log_size(self._path), wal.KEPT_BYTES) + wal.GROWTH_BYTES
+
+    def check_whole(self, connection: Connection) -> None:
+        if (found := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()) != "ok":
+            raise StoreError(self.name, found.splitlines()[-1], Fault.CORRUPT)
+
+    def close(self) -> None:
+        if self._copy_back_at:
+            self._copy_back_at = None
+            with suppress(sqlite3.Error), self._driver() as connection:
+                wal.clear_mark(connection)
+        self.engine.dispose()
+        self._copies.close()
 
     @contextmanager
     def try_lock(self, key: str) -> Iterator[bool]:
@@ -111,13 +214,15 @@ class SQLite:
         except Timeout:
             yield False
             return
+        except OSError as error:
+            raise StoreError(self.name, error, fault_of(error)) from None
         try:
             yield True
         finally:
             lock.release()
 
 
-class Postgres:
+class Postgres(Backend):
     def __init__(self, location: str) -> None:
         try:
             url = make_url(location).set(drivername="postgresql")
@@ -136,21 +241,59 @@ class Postgres:
             raise InputError(
                 'PostgreSQL needs the cluster extra. In a clone of squidtui, run: pip install ".[cluster]"'
             ) from None
+        self._locks: dict[str, Connection] = {}
+        self._locks_in_doubt = False
+        self._locking = threading.Lock()
+        event.listen(self.engine, "handle_error", self._note_error)
+
+    def _note_error(self, context: ExceptionContext) -> None:
+        self._locks_in_doubt |= context.is_disconnect
 
     def begin(self, connection: Connection, write: bool) -> None:
+        if self._locks_in_doubt:
+            self._lock_again()
         if not write:
             connection.execution_options(isolation_level="REPEATABLE READ")
 
     def lock_schema(self, connection: Connection) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(int.from_bytes(_digest("schema")))))
 
-    def prepare_for_writing(self) -> None:
-        """The server needs nothing."""
-
     @contextmanager
     def try_lock(self, key: str) -> Iterator[bool]:
-        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            try:
-                yield bool(connection.scalar(select(func.pg_try_advisory_lock(int.from_bytes(_digest(key))))))
-            finally:
-                connection.invalidate()  # closing frees the lock; returning to the pool would keep it
+        try:
+            connection = self._take_lock(key)
+        except DBAPIError as error:
+            raise StoreError(self.name, error.orig, fault_of(error.orig)) from error
+        if connection is None:
+            yield False
+            return
+        with self._locking:
+            self._locks[key] = connection
+        try:
+            yield True
+        finally:
+            with self._locking:
+                _end(self._locks.pop(key))
+
+    def _take_lock(self, key: str) -> Connection | None:
+        with ExitStack() as stack:
+            connection = stack.enter_context(self.engine.connect())
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            if not connection.scalar(select(func.pg_try_advisory_lock(int.from_bytes(_digest(key))))):
+                return None
+            stack.pop_all()
+            return connection
+
+    def _lock_again(self) -> None:
+        """A restart of the server frees every lock."""
+        with self._locking:
+            for key, old in self._locks.items():
+                if new := self._take_lock(key):
+                    self._locks[key] = new
+                    _end(old)
+            self._locks_in_doubt = False
+
+
+def _end(connection: Connection) -> None:
+    connection.invalidate()  # this frees its lock; returning it to the pool would keep that
+    connection.close()

@@ -10,16 +10,16 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Self, TypeVar
 
-from sqlalchemy import Connection, Executable, Table, insert
+from sqlalchemy import Connection, Executable, Table, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from squidtui_db.accounts import Account
+from squidtui_db.reconnection import RECONNECT_PAUSE
 from squidtui_db.records import text_hash
 from squidtui_db.store import Record, Store, StoreError
 from squidtui_db.tables import SESSIONS, TEXTS
 
 T = TypeVar("T")
-RECONNECT_SECONDS, RECONNECT_PAUSE = 300.0, 0.5
 _USUAL_GROUP = 12
 _COLUMNS = SESSIONS.c.keys()
 _PROGRESS = _COLUMNS[_COLUMNS.index("status") :]
@@ -90,7 +90,20 @@ class Journal:
 
     async def call(self, work: Callable[[], T]) -> T:
         """Run other work on the store, after the writes that are under way."""
-        return await asyncio.get_running_loop().run_in_executor(self._thread, _reconnecting, work)
+        return await self._call(work, work)
+
+    async def _call(self, work: Callable[[], T], again: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._reconnecting, work, again)
+
+    def _reconnecting(self, work: Callable[[], T], again: Callable[[], T]) -> T:
+        while True:
+            try:
+                return work()
+            except StoreError as error:
+                if not error.disconnected or not self.store.reconnection.keep_waiting():
+                    raise
+            work = again
+            time.sleep(RECONNECT_PAUSE)
 
     def _take_charges(self) -> dict[Account, float]:
         charges = dict(self._charges)
@@ -107,10 +120,9 @@ class Journal:
             size = max(_USUAL_GROUP, len(self._waiting) // 4)
             group, self._waiting = self._waiting[:size], self._waiting[size:]
             failure: Exception | None = None
+            work = [entry for entry, _ in group], self._take_charges()
             try:
-                await self.call(
-                    partial(self._write_group, [entry for entry, _ in group], self._take_charges())
-                )
+                await self._call(partial(self._write_group, *work), partial(self._write_rest, *work))
             except Exception as error:  # handed to every caller that waits on this group
                 failure = error
             for entry, stored in group:
@@ -136,17 +148,21 @@ class Journal:
             for entry in entries:
                 self._write_group([entry], {})
 
+    def _write_rest(self, entries: list[Entry], charges: dict[Account, float]) -> None:
+        """The connection may have broken after the server stored the group, and before it said so."""
+        with self.store.reading() as connection:
+            rest = [entry for entry in entries if not _is_stored(connection, entry)]
+        self._write_group(rest, charges if len(rest) == len(entries) else {})
 
-def _reconnecting(work: Callable[[], T]) -> T:
-    """Wait for a server that is restarting, since the replies that are waiting to be stored are paid for."""
-    deadline = time.monotonic() + RECONNECT_SECONDS
-    while True:
-        try:
-            return work()
-        except StoreError as error:
-            if not error.disconnected or time.monotonic() > deadline:
-                raise
-            time.sleep(RECONNECT_PAUSE)
+
+def _is_stored(connection: Connection, entry: Entry) -> bool:
+    """A call's texts include the time of its answer, so another writer's call is never taken for it."""
+    queries = [
+        select(table).filter_by(**{key: value for key, value in row.items() if isinstance(value, str | int)})
+        for table, row in entry.rows.items()
+        if table is not SESSIONS
+    ]
+    return bool(queries) and all(connection.execute(query).first() for query in queries)
 
 
 def _charge(connection: Connection, charges: Mapping[Account, float]) -> None:

@@ -1,24 +1,23 @@
 """The queue of sessions in PostgreSQL. procrastinate owns its tables; this opens it and looks into it."""
 
-import asyncio
 import logging
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 from sqlalchemy import Connection, inspect, text
 
 from squidtui_db.backends import Postgres, is_postgres
-from squidtui_db.journal import RECONNECT_PAUSE, RECONNECT_SECONDS
+from squidtui_db.faults import StoreError, fault_of
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError, UnfinishedError
 
 if TYPE_CHECKING:
     from procrastinate import App
 
-T = TypeVar("T")
+    from squidtui_db.queue_connector import WaitingConnector
+
 TASK = "squidtui.session"
 STALLED_SECONDS = 30.0
 
@@ -53,15 +52,15 @@ async def open_queue(store: Store) -> AsyncIterator["App"]:
     backend = cast(Postgres, store.backend)
     try:
         import procrastinate
+
+        from squidtui_db.queue_connector import WaitingConnector
     except ImportError:
         raise InputError(
             'A queue needs the cluster extra. In a clone, run: pip install ".[cluster]"'
         ) from None
     for name in ("procrastinate", "psycopg"):  # what matters of a job's fate is told in our own words
         logging.getLogger(name).addHandler(logging.NullHandler())
-    app = procrastinate.App(
-        connector=procrastinate.PsycopgConnector(conninfo=backend.conninfo, min_size=1, max_size=4)
-    )
+    app = procrastinate.App(connector=WaitingConnector(store, backend.conninfo))
     with store.writing() as connection:
         backend.lock_schema(connection)
         if not _has_queue(connection):
@@ -70,10 +69,9 @@ async def open_queue(store: Store) -> AsyncIterator["App"]:
         async with app.open_async():
             yield app
     except procrastinate.exceptions.ConnectorException as error:
-        raise UnfinishedError(
-            f"The queue in {store.name} failed: {error.__cause__ or error}. "
-            "What was stored is safe. Run the same command again."
-        ) from None
+        raise StoreError(store.name, error.__cause__ or error, fault_of(error.__cause__)) from None
+    except procrastinate.exceptions.AlreadyEnqueued:  # the connection broke just as they were queued
+        raise UnfinishedError("Some sessions were queued already. Run the same command again.") from None
 
 
 def open_jobs(store: Store, experiment: str) -> list[OpenJob]:
@@ -89,24 +87,13 @@ def open_jobs(store: Store, experiment: str) -> list[OpenJob]:
         return [OpenJob(*row) for row in connection.execute(query, {"experiment": experiment})]
 
 
-async def reconnecting(work: Callable[[], Awaitable[T]]) -> T:
-    """Do something to the queue, waiting for the database if it is restarting."""
-    from procrastinate.exceptions import ConnectorException
-
-    deadline = time.monotonic() + RECONNECT_SECONDS
-    while True:
-        try:
-            return await work()
-        except ConnectorException:
-            if time.monotonic() > deadline:
-                raise
-            await asyncio.sleep(RECONNECT_PAUSE)
-
-
 async def recover_stalled(app: "App", seconds: float) -> None:
     """Put the sessions of workers that have fallen silent back in the queue."""
     from procrastinate.exceptions import ConnectorException
 
-    for job in await reconnecting(lambda: app.job_manager.get_stalled_jobs(seconds_since_heartbeat=seconds)):
+    stalled = await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=seconds)
+    if cast("WaitingConnector", app.connector).store.reconnection.seconds_connected < seconds:
+        return  # nobody could be heard while the server was away
+    for job in stalled:
         with suppress(ConnectorException):  # another process got to it first
             await app.job_manager.retry_job(job)

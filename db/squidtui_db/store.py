@@ -1,66 +1,88 @@
 """An open database."""
 
+import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from shlex import quote
 from typing import Any, Self, TypeVar
 
 from sqlalchemy import Connection, Executable, Select, false, select, update
-from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from squidtui_db import schema
 from squidtui_db.backends import Backend, backend_for
+from squidtui_db.faults import StoreError as StoreError
+from squidtui_db.faults import fault_of
+from squidtui_db.reconnection import Reconnection
 from squidtui_db.tables import EXPERIMENTS, ExperimentRow, Row
-from squidtui_engine.errors import InputError, UnfinishedError, suggest
+from squidtui_engine.errors import InputError, suggest
 
 Record = dict[str, Any]
 """One row by column name, as it is written or exported. What a query gives to other code is typed."""
 T = TypeVar("T")
 R = TypeVar("R", bound=Row)
-
-
-class StoreError(UnfinishedError):
-    """The database failed while in use: a full disk, say, or a lost connection."""
-
-    def __init__(self, name: str, error: DBAPIError) -> None:
-        self.cause = " ".join(str(error.orig).split())
-        # PostgreSQL's classes 08 and 57 are a lost connection and a shutdown. A refused one has no code.
-        code = getattr(error.orig, "sqlstate", "") if isinstance(error, OperationalError) else ""
-        self.disconnected = error.connection_invalidated or code is None or code.startswith(("08", "57"))
-        super().__init__(
-            f"{name} failed: {self.cause}. What was stored is safe. "
-            "Free some disk space or restore the connection, then run the same command again."
-        )
+_warned: set[Path] = set()
 
 
 class Store:
     def __init__(self, backend: Backend, pinned: Connection | None = None) -> None:
         self.backend = backend
         self.name = backend.name
+        self.reconnection = Reconnection(self.name)
         self._pinned = pinned
 
     @classmethod
-    def open(cls, location: str | Path, create: bool = False) -> Self:
-        """Open a database, migrating an older one. With `create`, also prove that it can be written."""
+    def open(cls, location: str | Path, create: bool = False, warn: bool = True) -> Self:
+        """Open a database, migrating an older one. With `create`, also prove that it can be written.
+
+        One that was parted from its log cannot be written, and is read with a warning.
+        """
         store = cls(backend_for(location, create))
         try:
+            store._prepare(create, warn)
             store._bring_up_to_date(create)
         except StoreError as error:
             store.close()
-            raise InputError(
-                f"Cannot {'write to' if create else 'read'} {store.name}: {error.cause}. "
-                "Check the path and its permissions, or name another database with --db."
-            ) from None
+            verb = "write to" if create else "read"
+            raise InputError(f"Cannot {verb} {store.name}: {error.explanation}") from None
         except InputError:
             store.close()
             raise
         return store
+
+    @property
+    def missing_log(self) -> str | None:
+        """Say what is wrong and what to do, if the file was parted from its log."""
+        if not self.backend.parted:
+            return None
+        return (
+            f"{self.name} was copied or moved without its -wal file, during a run or after a kill, so its "
+            f"latest calls may be missing. Put the original's -wal file beside it as {self.name}-wal, or "
+            "copy the original again with `squidtui merge ORIGINAL --db NEW`. If both are gone, "
+            f"`squidtui merge {quote(self.name)} --db new.db` gives a database in which a run can go on, "
+            "paying again for what is missing."
+        )
+
+    def _prepare(self, for_writing: bool, warn: bool) -> None:
+        try:
+            self.backend.prepare(for_writing)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(self.name, error, fault_of(error)) from error
+        if for_writing and self.missing_log:
+            raise InputError(self.missing_log)
+        if warn and (file := self.backend.parted) and file not in _warned:
+            _warned.add(file)  # one analysis opens it many times
+            print(f"Warning: {self.missing_log}", file=sys.stderr)
 
     def _bring_up_to_date(self, for_writing: bool) -> None:
         with self.reading() as connection:
             stale = schema.revision(connection, self.name) != schema.HEAD
         if not stale and not for_writing:
             return
+        with self._explained():
+            self.backend.prepare_for_migrating()
         with self.writing() as connection:
             self.backend.lock_schema(connection)
             found = schema.revision(connection, self.name)
@@ -79,7 +101,7 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self.backend.engine.dispose()
+        self.backend.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -88,12 +110,15 @@ class Store:
         except IntegrityError:
             raise  # a clash between writers, which the writer deals with
         except DBAPIError as error:
-            raise StoreError(self.name, error) from error
+            raise StoreError(self.name, error.orig, fault_of(error.orig)) from error
+        except sqlite3.Error as error:
+            raise StoreError(self.name, error, fault_of(error)) from error
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         if self._pinned is not None:
-            yield self._pinned
+            with self._explained():  # or a merge would blame its target for its source's fault
+                yield self._pinned
             return
         with self._explained(), self.backend.engine.connect() as connection:
             self.backend.begin(connection, write=False)
@@ -107,6 +132,12 @@ class Store:
         with self._explained(), self.backend.engine.begin() as connection:
             self.backend.begin(connection, write=True)
             yield connection
+        self.backend.after_writing()
+
+    def check_whole(self) -> None:
+        """Fail if any part of the file is corrupt, even one that no query reads."""
+        with self.reading() as connection:
+            self.backend.check_whole(connection)
 
     @contextmanager
     def snapshot(self) -> Iterator["Store"]:

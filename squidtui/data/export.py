@@ -1,6 +1,7 @@
 """Writing a database out as plain files."""
 
 import csv
+import errno
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,6 +9,7 @@ from importlib.resources import files
 from itertools import chain, islice
 from pathlib import Path
 
+from squidtui.files import replacing
 from squidtui.studies.base import ExportFile
 from squidtui.studies.registry import STUDIES
 from squidtui_db import tidy
@@ -15,25 +17,30 @@ from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import spreadsheet_safe
 
+_FIXES = dict.fromkeys(
+    (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
+    "Any earlier export is whole. Free some disk space, or name another folder with --out.",
+) | {errno.EMFILE: "Raise the limit, as with `ulimit -n 4096`."}
+
 
 def export(store: Store, folder: Path, experiment: str | None = None) -> dict[str, int | None]:
-    """Write every file from one moment of the database. Gives each file's name and its number of rows."""
+    """Write every file from one moment of the database, or none. Gives each one's name and number of rows."""
     written: dict[str, int | None] = {}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with store.snapshot() as view:
+        with replacing() as draft_of, store.snapshot() as view:
             for file in (
                 ExportFile("sessions.csv", tidy.session_rows(view, experiment), tidy.SESSION_COLUMNS),
                 ExportFile("turns.csv", tidy.turn_rows(view, experiment), tidy.TURN_COLUMNS),
                 ExportFile("calls.jsonl", tidy.call_rows(view, experiment)),
                 *_study_files(view, folder, experiment),
             ):
-                written[file.name] = _write(folder / file.name, file)
-        (folder / "analysis.R").write_bytes((files("squidtui") / "analysis" / "analysis.R").read_bytes())
+                written[file.name] = _write(draft_of(folder / file.name), file)
+            script = files("squidtui") / "analysis" / "analysis.R"
+            draft_of(folder / "analysis.R").write_bytes(script.read_bytes())
     except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror}. Name another folder with --out."
-        ) from None
+        fix = _FIXES.get(error.errno or 0, "Name another folder with --out.")
+        raise InputError(f"Cannot write to {folder}: {error.strerror}. {fix}") from None
     return written | {"analysis.R": None}
 
 

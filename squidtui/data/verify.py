@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from squidtui.grid.sessions import make_session_id
+from squidtui.grid.schema import Grid
+from squidtui.grid.sessions import identify, make_session_id, setups_for_seed
 from squidtui.runner.replay import Replay, replay
 from squidtui.studies.base import Verification
 from squidtui.studies.registry import STUDIES
 from squidtui_db import records
 from squidtui_db.integrity import damage
-from squidtui_db.queries import StoredSession, load_session, started_sessions
+from squidtui_db.queries import StoredSession, levels, load_session, started_sessions
 from squidtui_db.store import Store
 from squidtui_db.tables import Row
 from squidtui_engine.errors import InputError
@@ -22,7 +23,36 @@ from squidtui_engine.session import Reading
 async def verify(store: Store, experiment: str | None = None) -> tuple[Verification, list[Verification]]:
     """Give what was found of the sessions, and of each study."""
     with store.snapshot() as view:
+        view.check_whole()
         return await _verify_sessions(view, experiment), [study.verify(view, experiment) for study in STUDIES]
+
+
+def unfinished(store: Store, experiment: str | None = None) -> Iterator[str]:
+    """Say how many sessions of each experiment's latest grid are missing or unfinished."""
+    with store.snapshot() as view:
+        for row in view.experiments():
+            if row.design != records.Design.GRID or experiment not in (None, row.name):
+                continue
+            try:
+                grid = Grid.model_validate(row.grid)
+            except (InputError, ValueError):  # it needs a task that is not installed, say
+                continue
+            seeds = range(grid.seed, grid.seed + grid.repetitions)
+            planned = len(seeds) * sum(1 for model in grid.models for _ in setups_for_seed(grid, model, 0))
+            started = started_sessions(view, row.name)
+            states = Counter(
+                started.get(identify(row.name, model, setup).id)
+                for (seed,) in levels(view, row.name, "seed")
+                if isinstance(seed, int) and seed in seeds
+                for model in grid.models
+                for setup in setups_for_seed(grid, model, seed)
+            )
+            if states[True] < planned:
+                yield (
+                    f"Experiment {row.name!r} is unfinished: of {planned:,} planned sessions, "
+                    f"{planned - states[True] - states[False]:,} are missing and {states[False]:,} are "
+                    "partly played."
+                )
 
 
 async def _verify_sessions(store: Store, experiment: str | None) -> Verification:

@@ -19,6 +19,8 @@ def command(sources: tuple[str, ...], db: str) -> None:
 
     with ExitStack() as stack:
         stores = [stack.enter_context(Store.open(source)) for source in sources]
+        for source in stores:
+            source.check_whole()
         target = stack.enter_context(Store.open(db, create=True))
         for source in stores:
             result = merge(source, target)

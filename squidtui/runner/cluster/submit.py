@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from itertools import islice
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -116,6 +115,4 @@ class Submission:
     async def withdraw(self, jobs: list[queue.OpenJob]) -> None:
         for job in jobs:
             if not job.under_way:
-                await queue.reconnecting(
-                    partial(self._app.job_manager.cancel_job_by_id_async, job.id, delete_job=True)
-                )
+                await self._app.job_manager.cancel_job_by_id_async(job.id, delete_job=True)

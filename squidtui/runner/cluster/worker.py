@@ -5,7 +5,6 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from squidtui.grid.conditions import Conditions, differences, task_conditions, task_subject
@@ -19,6 +18,7 @@ from squidtui_db import queue
 from squidtui_db.accounts import Account
 from squidtui_db.journal import Entry, Journal, SupersededError
 from squidtui_db.queries import load_session
+from squidtui_db.reconnection import RECONNECT_SECONDS
 from squidtui_db.records import setup_of
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import SessionRow
@@ -111,15 +111,15 @@ class Worker:
                     install_signal_handlers=False,
                     delete_jobs="always",
                     update_heartbeat_interval=options.stalled_after / 6,
-                    stalled_worker_timeout=options.stalled_after,
+                    stalled_worker_timeout=options.stalled_after + RECONNECT_SECONDS,
                 )
-            except (
-                ConnectorException
-            ):  # a worker taken for dead, or that lost the database, has to sign on again
+            except ConnectorException:  # a worker that was taken for dead has to sign on again
                 await asyncio.sleep(1)
                 continue
-            waiting = partial(app.job_manager.list_jobs_async, queue=queue.queue_name(model), status="todo")
-            if options.exit_when_idle and not await queue.reconnecting(waiting):
+            name = queue.queue_name(model)
+            if options.exit_when_idle and not await app.job_manager.list_jobs_async(
+                queue=name, status="todo"
+            ):
                 return
 
     async def _job(
