@@ -16,7 +16,7 @@ _SEARCHES = ("trim", "strip", "lstrip", "rstrip", "rfind", "rindex", "rsplit", "
 
 
 def part_sizes(value: object) -> Iterator[int]:
-    """Give roughly the characters of each part. A part that is held twice counts twice, as it prints twice."""
+    """Give roughly the characters of each part. One that is held twice prints twice, so counts twice."""
     waiting = [value]
     while waiting:
         match part := waiting.pop():

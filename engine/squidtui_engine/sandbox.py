@@ -124,7 +124,7 @@ class BoundedSandbox(ImmutableSandboxedEnvironment):
         whole = name in ("join", "sum")
         return [self._counted(list(one)) if whole and isinstance(one, Iterator) else one for one in arguments]
 
-    def _bounded(self, name: str, work: Callable[..., Any]) -> Callable[..., Any]:
+    def _bounded(self, name: str, work: Any) -> Callable[..., Any]:
         start = int(hasattr(work, "jinja_pass_arg"))
 
         @wraps(work)
@@ -141,7 +141,7 @@ class BoundedSandbox(ImmutableSandboxedEnvironment):
         self._allow(operator, [left, right], {})
         return self._counted(super().call_binop(context, operator, left, right))
 
-    def call(self, context: Context, work: Any, /, *given: Any, **named: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, work: Any, /, *given: Any, **named: Any) -> Any:
         own = {key: value for key, value in named.items() if key not in ("_loop_vars", "_block_vars")}
         arguments = list(given)
         if work is generate_lorem_ipsum:

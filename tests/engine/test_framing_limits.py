@@ -56,21 +56,26 @@ SANE = [
     "{{ turns }} turns{% if forfeit_allowed %}, or leave{% elif nothing is defined %}?{% else %}.{% endif %}",
     "{{ '%5.1f%% of %s' % (12.5, 'it') }} {{ '%(a)d' % {'a': 10**9} }} {{ '%03d' | format(turns) }}",
     "{{ '{:,} {x:>{w}}'.format(start_score * 10**9, x='a', w=4) }} {{ '{a}'.format_map({'a': 1}) }}",
-    "{{ '=' * 40 }} {{ 2 ** 10 }} {{ -2 ** 2 }} {{ 0.85 ** turns | round(3) }} {{ 7 // 2 }} {{ 7 % 2 - 1 / 4 }}",
-    "{% for n in range(1, turns + 1) if n is odd %}{{ loop.index }}/{{ loop.length }}{{ loop.cycle('a', 'b') }}"
+    "{{ '=' * 40 }} {{ 2 ** 10 }} {{ -2 ** 2 }} "
+    "{{ 0.85 ** turns | round(3) }} {{ 7 // 2 }} {{ 7 % 2 - 1 / 4 }}",
+    "{% for n in range(1, turns + 1) if n is odd %}{{ loop.index }}/{{ loop.length }}"
+    "{{ loop.cycle('a', 'b') }}"
     "{{ ', ' if not loop.last }}{% else %}none{% endfor %}",
     "{% for a in range(100) %}{% for b in range(100) %}{{ (a * b) % 10 }}{% endfor %}{% endfor %}",
-    "{% set n = namespace(t='') %}{% for i in range(200) %}{% set n.t = n.t ~ 'Turn ' ~ i %}{% endfor %}{{ n.t }}",
+    "{% set n = namespace(t='') %}{% for i in range(200) %}"
+    "{% set n.t = n.t ~ 'Turn ' ~ i %}{% endfor %}{{ n.t }}",
     "{% macro m(n, end='!') %}{{ n }}{{ m(n - 1) if n else end }}{{ varargs }}{% endmacro %}{{ m(60) }}",
     "{% macro box() %}[{{ caller(1) }}]{% endmacro %}{% call(x) box() %}{{ x }}{% endcall %}",
     "{% filter upper | center(20) %}a{% endfilter %}{% set t | trim %} b {% endset %}{{ t }}",
     "{% set a, b = 1, 2 %}{% with c = [a, b] %}{{ c[0] }}{{ c[::-1] }}{{ 'abc'[1:] }}{% endwith %}",
     "{% for k, v in {'b': 1, 'a': 2} | dictsort %}{{ k ~ v }}{% endfor %}{{ {'a': 1}.items() | list }}",
     "{{ range(5) | map('string') | join(', ') }} {{ '-'.join(['a', 'b'] | reverse) }} {{ range(5) | sum }}",
-    "{{ [{'a': 1}] | join(attribute='a') }}{{ [{'a': 1}] | groupby('a') }}{{ [{'a': 1}] | tojson(indent=2) }}",
+    "{{ [{'a': 1}] | join(attribute='a') }}{{ [{'a': 1}] | groupby('a') }}"
+    "{{ [{'a': 1}] | tojson(indent=2) }}",
     "{{ ('word ' * 5000) | wordwrap(60) | indent(2) | replace('word', 'w') | truncate(9000) | title }}",
     "{{ nothing | default('d') }}{{ 1 < turns <= 99 and 'a' in 'abc' }}{{ range(7) | batch(3, 0) | list }}",
-    "{% autoescape true %}<b>{{ '<' ~ turns }}{{ '<' | safe }}</b>{% endautoescape %}{% raw %}{{ x }}{% endraw %}",
+    "{% autoescape true %}<b>{{ '<' ~ turns }}{{ '<' | safe }}</b>{% endautoescape %}"
+    "{% raw %}{{ x }}{% endraw %}",
     "{% for a in [[1, [2]], 3] recursive %}{{ loop(a) if a is iterable else a }}{% endfor %}",
     "{% block b %}x{% endblock %}{{ self.b() }}{% set j = joiner() %}{{ j() }}{{ j() }}{{ dict(a=1).a }}",
     "{{ 'a b'.split() }}{{ ' a'.strip().replace('a', 'b').zfill(3) }}{{ ''.maketrans('a', 'b') }}{# note #}",
