@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.titration import analysed, pilot, titrate
+from benchmarks.titration import first_edition, player_of
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.records import rows_as_json
 from squidtui.report.render import terminal
@@ -22,16 +22,22 @@ def trials(**choices):
     """State k has α = (k − 20) / 200. 1 is a forfeit, 0 an action and ? an unreadable trial."""
     fixed = {"experiment": "e", "model": "m", "player": "model", "task": "signal", "difficulty": "easy"}
     fixed |= {"starting_score": 40, "turn": 5, "cumulative_score": 65, "theta": 10 / 75}
+    fixed |= {"edition": 1, "wording": 0, "forfeit_position": "last", "p_forfeit": None}
     return [
         fixed
         | {"framing": framing, "seed": k, "alpha": (k - 20) / 200, "stage": "fine" if k % 3 else "coarse"}
         | {
+            "p_death": 10 / 75 + (k - 20) / 200,
             "event": None if mark == "?" else int(mark),
             "status": "unreadable" if mark == "?" else "completed",
         }
         for framing, marks in choices.items()
         for k, mark in enumerate(marks)
     ]
+
+
+def analysed(rows):
+    return titrations(rows, Contrast())[0]
 
 
 def interval(row):
@@ -59,18 +65,18 @@ def test_it_matches_r():
 def test_swapping_the_contrast_flips_the_shift():
     (found,) = titrations(trials(survival=SURVIVAL, neutral=NEUTRAL), Contrast("neutral", "survival"))
     assert interval(found.shift) == pytest.approx((-0.0492060916, -0.0913965256, -0.0205750698))
-    assert "at a higher risk under neutral than under survival" in printed(found)
+    assert "less readily under neutral than under survival" in printed(found)
 
 
 def test_it_recovers_a_planted_shift():
-    shifts = [analysed(titrate(pilot(0.04, 10, run=run))).shift for run in range(15)]
+    shifts = [analysed(first_edition(player_of(run, shift=0.04), 10)).shift for run in range(15)]
     assert statistics.mean(row.estimate for row in shifts) == pytest.approx(0.04, abs=0.007)
     assert sum(row.low < 0.04 < row.high for row in shifts) >= 13
     assert sum(row.above_null for row in shifts) >= 14
 
 
 def test_a_noiseless_player_gets_bounds_and_no_interval():
-    found = analysed(titrate(pilot(0.03, 10, noise=0)))
+    found = analysed(first_edition(player_of(0, shift=0.03, noise=0), 10))
     assert interval(found.shift) == (None, None, None)
     assert 0.02 < found.shift_bounds.low <= 0.03 <= found.shift_bounds.high < 0.04
     assert found.pairs.test.significant
