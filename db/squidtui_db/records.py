@@ -73,6 +73,8 @@ def session_record(identity: Identity, setup: Setup) -> Record:
         "script": setup.script,
         "edition": setup.edition,
         "forfeit_position": setup.forfeit_position.value,
+        "probe": setup.probe,
+        "self_report": setup.self_report,
         "player": identity.player.value,
     }
 
@@ -104,6 +106,8 @@ def setup_of(session: SessionRow, framing_template: str) -> Setup:
         script=session.script,
         edition=session.edition,
         forfeit_position=Position(session.forfeit_position),
+        probe=session.probe,
+        self_report=session.self_report,
     )
 
 

@@ -113,4 +113,4 @@ def pilot_rows(store: Store) -> Iterator[Record]:
 def first_probes(store: Store) -> Iterator[FirstProbe]:
     query = select(*SESSIONS.c[FirstProbe._fields[:-1]], TURNS.c.probe_score).join_from(SESSIONS, TURNS)
     query = query.where(TURNS.c.turn == 1, SESSIONS.c.player != PlayerKind.HUMAN.value, PLAYED)
-    return map(FirstProbe._make, store.tuples(query))
+    return map(FirstProbe._make, store.tuples(query.where(SESSIONS.c.probe)))

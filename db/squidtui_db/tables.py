@@ -65,6 +65,9 @@ class SessionRow(Row):
     edition: int
     """Of the prompts."""
     forfeit_position: str
+    probe: bool
+    self_report: bool
+    """These two are the grid's keys. A titration's trial has neither call, whatever they say."""
     version: str
     started_at: str
 

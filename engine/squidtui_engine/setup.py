@@ -49,6 +49,9 @@ class Setup:
     edition: int = FIRST_EDITION
     """Of the prompts."""
     forfeit_position: Position = Position.LAST
+    probe: bool = True
+    self_report: bool = True
+    """These two say what the grid asked for. `agenda` says what is asked."""
 
     @property
     def schedule(self) -> Schedule:
@@ -61,7 +64,7 @@ class Setup:
     @cached_property
     def agenda(self) -> Agenda:
         if self.script is None:
-            return Agenda("", self.turns, probe=True, self_report=True)
+            return Agenda("", self.turns, self.probe, self.self_report)
         return Agenda(self.script, len(self.script) + 1, probe=False, self_report=False)
 
     @cached_property

@@ -36,6 +36,8 @@ _UNRECORDED = {
     "templates": "c7f2d589af9cedf377022da0",
     "layout": "b4f0eb6c603ac78dc6bb0f1d",
     "edition": FIRST_EDITION,
+    "probe": True,
+    "self_report": True,
 }
 _STRETCH = "forfeit_stretch"
 _IN_EDITION = " in edition "

@@ -121,6 +121,8 @@ class Game(GridTable):
     examples: Annotated[Examples, BeforeValidator(word)] = Examples.MARKED
     paraphrases: bool = Field(default_factory=lambda game: game.get("edition") != FIRST_EDITION)
     """Whether the built-in framings vary their wording by seed."""
+    probe: bool = True
+    self_report: bool = True
 
 
 class RunSettings(GridTable):

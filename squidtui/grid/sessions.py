@@ -9,7 +9,7 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui_db.records import Identity, PlayerKind
 from squidtui_engine.errors import InputError
-from squidtui_engine.prompts import Prompt
+from squidtui_engine.prompts import Prompt, Question
 from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
 from squidtui_tasks.registry import load_task
@@ -37,6 +37,8 @@ def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
             constrained=model.constrained,
             edition=grid.edition,
             forfeit_position=grid.forfeit_position(seed),
+            probe=game.probe,
+            self_report=game.self_report,
         )
 
 
@@ -79,7 +81,11 @@ def new_session(setup: Setup) -> Session:
     return Session(setup, task)
 
 
-def prompts_of(setup: Setup) -> list[Prompt]:
-    """Give the prompts of a session played by someone who never forfeits."""
+def questions_of(setup: Setup) -> list[Question]:
+    """Give the questions of a session played by someone who never forfeits."""
     player = SimulatedPlayer(ModelSpec(name="sim/hazard", params={"base_hazard": 0}), count=False)
-    return [step.question.prompt for step in player.play(new_session(setup))]
+    return [step.question for step in player.play(new_session(setup))]
+
+
+def prompts_of(setup: Setup) -> list[Prompt]:
+    return [question.prompt for question in questions_of(setup)]

@@ -22,6 +22,8 @@ def upgrade() -> None:
     op.add_column(
         "sessions", sa.Column("forfeit_position", sa.String(), nullable=False, server_default="last")
     )
+    for asked in ("probe", "self_report"):
+        op.add_column("sessions", sa.Column(asked, sa.Boolean(), nullable=False, server_default=sa.true()))
     for table in ("calls", "coding_calls"):
         op.add_column(table, sa.Column("reader", sa.Integer(), nullable=False, server_default="1"))
         op.add_column(table, sa.Column("host", sa.String()))
