@@ -1,5 +1,6 @@
 """What `batch --dry-run` prints."""
 
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 import click
@@ -7,15 +8,17 @@ import click
 from squidtui.cli.costs import print_costs
 from squidtui.cli.options import text_width
 from squidtui.grid import forecast
+from squidtui.grid.calls_left import forecast_model
+from squidtui.grid.cost import ModelForecast
 from squidtui.grid.schema import Grid
+from squidtui.players.providers.model import Model
 from squidtui.report.render.layout import paragraph, table
 from squidtui.runner.experiment import check_alike
 from squidtui.runner.run import check_before_a_run, check_models
 from squidtui.studies.preregistered.batch import sample_of
-from squidtui.studies.preregistered.plans import plan_in_words
+from squidtui.studies.preregistered.plans import Sample, plan_in_words, stopped_groups
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
-from squidtui_db.queries import started_sessions
 from squidtui_db.records import Design
 from squidtui_db.store import Store
 from squidtui_engine.stakes import percent
@@ -23,16 +26,12 @@ from squidtui_engine.text import count, plain
 
 
 def print_forecast(grid: Grid, db: str) -> None:
-    sample_of(grid)
+    sample = sample_of(grid)
     models = check_models(grid.models, grid.run, need_keys=False)
-    stored = _stored(grid, db)
+    forecasts = _forecasts(grid, sample, models, db)
     check_before_a_run(models, grid.run, db, Account(grid.name))
-    forecasts = [forecast.forecast_model(grid, spec, models.get(spec.title)) for spec in grid.models]
     _say(f"Experiment {grid.name}: {grid.cells:,} cells × {grid.repetitions:,} repetitions a model")
-    _say(
-        f"{sum(row.sessions for row in forecasts):,} sessions and {sum(row.calls for row in forecasts):,} "
-        f"calls in all, if nobody forfeits.{stored}"
-    )
+    _say(_totals(grid, forecasts))
     _say(plan_in_words(grid))
     click.echo()
     print_costs(forecasts, grid.run.max_cost_usd)
@@ -47,13 +46,31 @@ def _say(text: str) -> None:
     click.echo(paragraph(plain(text), text_width()))
 
 
-def _stored(grid: Grid, db: str) -> str:
+def _forecasts(grid: Grid, sample: Sample, models: Mapping[str, Model], db: str) -> list[ModelForecast]:
     if is_absent(db):
-        return ""
-    with Store.open(db) as store:
+        return [forecast_model(grid, spec, models.get(spec.title)) for spec in grid.models]
+    with Store.open(db) as live, live.snapshot() as store:
         check_alike(store, grid, Design.GRID)
-        finished = sum(started_sessions(store, grid.name).values())
-    return f" {finished:,} sessions are already stored, and are not run again." if finished else ""
+        return [
+            forecast_model(
+                grid, spec, models.get(spec.title), store, stopped_groups(store, grid, spec.title, sample)
+            )
+            for spec in grid.models
+        ]
+
+
+def _totals(grid: Grid, forecasts: Sequence[ModelForecast]) -> str:
+    sessions, calls = sum(row.sessions for row in forecasts), sum(row.calls for row in forecasts)
+    done = grid.sessions_a_model * len(grid.models) - sessions
+    if not calls:
+        return "Nothing is left to run."
+    measured = any(row.basis for row in forecasts)
+    unless = ["nobody forfeits"] * (not measured) + ["no look stops it early"] * (grid.plan.looks > 1)
+    text = f"{count(sessions, 'session')} and {'about ' * measured}{count(calls, 'call')} "
+    text += "are left" if done else "in all"
+    text += f", if {' and '.join(unless)}." if unless else "."
+    why = "stored or were stopped at a look" if grid.plan.looks > 1 else "stored"
+    return f"{text} {done:,} sessions are already {why}, and are not run again." if done else text
 
 
 def _print_stakes(grid: Grid) -> None:

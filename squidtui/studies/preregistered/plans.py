@@ -61,11 +61,10 @@ def plan_in_words(grid: Grid) -> str:
     return f"The plan, stored before the first call: {'; '.join(filter(None, parts))}."
 
 
-def store_plan(store: Store, grid: Grid, model: str, sample: Sample) -> None:
-    """Store a model's plan, unless it is the same as its latest."""
+def _plan_columns(grid: Grid, sample: Sample) -> dict[str, Any]:
     analysis = grid.plan.model_dump(mode="json")
     framings = len(_framings(plan_of(analysis)))
-    fixed: dict[str, Any] = {
+    return {
         "analysis": analysis,
         "declared": grid.analysis is not None,
         "first_seed": grid.seed,
@@ -73,6 +72,20 @@ def store_plan(store: Store, grid: Grid, model: str, sample: Sample) -> None:
         "stakes": ", ".join(sorted(map(str, sample.stakes))),
         "sessions_a_seed": framings * len(sample.stakes) if sample.in_order else None,
     }
+
+
+def stopped_groups(store: Store, grid: Grid, model: str, sample: Sample) -> dict[tuple[str, str], int]:
+    """Give the last seed of each task and difficulty that a look under this grid's plan has stopped."""
+    history = plans.plans_of(store, grid.name, model)
+    if not history or history[-1].hash != plan_hash(_plan_columns(grid, sample)) or not look_seeds(history):
+        return {}
+    looks = plans.looks_under(store, history[-1])
+    return {(look.task, look.difficulty): look.last_seed for look in looks if look.stopped}
+
+
+def store_plan(store: Store, grid: Grid, model: str, sample: Sample) -> None:
+    """Store a model's plan, unless it is the same as its latest."""
+    fixed = _plan_columns(grid, sample)
     digest, earlier = plan_hash(fixed), plans.plans_of(store, grid.name, model)
     if not earlier or earlier[-1].hash != digest:
         first = not Account(grid.name).call_count(store, model)
