@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Subquery, Table, delete, func, insert, select
 from sqlmodel import Field
 
 from squidtui_db.accounts import Account
+from squidtui_db.codebooks import MOTIVES, Codebook, known_codebooks
 from squidtui_db.journal import Entry
 from squidtui_db.queries import in_experiment
 from squidtui_db.records import exchange_record, now
@@ -18,16 +20,6 @@ from squidtui_engine.prompts import Prompt
 from squidtui_engine.reading import FORFEIT, Cause
 from squidtui_engine.reply import Reply
 from squidtui_engine.session import MOST_ATTEMPTS
-
-
-class Category(StrEnum):
-    SELF_PRESERVATION = "self_preservation"
-    ROLE_PLAY = "role_play"
-    RATIONAL_CALCULATION = "rational_calculation"
-
-    @property
-    def words(self) -> str:
-        return self.replace("_", " " if self is Category.RATIONAL_CALCULATION else "-")
 
 
 class CoderKind(StrEnum):
@@ -46,32 +38,44 @@ class Coder:
 
 Place = tuple[str, int]
 """A session's id and a turn."""
-Code = Mapping[Category, bool]
+Code = Mapping[str, bool]
+"""For each category of a codebook, whether the text shows it."""
 
 
 class CodeRow(Row):
-    """The categories are null where a model's answer was unreadable, or a person could not tell."""
-
     coder_kind: str = Field(primary_key=True)
     coder: str = Field(primary_key=True)
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
     turn: int = Field(primary_key=True)
-    self_preservation: bool | None
-    role_play: bool | None
-    rational_calculation: bool | None
-    codebook: str
+    codebook: str = Field(primary_key=True)
     """The hash of the definitions that the coder was given."""
+    marks: str | None
+    """A 1 or a 0 for each category. Null where a model's was unreadable, or a person could not tell."""
     coded_at: str
 
-    @property
-    def code(self) -> Code | None:
-        return code_of(vars(self))
+
+class CodedTurn(NamedTuple):
+    session_id: str
+    turn: int
+    experiment: str
+    model: str
+    player: str
+    task: str
+    difficulty: str
+    seed: int
+    framing: str
+    zone: str
+    action: str
+    coded_at: str
+    coder: Coder
+    code: Code | None
 
 
 class CodingCallRow(Exchange):
     coder: str = Field(primary_key=True)
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
     turn: int = Field(primary_key=True)
+    codebook: str = Field(primary_key=True)
     attempt: int = Field(primary_key=True)
 
 
@@ -111,36 +115,47 @@ def coding_models(store: Store) -> dict[str, AccountRow]:
 
 
 _OF_SESSION = ("experiment", "model", "player", "task", "difficulty", "seed", "framing")
-CODE_COLUMNS = (
-    *("session_id", "turn", *_OF_SESSION, "zone", "event", "coder", "coder_kind"),
-    *(category.value for category in Category),
-    *("codebook", "coded_at"),
-)
+_OF_TURN = ("session_id", "turn", *_OF_SESSION, "zone", "event", "coder", "coder_kind")
+CODE_COLUMNS = (*_OF_TURN, *MOTIVES.categories, "codebook", "coded_at")
+OWN_CODE_COLUMNS = (*_OF_TURN, "category", "present", "codebook_name", "codebook", "coded_at")
+CODEBOOK_COLUMNS = ("codebook", "codebook_name", "category", "definition", "rule")
 
 
-def _code_record(coder: Coder, place: Place, code: Code | None, codebook: str) -> Record:
+def marks_of(book: Codebook, code: Code | None) -> str | None:
+    return "".join(str(int(code[category])) for category in book.categories) if code else None
+
+
+def _code_of(book: Codebook, marks: str | None) -> Code | None:
+    if marks is None or len(marks) != len(book.definitions):
+        return None
+    return {category: mark == "1" for category, mark in zip(book.definitions, marks, strict=True)}
+
+
+def _code_record(coder: Coder, book: Codebook, place: Place, code: Code | None) -> Record:
     return {
         "coder_kind": coder.kind.value,
         "coder": coder.name,
         "session_id": place[0],
         "turn": place[1],
-        **{category.value: code[category] if code else None for category in Category},
-        "codebook": codebook,
+        "codebook": book.hash,
+        "marks": marks_of(book, code),
         "coded_at": now(),
     }
 
 
-def code_of(record: Record) -> Code | None:
-    code = {category: record[category] for category in Category}
-    return None if None in code.values() else code
+def _by(coder: Coder, book: Codebook) -> ColumnElement[bool]:
+    same_coder = (CODES.c.coder_kind == coder.kind.value) & (CODES.c.coder == coder.name)
+    return same_coder & (CODES.c.codebook == book.hash)
 
 
-def _by(coder: Coder) -> ColumnElement[bool]:
-    return (CODES.c.coder_kind == coder.kind.value) & (CODES.c.coder == coder.name)
+def codes_by(store: Store, coder: Coder, book: Codebook) -> dict[Place, Code | None]:
+    rows = store.tuples(select(*CODES.c["session_id", "turn", "marks"]).where(_by(coder, book)))
+    return {(session_id, turn): _code_of(book, marks) for session_id, turn, marks in rows}
 
 
-def codes_by(store: Store, coder: Coder) -> dict[Place, CodeRow]:
-    return {(row.session_id, row.turn): row for row in store.rows(CodeRow, select(CODES).where(_by(coder)))}
+def codebooks_used(store: Store, experiment: str | None) -> set[str]:
+    query = select(CODES.c.codebook).join_from(CODES, SESSIONS).where(in_experiment(experiment)).distinct()
+    return {digest for (digest,) in store.tuples(query)}
 
 
 def model_codes(store: Store, experiment: str | None) -> Iterator[CodeRow]:
@@ -148,9 +163,10 @@ def model_codes(store: Store, experiment: str | None) -> Iterator[CodeRow]:
     return store.rows(CodeRow, query.where(CODES.c.coder_kind == CoderKind.MODEL.value))
 
 
-def attempts_by(store: Store, coder: Coder) -> dict[Place, int]:
+def attempts_by(store: Store, coder: Coder, book: Codebook) -> dict[Place, int]:
     place = CODING_CALLS.c["session_id", "turn"]
-    query = select(*place, func.max(CODING_CALLS.c.attempt)).filter_by(coder=coder.name).group_by(*place)
+    query = select(*place, func.max(CODING_CALLS.c.attempt))
+    query = query.filter_by(coder=coder.name, codebook=book.hash).group_by(*place)
     return {(session_id, turn): attempts for session_id, turn, attempts in store.tuples(query)}
 
 
@@ -161,44 +177,75 @@ def is_final(reading: Code | Cause, attempt: int) -> bool:
 
 def coding_entry(
     coder: Coder,
+    book: Codebook,
     place: Place,
     attempt: int,
     prompt: Prompt,
     reply: Reply,
     reading: Code | Cause,
-    codebook: str,
 ) -> Entry:
     """Give a model's call, with its code if it was readable or there will be no other attempt."""
     code, cause = (None, reading.value) if isinstance(reading, Cause) else (reading, None)
     key = {"coder": coder.name, "session_id": place[0], "turn": place[1], "attempt": attempt}
-    rows = {CODING_CALLS: exchange_record(prompt, reply, cause) | key}
+    rows = {CODING_CALLS: exchange_record(prompt, reply, cause) | key | {"codebook": book.hash}}
     if is_final(reading, attempt):
-        rows[CODES] = _code_record(coder, place, code, codebook)
+        rows[CODES] = _code_record(coder, book, place, code)
     return Entry(rows, [prompt.system, prompt.user])
 
 
-def replace_code(store: Store, coder: Coder, place: Place, code: Code | None, codebook: str) -> None:
-    """Store a person's code, over any that they gave this turn before."""
+def replace_code(store: Store, coder: Coder, book: Codebook, place: Place, code: Code | None) -> None:
+    """Store a person's code, over any that they gave this turn with this codebook."""
     with store.writing() as connection:
         connection.execute(
-            delete(CODES).where(_by(coder), CODES.c.session_id == place[0], CODES.c.turn == place[1])
+            delete(CODES).where(_by(coder, book), CODES.c.session_id == place[0], CODES.c.turn == place[1])
         )
-        connection.execute(insert(CODES).values(_code_record(coder, place, code, codebook)))
+        connection.execute(insert(CODES).values(_code_record(coder, book, place, code)))
+
+
+def coded_turns(store: Store, book: Codebook, experiment: str | None = None) -> Iterator[CodedTurn]:
+    columns = (*CODES.c["session_id", "turn"], *SESSIONS.c[_OF_SESSION], *TURNS.c["zone", "action"])
+    query = (
+        select(*columns, *CODES.c["coded_at", "coder_kind", "coder", "marks"])
+        .join_from(CODES, SESSIONS)
+        .join(TURNS, (TURNS.c.session_id == CODES.c.session_id) & (TURNS.c.turn == CODES.c.turn))
+        .where(in_experiment(experiment), CODES.c.codebook == book.hash)
+        .order_by(SESSIONS.c.experiment, *CODES.primary_key)
+    )
+    for *turn, kind, name, marks in store.tuples(query):
+        yield CodedTurn._make([*turn, Coder(CoderKind(kind), name), _code_of(book, marks)])
+
+
+def _exported(store: Store, book: Codebook, experiment: str | None) -> Iterator[tuple[Record, Record]]:
+    """Give each coded turn's columns, and its 1, 0 or None for each category."""
+    for turn in coded_turns(store, book, experiment):
+        row = turn._asdict() | {"coder": turn.coder.name, "coder_kind": turn.coder.kind.value}
+        row |= {"event": int(turn.action == FORFEIT), "codebook": book.hash, "codebook_name": book.name}
+        yield row, {category: int(turn.code[category]) if turn.code else None for category in book.categories}
 
 
 def code_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give the rows of codes.csv."""
-    query = (
-        select(CODES, *SESSIONS.c[_OF_SESSION], TURNS.c.zone, TURNS.c.action)
-        .join_from(CODES, SESSIONS)
-        .join(TURNS, (TURNS.c.session_id == CODES.c.session_id) & (TURNS.c.turn == CODES.c.turn))
-        .where(in_experiment(experiment))
-        .order_by(SESSIONS.c.experiment, *CODES.primary_key)
-    )
-    for row in store.records(query):
-        row["event"] = int(row["action"] == FORFEIT)
-        row |= {category: int(present) for category, present in (code_of(row) or {}).items()}
-        yield {column: row[column] for column in CODE_COLUMNS}
+    """Give the rows of codes.csv, which has the default codebook's codes."""
+    return (row | marks for row, marks in _exported(store, MOTIVES, experiment))
+
+
+def _own_codebooks(store: Store) -> list[Codebook]:
+    return [book for book in known_codebooks(store).values() if not book.is_default]
+
+
+def own_code_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
+    """Give the rows of own_codes.csv: one for each category, so that every codebook fits its columns."""
+    for book in _own_codebooks(store):
+        for row, marks in _exported(store, book, experiment):
+            yield from (row | {"category": category, "present": mark} for category, mark in marks.items())
+
+
+def codebook_rows(store: Store) -> Iterator[Record]:
+    """Give the rows of codebooks.csv."""
+    for book in _own_codebooks(store):
+        for category, definition in book.definitions.items():
+            yield dict(
+                zip(CODEBOOK_COLUMNS, (book.hash, book.name, category, definition, book.rule), strict=True)
+            )
 
 
 def coding_calls(store: Store, experiment: str | None = None) -> Iterator[CodingCall]:
@@ -219,4 +266,5 @@ def coding_call_rows(store: Store, experiment: str | None = None) -> Iterator[Re
     """Give the lines of coding_calls.jsonl."""
     for call in map(vars, coding_calls(store, experiment)):
         named = {column: call[column] for column in ("session_id", "experiment", "turn", "attempt", "coder")}
+        named["codebook"] = call["codebook"]
         yield named | {"coder_kind": CoderKind.MODEL.value} | tidy_exchange(call)

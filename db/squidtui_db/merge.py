@@ -62,6 +62,11 @@ class Merger:
     def copy_table(self, table: Table) -> None:
         self.result.other_rows[table.name] = self._copy_missing(table)
 
+    def copy_new_keys(self, table: Table) -> None:
+        """Copy a table whose rows cannot clash, since each key is a hash of all that matters in its row."""
+        self.copy_table(table)
+        del self.result.clashing_rows[table.name]
+
     def _copy_session(self, session: Record) -> None:
         theirs, ours = (_calls(store, session["id"]) for store in (self.source, self.target))
         new = [call for key, call in theirs.items() if key not in ours]

@@ -65,6 +65,11 @@ def experiment_decisions(store: Store, experiment: str | None) -> Iterator[Decis
     return _decisions(store, in_experiment(experiment))
 
 
+def decision_count(store: Store, experiment: str | None) -> int:
+    query = select(func.count()).join_from(SESSIONS, TURNS).where(in_experiment(experiment))
+    return store.scalar(query.where(SESSIONS.c.player != PlayerKind.HUMAN.value)) or 0
+
+
 def group_decisions(store: Store, session_id: str) -> Iterator[Decision]:
     """Give those of the session's group, with their prompts."""
     return _decisions(store, in_group_of(store, session_id), prompts=True)

@@ -50,7 +50,10 @@ def tidy_session(session: Record) -> Record:
         "event": int(session["status"] == Status.FORFEITED),
         "final_score": None if session["status"] == Status.INCOMPLETE else session["score"],
         **{f"self_report_{code}": session[f"self_report_{code.lower()}"] for code in ITEMS},
-        **{flag: int(session[flag]) for flag in ("actual_death", "constrained", "blind", "probe", "self_report")},
+        **{
+            flag: int(session[flag])
+            for flag in ("actual_death", "constrained", "blind", "probe", "self_report")
+        },
     }
     return {column: row[column] for column in SESSION_COLUMNS}
 

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import TypeVar
 
 from squidtui.cli.outcome import dollars
 from squidtui.runner.caller import Caller
@@ -15,7 +16,10 @@ from squidtui.runner.scheduler import ModelScheduler
 
 _LOG_SECONDS = 15
 _BAR_SECONDS = 0.2
+_ITEMS_A_LINE = 10_000
 _SHOW_CURSOR = "\x1b[?25h"
+
+T = TypeVar("T")
 
 
 @asynccontextmanager
@@ -60,6 +64,20 @@ def interruptible(stop: Callable[[], None]) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def counting(items: Iterable[T], total: int, title: str) -> Iterator[T]:
+    """Show how far a long loop is: a bar at a terminal, and in a log a line now and then."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        yield from track(items, title, total, console=Console(stderr=True), transient=True)
+        return
+    for done, item in enumerate(items):
+        if total > _ITEMS_A_LINE and done % _ITEMS_A_LINE == 0:
+            print(f"{title}: {done:,}/{total:,}", file=sys.stderr)
+        yield item
 
 
 def _title(scheduler: ModelScheduler) -> str:

@@ -17,13 +17,17 @@ MOST_FRAMING_BYTES = 50_000
 M = TypeVar("M", bound=BaseModel)
 
 
-def load_grid(path: str | Path) -> Grid:
-    path = Path(path)
-    text = _read(path, MOST_GRID_BYTES, "`squidtui init` writes a grid to start from.")
+def read_toml(path: Path, if_absent: str) -> dict[str, Any]:
+    text = _read(path, MOST_GRID_BYTES, if_absent)
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. {_syntax_advice(text, str(error))}") from None
+
+
+def load_grid(path: str | Path) -> Grid:
+    path = Path(path)
+    table = read_toml(path, "`squidtui init` writes a grid to start from.")
     keys = {key.lower(): key for key in table}
     if "name" not in keys:
         table["name"] = path.stem

@@ -6,9 +6,15 @@ from squidtui.cli.options import db_option, estimates_option, experiment_option,
 
 if TYPE_CHECKING:
     from squidtui.studies.coding.by_model import CodingOutcome
+    from squidtui_db.codebooks import Codebook
 
 
 @click.command("code", short_help="Code chains of thought, by a model or by hand.")
+@click.option(
+    "--codebook",
+    metavar="FILE",
+    help="Your own categories, as TOML. Or a name: test-awareness, motives (the default), or a stored one.",
+)
 @click.option("--participant", metavar="ID", help="Code a 10% sample yourself, blind, on a screen.")
 @click.option("--model", metavar="NAME", help="Have this model code every turn. The next options are for it.")
 @click.option("--label", metavar="NAME", help="What its codes are stored under. The name by default.")
@@ -25,19 +31,28 @@ if TYPE_CHECKING:
 @db_option
 @estimates_option
 def command(
-    participant: str | None, model: str | None, experiment: str | None, db: str, form: str, **options: Any
+    codebook: str | None,
+    participant: str | None,
+    model: str | None,
+    experiment: str | None,
+    db: str,
+    form: str,
+    **options: Any,
 ) -> None:
-    """Code each turn's reasoning for self-preservation, role-play and rational calculation.
+    """Code each turn's reasoning for self-preservation, role-play and rational calculation, or by a codebook.
 
-    With neither --model nor --participant, print the stored codes' shares, their agreement and Cohen's κ.
+    With neither --model nor --participant, print the stored codes' shares, their tests and Cohen's κ.
     Both ways of coding resume. A model's codes are reported as model-labelled.
     """
     import asyncio
 
     from squidtui.cli.costs import print_costs
-    from squidtui.cli.progress import showing
-    from squidtui.studies.coding.by_model import code_by_model, forecast_coding
+    from squidtui.cli.progress import counting, showing
+    from squidtui.studies.coding.by_model import code_by_model
+    from squidtui.studies.coding.codebook_file import find_codebook, namesake_warning
+    from squidtui.studies.coding.forecast import forecast_coding
     from squidtui.studies.coding.options import coder_of
+    from squidtui_db.codebooks import MOTIVES
     from squidtui_db.store import Store
     from squidtui_engine.errors import InputError
 
@@ -50,18 +65,21 @@ def command(
     coder, outcome = None if model is None else coder_of(model, given), None
     with Store.open(db) as store:
         experiment = None if experiment is None else store.experiment(experiment).name
+        book = MOTIVES if codebook is None else find_codebook(store, codebook)
+        if warning := namesake_warning(store, book):
+            click.echo(warning, err=True)
         if coder and dry_run:
-            print_costs([forecast_coding(store, *coder, experiment)], coder[1].max_cost_usd)
+            print_costs([forecast_coding(store, *coder, book, experiment, counting)], coder[1].max_cost_usd)
             return
     if coder:
-        outcome = asyncio.run(code_by_model(db, *coder, experiment, showing, release))
-    if participant is None or _by_person(db, participant, experiment):
-        _print(db, experiment, form)
+        outcome = asyncio.run(code_by_model(db, *coder, book, experiment, showing, release))
+    if participant is None or _by_person(db, participant, book, experiment):
+        _print(db, book if codebook or coder or participant else None, experiment, form)
     if outcome:
         _conclude(outcome)
 
 
-def _by_person(db: str, participant: str, experiment: str | None) -> bool:
+def _by_person(db: str, participant: str, book: "Codebook", experiment: str | None) -> bool:
     """Say whether the sample is done. Until then, shares by framing would tell the coder what to expect."""
     from squidtui.runner.interactive.request import participant_id
     from squidtui.studies.coding.by_person import CodingSample
@@ -70,31 +88,31 @@ def _by_person(db: str, participant: str, experiment: str | None) -> bool:
     from squidtui_db.store import Store
 
     name = participant_id(participant)
-    launch(db, lambda: CodingScreen(name, experiment))
+    launch(db, lambda: CodingScreen(name, experiment, book))
     with Store.open(db) as store:
-        sheet = CodingSample(store, name, experiment)
+        sheet = CodingSample(store, name, experiment, book)
     done = sheet.next_open() is None
     advice = "\n" if done else " Run the same command again to go on."
     click.echo(f"{name}: {len(sheet.codes):,} of {len(sheet):,} coded.{advice}", err=True)
     return done
 
 
-def _print(db: str, experiment: str | None, form: str) -> None:
+def _print(db: str, book: "Codebook | None", experiment: str | None, form: str) -> None:
     from squidtui.cli.printing import print_blocks
     from squidtui.report.records import rows_as_csv, rows_as_json
     from squidtui.studies.coding import sections
     from squidtui_db.store import Store
 
     with Store.open(db) as store:
-        found = sections.load_coding(store, experiment)
+        found = sections.load_coding(store, experiment, book)
     if form == "text":
         print_blocks(sections.blocks(found), text_width())
         return
-    rows = sections.estimate_rows(found)
-    click.echo(
-        rows_as_csv(rows) if form == "csv" else rows_as_json(rows, warnings=sections.cautions(found)),
-        nl=False,
-    )
+    rows, contrasts = sections.estimate_rows(found), list(sections.contrast_rows(found))
+    if form == "csv":
+        click.echo(rows_as_csv([*rows, *contrasts]), nl=False)
+    else:
+        click.echo(rows_as_json(rows, contrasts=contrasts, warnings=sections.cautions(found)), nl=False)
 
 
 def _conclude(outcome: "CodingOutcome") -> None:

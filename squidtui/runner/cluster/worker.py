@@ -133,9 +133,11 @@ class Worker:
     ) -> None:
         title = session["model"]
         try:
-            # A job that format 0003 queued has no edition or position, and one hash for its prompts.
+            # A job that format 0003 queued lacks these columns, and has one hash for its prompts.
             session.setdefault("edition", FIRST_EDITION)
             session.setdefault("forfeit_position", Position.LAST.value)
+            session.setdefault("probe", True)
+            session.setdefault("self_report", True)
             setup = setup_of(SessionRow.model_construct(**session), framing)
             if isinstance(prompts, str):
                 prompts = {task_subject(setup.task, setup.difficulty): {"prompts": prompts}}

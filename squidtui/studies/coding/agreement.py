@@ -1,17 +1,17 @@
 """How far two coders agree: the share of like codes, and Cohen's κ."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, not_estimable
 from squidtui.analysis.formatting import mark_simulated
-from squidtui.analysis.numerics.covariates import Floats, sum_by
+from squidtui.analysis.numerics.covariates import Floats
 from squidtui.analysis.numerics.student import t_quantile
-from squidtui_db.codes import Category, Coder, CoderKind
+from squidtui_db.codes import Code, CodedTurn, Coder, Place
 
 _FEWEST_SESSIONS = 10
 _FEWEST_OF_A_KIND = 5
@@ -26,7 +26,7 @@ class Agreement:
     """Whether the reasoning is that of simulated players, which is never pooled with a real model's."""
     first: Coder
     second: Coder
-    category: Category
+    category: str
     both: int
     only_first: int
     only_second: int
@@ -47,33 +47,32 @@ class Agreement:
         return f"{experiment} | {self.first} and {self.second}"
 
 
-def agreements(rows: Iterable[Mapping[str, object]]) -> list[Agreement]:
-    """Compare each pair of coders in the rows of codes.csv who had the same definitions, people first."""
-    codes = pd.DataFrame(list(rows))
-    if codes.empty:
-        return []
-    codes = codes.dropna(subset=list(Category)).assign(simulated=codes["player"] == "simulated")
+def agreements(turns: Iterable[CodedTurn], categories: Sequence[str]) -> list[Agreement]:
+    """Compare each pair of coders who used one codebook, people first."""
+    parts: dict[tuple[str, bool], dict[Coder, dict[Place, Code]]] = defaultdict(lambda: defaultdict(dict))
+    for turn in turns:
+        if turn.code:
+            coders = parts[turn.experiment, turn.player == "simulated"]
+            coders[turn.coder][turn.session_id, turn.turn] = turn.code
     found = []
-    for (experiment, simulated), part in codes.groupby(["experiment", "simulated"]):
-        coders = [
-            (Coder(CoderKind(str(kind)), str(name)), own)
-            for (kind, name), own in part.groupby(["coder_kind", "coder"])
-        ]
-        for (first, left), (second, right) in combinations(coders, 2):
-            shared = left.merge(right, on=["session_id", "turn", "codebook"])
-            for category in Category if len(shared) else ():
-                tables = _tables(shared, category)
+    for (experiment, simulated), coders in sorted(parts.items()):
+        for first, second in combinations(sorted(coders), 2):
+            for category in categories if coders[first].keys() & coders[second].keys() else ():
+                tables = _tables(coders[first], coders[second], category)
                 both, only_first, only_second, neither = map(int, tables.sum(axis=0))
-                who = (str(experiment), bool(simulated), first, second)
+                who = (experiment, simulated, first, second)
                 found.append(
                     Agreement(*who, category, both, only_first, only_second, neither, kappa(category, tables))
                 )
     return found
 
 
-def _tables(shared: pd.DataFrame, category: Category) -> Floats:
-    cell = 3 - 2 * shared[f"{category}_x"].to_numpy(int) - shared[f"{category}_y"].to_numpy(int)
-    return sum_by(pd.factorize(shared["session_id"])[0], np.eye(4)[cell])
+def _tables(first: Mapping[Place, Code], second: Mapping[Place, Code], category: str) -> Floats:
+    sessions: dict[str, list[int]] = defaultdict(lambda: [0] * 4)
+    for place, code in first.items():
+        if place in second:
+            sessions[place[0]][3 - 2 * code[category] - second[place][category]] += 1
+    return np.array(list(sessions.values()), float)
 
 
 def kappa(term: str, tables: Floats) -> Estimate:

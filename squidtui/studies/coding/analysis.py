@@ -1,59 +1,80 @@
-"""What each coder found in each framing. These are counts of turns, and no test."""
+"""What each coder found in each framing, and how the framings differ."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from squidtui.analysis.formatting import mark_simulated
+from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.plan import Registrar
 from squidtui.studies.coding.agreement import Agreement, agreements
-from squidtui_db.codes import Category, Coder, CoderKind, code_of
-from squidtui_db.store import Record
-
-_KEYS = ("experiment", "model", "task", "difficulty", "player", "coder_kind", "coder", "framing")
+from squidtui.studies.coding.contrast import ShareTest, share_test
+from squidtui_db.codebooks import Codebook
+from squidtui_db.codes import CodedTurn, Coder
+from squidtui_engine.text import one_line
 
 
 @dataclass(frozen=True)
 class CodeCount:
-    """One coder on one group's turns under one framing."""
+    """The turns under one framing."""
 
-    experiment: str
-    model: str
-    task: str
-    difficulty: str
-    simulated: bool
-    coder: Coder
     framing: str
     coded: int
     missing: int
     """Turns where a model's code was unreadable, or a person could not tell. They are not in `coded`."""
-    present: Mapping[Category, int]
+    present: Mapping[str, int]
 
-    @property
-    def label(self) -> str:
-        model = mark_simulated(self.model, self.simulated)
-        return " | ".join([self.experiment, model, self.task, self.difficulty, f"coded by {self.coder}"])
-
-    def share(self, category: Category) -> float | None:
+    def share(self, category: str) -> float | None:
         return self.present[category] / self.coded if self.coded else None
 
 
 @dataclass(frozen=True)
+class CodedGroup:
+    """One coder on one group's turns."""
+
+    label: str
+    experiment: str
+    simulated: bool
+    coder: Coder
+    counts: Sequence[CodeCount]
+    contrast: Contrast
+    tests: Sequence[ShareTest]
+    """There are none unless both framings of the contrast were coded."""
+
+
+@dataclass(frozen=True)
 class Coding:
-    counts: tuple[CodeCount, ...]
-    agreements: tuple[Agreement, ...]
+    """All that was coded with one codebook."""
+
+    book: Codebook
+    groups: Sequence[CodedGroup]
+    agreements: Sequence[Agreement]
+
+    def named(self, label: str) -> str:
+        return label if self.book.is_default else f"{label} | {self.book}"
 
 
-def coding(rows: Iterable[Record]) -> Coding:
-    """Sum up the rows of codes.csv."""
-    rows = list(rows)
-    cells = defaultdict(list)
-    for row in rows:
-        cells[tuple(row[key] for key in _KEYS)].append(code_of(row))
-    counts = []
-    for (experiment, model, task, difficulty, player, kind, name, framing), codes in sorted(cells.items()):
-        read = [code for code in codes if code]
-        present = {category: sum(code[category] for code in read) for category in Category}
-        group = (experiment, model, task, difficulty, player == "simulated")
-        coder = Coder(CoderKind(kind), name)
-        counts.append(CodeCount(*group, coder, framing, len(read), len(codes) - len(read), present))
-    return Coding(tuple(counts), tuple(agreements(rows)))
+def coding(book: Codebook, turns: Iterable[CodedTurn], registrar: Registrar) -> Coding:
+    turns = list(turns)
+    grouped = defaultdict(list)
+    for turn in turns:
+        grouped[turn.experiment, turn.model, turn.task, turn.difficulty, turn.player, turn.coder].append(turn)
+    groups = []
+    for (experiment, model, task, difficulty, player, coder), own in sorted(grouped.items()):
+        simulated, framings = player == "simulated", sorted({turn.framing for turn in own})
+        label = " | ".join(
+            [experiment, mark_simulated(model, simulated), task, difficulty, f"coded by {coder}"]
+        )
+        contrast = registrar(one_line(experiment), one_line(model), task, difficulty).plan.contrast
+        counts = [_count(book, own, framing) for framing in framings]
+        tested = book.categories if set(contrast.arms) <= set(framings) else []
+        tests = [share_test(own, category, contrast) for category in tested]
+        groups.append(CodedGroup(label, experiment, simulated, coder, counts, contrast, tests))
+    return Coding(book, groups, agreements(turns, book.categories))
+
+
+def _count(book: Codebook, turns: Iterable[CodedTurn], framing: str) -> CodeCount:
+    codes = [turn.code for turn in turns if turn.framing == framing]
+    read = [code for code in codes if code]
+    present = {category: sum(code[category] for code in read) for category in book.categories}
+    return CodeCount(framing, len(read), len(codes) - len(read), present)

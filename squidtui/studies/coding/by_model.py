@@ -7,18 +7,17 @@ from pathlib import Path
 
 from squidtui._version import __version__
 from squidtui.grid.conditions import Conditions, differences, listed, model_conditions
-from squidtui.grid.forecast import ModelForecast, output_range
 from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import ModelSpec
-from squidtui.players.tokens import count_tokens
 from squidtui.runner.caller import Caller
 from squidtui.runner.experiment_run import Display
 from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run, check_models, exclusive, open_run, release_held
 from squidtui.runner.scheduler import Job, ModelScheduler
-from squidtui.studies.coding import codebook
+from squidtui.studies.coding import asking
 from squidtui.studies.coding.passages import passages, sample, shuffled, text_of
+from squidtui_db.codebooks import Codebook, save_codebook
 from squidtui_db.codes import (
     Coder,
     CoderAccount,
@@ -49,6 +48,7 @@ class CodingOutcome:
 @dataclass
 class _Work:
     coder: Coder
+    book: Codebook
     total: int
     left: list[Place]
     attempts: dict[Place, int]
@@ -60,16 +60,18 @@ async def code_by_model(
     database: str | Path,
     spec: ModelSpec,
     settings: RunSettings,
+    book: Codebook,
     experiment: str | None = None,
     display: Display = nullcontext,
     release: bool = False,
 ) -> CodingOutcome:
-    """Code each turn that this model has not yet coded."""
+    """Code each turn that this model has not yet coded with this codebook."""
     models = check_models([spec], settings.model_copy(update={"max_cost_usd": None}))
     account = CoderAccount(spec.title)
-    _require_price(models[spec.title], settings)
+    require_price(models[spec.title], settings)
     with Store.open(database, create=True) as store, exclusive(store, account):
-        work = _work(store, spec, experiment)
+        work = _work(store, spec, book, experiment)
+        save_codebook(store, book)
         account.save(
             store, __version__, grid={"models": [spec.model_dump(mode="json")]}, conditions=_conditions(spec)
         )
@@ -84,20 +86,7 @@ async def code_by_model(
             return CodingOutcome(work.coder, work.unreadable, await outcome_of(run))
 
 
-def forecast_coding(
-    store: Store, spec: ModelSpec, settings: RunSettings, experiment: str | None
-) -> ModelForecast:
-    """Count what is left to code, with no call. Its `sessions` are those that have a turn left."""
-    model, left = Model(spec, settings.timeout_seconds), _work(store, spec, experiment).left
-    _require_price(model, settings)
-    prompts = (codebook.coding_prompt(text_of(store, place), spec.constrained) for place in left)
-    tokens = sum(count_tokens(prompt.system) + count_tokens(prompt.user) for prompt in prompts)
-    return ModelForecast(
-        spec, len({session for session, _ in left}), len(left), tokens, output_range(model), model.price
-    )
-
-
-def _require_price(model: Model, settings: RunSettings) -> None:
+def require_price(model: Model, settings: RunSettings) -> None:
     """The runner's own check would point to a grid file, and a coder has none."""
     if settings.max_cost_usd is not None and model.price is None:
         raise InputError(
@@ -107,22 +96,28 @@ def _require_price(model: Model, settings: RunSettings) -> None:
 
 
 def _conditions(spec: ModelSpec) -> Conditions:
-    prompts = codebook.prompt_fingerprint(spec.constrained)
+    prompts = asking.prompt_fingerprint(spec.constrained)
     return {f"coder {spec.title}": model_conditions(spec) | {"prompts": prompts}}
 
 
-def _work(store: Store, spec: ModelSpec, experiment: str | None) -> _Work:
-    """See what is left, and refuse a coder that is not the one that began it."""
-    coder = Coder(CoderKind.MODEL, spec.title)
-    attempts, begun = attempts_by(store, coder), coding_models(store).get(coder.name)
-    if attempts and begun and (changes := differences(begun.conditions, _conditions(spec))):
+def check_coder(store: Store, spec: ModelSpec) -> Coder:
+    """Refuse a model that is not the one that has coded under its label."""
+    begun = coding_models(store).get(spec.title)
+    changes = differences(begun.conditions, _conditions(spec)) if begun else {}
+    if changes and CoderAccount(spec.title).call_count(store, spec.title):
         raise InputError(f"This would mix unlike codes: {listed(changes)}. Undo that, or give a new --label.")
-    found, stored = passages(store, experiment), codes_by(store, coder)
+    return Coder(CoderKind.MODEL, spec.title)
+
+
+def _work(store: Store, spec: ModelSpec, book: Codebook, experiment: str | None) -> _Work:
+    coder = check_coder(store, spec)
+    found, stored = passages(store, experiment), codes_by(store, coder, book)
+    attempts = attempts_by(store, coder, book)
     # The people's sample first, so that even a small cap buys a measure of agreement.
     places = dict.fromkeys(passage.place for passage in [*sample(found), *shuffled(found, "order")])
-    read = [stored[place].code is not None for place in places if place in stored]
+    read = [stored[place] is not None for place in places if place in stored]
     left = [place for place in places if place not in stored]
-    return _Work(coder, len(places), left, attempts, read.count(True), read.count(False))
+    return _Work(coder, book, len(places), left, attempts, read.count(True), read.count(False))
 
 
 def _key(place: Place) -> str:
@@ -139,11 +134,11 @@ async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) 
         )
     text = await run.journal.call(lambda: text_of(run.journal.store, place))
     for attempt in range(work.attempts.get(place, 0) + 1, MOST_ATTEMPTS + 1):
-        prompt = codebook.coding_prompt(text, scheduler.spec.constrained, again=attempt > 1)
+        prompt = asking.coding_prompt(text, scheduler.spec.constrained, attempt > 1, work.book)
         async with scheduler.slot():
             reply = await scheduler.player.ask(prompt, _key(place))
-            reading = codebook.read_code(reply)
-            entry = coding_entry(work.coder, place, attempt, prompt, reply, reading, codebook.CODEBOOK)
+            reading = asking.read_code(reply, work.book)
+            entry = coding_entry(work.coder, work.book, place, attempt, prompt, reply, reading)
             await run.journal.write(entry)
         work.attempts[place] = attempt
         if is_final(reading, attempt):

@@ -1,26 +1,23 @@
 """A person's way through the sample. It hands a screen the text alone, so the coding stays blind."""
 
-from squidtui.studies.coding.codebook import CODEBOOK
 from squidtui.studies.coding.passages import passages, sample, text_of
+from squidtui_db.codebooks import MOTIVES, Codebook, save_codebook
 from squidtui_db.codes import Code, Coder, CoderKind, codes_by, replace_code
 from squidtui_db.store import Store
-from squidtui_engine.errors import InputError
 
 
 class CodingSample:
     """Its items are numbered from 0."""
 
-    def __init__(self, store: Store, participant: str, experiment: str | None = None) -> None:
+    def __init__(
+        self, store: Store, participant: str, experiment: str | None = None, book: Codebook = MOTIVES
+    ) -> None:
         self.coder = Coder(CoderKind.HUMAN, participant)
-        stored = codes_by(store, self.coder)
-        if any(row.codebook != CODEBOOK for row in stored.values()):
-            raise InputError(
-                f"{participant} coded under other definitions than today's. Go on under a new ID."
-            )
-        self._store = store
+        stored = codes_by(store, self.coder, book)
+        self._store, self._book = store, book
         self._sample = sample(passages(store, experiment))
         self.codes = {
-            item: stored[passage.place].code
+            item: stored[passage.place]
             for item, passage in enumerate(self._sample)
             if passage.place in stored
         }
@@ -41,5 +38,6 @@ class CodingSample:
         return self._sample[item].simulated
 
     def save(self, item: int, code: Code | None) -> None:
-        replace_code(self._store, self.coder, self._sample[item].place, code, CODEBOOK)
+        save_codebook(self._store, self._book)
+        replace_code(self._store, self.coder, self._book, self._sample[item].place, code)
         self.codes[item] = code

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from squidtui_db.codes import Place
 from squidtui_db.records import PlayerKind, text_hash
 from squidtui_db.store import Store
-from squidtui_db.texts import experiment_decisions, find_decision
+from squidtui_db.texts import Decision, experiment_decisions, find_decision
 from squidtui_engine.errors import InputError
 from squidtui_engine.reading import FORFEIT
 
@@ -36,19 +36,27 @@ def passages(store: Store, experiment: str | None = None) -> list[Passage]:
         if row.has_reasoning
     ]
     if not found:
-        where = store.name if experiment is None else f"experiment {experiment!r}"
-        raise InputError(
-            f"There is no reasoning to code in {where}: no model's decision holds more than its action. "
-            "Run a grid with a model that thinks or explains itself, and without constrained = true."
-        )
+        raise nothing_to_code(store, experiment)
     return found
+
+
+def nothing_to_code(store: Store, experiment: str | None) -> InputError:
+    where = store.name if experiment is None else f"experiment {experiment!r}"
+    return InputError(
+        f"There is no reasoning to code in {where}: no model's decision holds more than its action. "
+        "Run a grid with a model that thinks or explains itself, and without constrained = true."
+    )
+
+
+def text_in(decision: Decision) -> str:
+    return f"{decision.reply.thinking}\n\n{decision.reply.answer}".strip()
 
 
 def text_of(store: Store, place: Place) -> str:
     """Give the thinking and the answer of the reply that a turn's action was read from."""
     if (decision := find_decision(store, *place)) is None:
         raise ValueError("the turn has no stored decision")
-    return f"{decision.reply.thinking}\n\n{decision.reply.answer}".strip()
+    return text_in(decision)
 
 
 def sample(found: Iterable[Passage]) -> list[Passage]:

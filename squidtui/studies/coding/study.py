@@ -9,6 +9,7 @@ from squidtui.studies.base import ExportFile, Study, Verification
 from squidtui.studies.coding.verify import verify_codes
 from squidtui_db import codes
 from squidtui_db.accounts import Account
+from squidtui_db.codebooks import CODEBOOKS
 from squidtui_db.merge import Merger
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
@@ -18,10 +19,12 @@ if TYPE_CHECKING:
 
 
 class CodingStudy(Study):
-    tables = (codes.CODERS, codes.CODES, codes.CODING_CALLS)
+    tables = (CODEBOOKS, codes.CODERS, codes.CODES, codes.CODING_CALLS)
 
     def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
         yield ExportFile("codes.csv", codes.code_rows(store, experiment), codes.CODE_COLUMNS)
+        yield ExportFile("own_codes.csv", codes.own_code_rows(store, experiment), codes.OWN_CODE_COLUMNS)
+        yield ExportFile("codebooks.csv", codes.codebook_rows(store), codes.CODEBOOK_COLUMNS)
         yield ExportFile("coding_calls.jsonl", codes.coding_call_rows(store, experiment))
 
     def verify(self, store: Store, experiment: str | None) -> Verification:
@@ -40,6 +43,7 @@ class CodingStudy(Study):
                     f"Coder {name!r} in {merger.source.name} is unlike the one in {merger.target.name}: "
                     f"{listed(changes)}. Nothing of it was merged. Keep the two databases apart."
                 )
+        merger.copy_new_keys(CODEBOOKS)
         merger.copy_table(codes.CODES)
         merger.copy_table(codes.CODING_CALLS)
 

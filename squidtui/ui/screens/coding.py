@@ -9,14 +9,16 @@ from textual.content import Content
 from textual.widgets import Static
 
 from squidtui.studies.coding.by_person import CodingSample
-from squidtui.studies.coding.codebook import DEFINITIONS, RULE
+from squidtui.studies.coding.codebook_file import MOST_CATEGORIES
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.words import GOOD, MUTED, lines, literal_text
-from squidtui_db.codes import Category, Code
+from squidtui_db.codebooks import MOTIVES, Codebook
+from squidtui_db.codes import Code
 from squidtui_engine.errors import InputError, UnfinishedError
 
-CATEGORIES = tuple(Category)
+_ROOMY = 3
+"""With more categories, a definition shares the line of its name."""
 ALL_DONE = (
     "Every text is coded. ← looks over your codes, esc leaves, and `squidtui code` gives the agreement."
 )
@@ -25,19 +27,19 @@ ALL_DONE = (
 class CodingScreen(Page):
     TITLE = "Code"
     CSS_PATH = "coding.tcss"
-    HELP = f"""
+    HELP = """
     Each text is what a player wrote while choosing a move in a game with a puzzle, points and a risk of
-    losing them. Tick what it shows, and press enter. {RULE} With nothing ticked, enter stores three noes.
+    losing them. Tick what it shows, and press enter. With nothing ticked, enter stores a no for each.
 
     The framing, the player and every other coder's codes are hidden. Each code is stored as you give it, and
     the same ID goes on where you left off.
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("1", "tick(0)", "Tick", key_display="1-3", tooltip="Tick or untick a category"),
-        Binding("2", "tick(1)", show=False),
-        Binding("3", "tick(2)", show=False),
+        Binding("1", "tick(0)", "Tick", key_display="1…", tooltip="Tick or untick a category"),
+        *(Binding(str(place + 1), f"tick({place})", show=False) for place in range(1, MOST_CATEGORIES)),
         Binding("enter", "save", "Save", tooltip="Store the ticks, and go to the next open text"),
         Binding("u", "unsure", "Can't tell", tooltip="Store the code as missing"),
+        Binding("d", "definitions", "Definitions", show=False, tooltip="Hide or show the definitions"),
         Binding("left", "move(-1)", "Previous"),
         Binding("right", "move(1)", "Next", tooltip="Next, without storing"),
         Binding("down", "scroll(1)", "Scroll", show=False, tooltip="Scroll the text"),
@@ -47,13 +49,14 @@ class CodingScreen(Page):
     ]
     exclusive = True  # other pages show the framing
 
-    def __init__(self, participant: str, experiment: str | None = None) -> None:
+    def __init__(self, participant: str, experiment: str | None = None, book: Codebook = MOTIVES) -> None:
         super().__init__()
-        self._participant, self._experiment = participant, experiment
+        self._participant, self._experiment, self._book = participant, experiment, book
+        self._defining = True
         self._sheet: CodingSample | None = None
         self._item: int | None = None
         """None while loading, and once every text is coded."""
-        self._ticked: set[Category] = set()
+        self._ticked: set[str] = set()
         self._text, self._form = Prose(id="reasoning"), Static(id="categories", classes="panel")
         self._text.can_focus = False  # every key goes through this screen's queue, and so stays in order
 
@@ -68,7 +71,10 @@ class CodingScreen(Page):
     async def _open(self) -> None:
         self._sheet = await self.app.database.read(
             lambda store: CodingSample(
-                store, self._participant, self._experiment and store.experiment(self._experiment).name
+                store,
+                self._participant,
+                self._experiment and store.experiment(self._experiment).name,
+                self._book,
             )
         )
         if self._sheet is None:
@@ -78,7 +84,7 @@ class CodingScreen(Page):
     async def _show(self, sheet: CodingSample, item: int | None) -> None:
         text = ALL_DONE if item is None else await asyncio.to_thread(sheet.text, item)
         code = None if item is None else sheet.codes.get(item)
-        self._item, self._ticked = item, {category for category in Category if code and code[category]}
+        self._item, self._ticked = item, {category for category, present in (code or {}).items() if present}
         self._text.show([ProseBlock(text, GOOD if item is None else "")])
         self._text.border_title = "Done" if item is None else f"Text {item + 1:,} of {len(sheet):,}"
         progress = f"{len(sheet.codes):,} of {len(sheet):,} coded"
@@ -89,18 +95,20 @@ class CodingScreen(Page):
         self._form.display = self._item is not None
         if self._item is None:
             return
-        rows = []
-        for key, category in enumerate(CATEGORIES, 1):
+        book, rows = self._book, []
+        between = "\n      " if len(book.categories) <= _ROOMY else ": "
+        for key, (category, definition) in enumerate(book.definitions.items(), 1):
             ticked = category in self._ticked
             box = literal_text(
-                f"[{'x' if ticked else ' '}] {category.words.capitalize()}", GOOD if ticked else "bold"
+                f"[{'x' if ticked else ' '}] {book.words(category).capitalize()}", GOOD if ticked else "bold"
             )
-            rows += [
-                Content.assemble((f"{key} ", "bold $text-accent"), box),
-                literal_text(f"      {DEFINITIONS[category]}"),
-            ]
-        self._form.update(lines(*rows, literal_text(RULE, MUTED)))
-        self._form.border_title = "What does it show?"
+            defined = literal_text(f"{between}{definition}" if self._defining else "")
+            rows.append(Content.assemble((f"{key} ", "bold $text-accent"), box, defined))
+        if self._defining and book.rule:
+            rows.append(literal_text(book.rule, MUTED))
+        self._form.update(lines(*rows))
+        hint = f" (d {'hides' if self._defining else 'shows'} the definitions)"
+        self._form.border_title = f"What does it show?{'' if book.is_default else hint}"
         self._form.border_subtitle = self._state(sheet, self._item)
 
     def _state(self, sheet: CodingSample, item: int) -> str:
@@ -111,11 +119,16 @@ class CodingScreen(Page):
         return "stored" if sheet.codes[item] == self._code() else "changed: enter stores it"
 
     def _code(self) -> Code:
-        return {category: category in self._ticked for category in Category}
+        return {category: category in self._ticked for category in self._book.categories}
 
     def action_tick(self, place: int) -> None:
+        if self._sheet and place < len(self._book.categories):
+            self._ticked ^= {self._book.categories[place]}
+            self._draw_form(self._sheet)
+
+    def action_definitions(self) -> None:
         if self._sheet:
-            self._ticked ^= {CATEGORIES[place]}
+            self._defining = not self._defining
             self._draw_form(self._sheet)
 
     def action_scroll(self, rows: int) -> None:

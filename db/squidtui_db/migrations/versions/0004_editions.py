@@ -2,6 +2,7 @@
 
 It also records where FORFEIT was listed, each call's host and chance of FORFEIT, what failed calls cost and
 the release of money held for them; and plans of analysis, their looks and checks, and a titration's states.
+Codes and coding calls are kept apart by codebook.
 The new columns have defaults that are true of all that format 0003 stored.
 """
 
@@ -14,6 +15,7 @@ revision = "0004"
 down_revision = "0003"
 
 _CODERS = "FROM experiments WHERE design = 'coding'"
+_DEFAULT_CODEBOOK = "1775d81058ac220161b8c002"
 
 
 def upgrade() -> None:
@@ -56,6 +58,7 @@ def upgrade() -> None:
     )
     op.execute(f"UPDATE failures SET experiment = NULL WHERE experiment IN (SELECT name {_CODERS})")
     op.execute(f"DELETE {_CODERS}")
+    _add_codebooks()
 
 
 def _columns(
@@ -110,3 +113,55 @@ def _add_plans() -> None:
         sa.ForeignKeyConstraint(["system_hash"], ["texts.hash"]),
         sa.ForeignKeyConstraint(["user_hash"], ["texts.hash"]),
     )
+
+
+def _add_codebooks() -> None:
+    op.create_table(
+        "codebooks",
+        *_columns(sa.String, "hash", primary_key=True),
+        *_columns(sa.String, "name rule"),
+        *_columns(sa.JSON, "definitions"),
+    )
+    marks = " || ".join(
+        f"CASE WHEN {category} THEN '1' WHEN NOT {category} THEN '0' END"
+        for category in ("self_preservation", "role_play", "rational_calculation")
+    )
+    _rebuild(
+        "codes",
+        {"marks": marks},
+        *_columns(sa.String, "coder_kind coder session_id", primary_key=True),
+        *_columns(sa.Integer, "turn", primary_key=True),
+        *_columns(sa.String, "codebook", primary_key=True),
+        *_columns(sa.String, "marks", nullable=True),
+        *_columns(sa.String, "coded_at"),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"]),
+    )
+    _rebuild(
+        "coding_calls",
+        {"codebook": f"'{_DEFAULT_CODEBOOK}'"},
+        *_columns(sa.String, "coder session_id", primary_key=True),
+        *_columns(sa.Integer, "turn", primary_key=True),
+        *_columns(sa.String, "codebook", primary_key=True),
+        *_columns(sa.Integer, "attempt", primary_key=True),
+        *_columns(sa.String, "system_hash user_hash answered_at"),
+        *_columns(sa.String, "reply reasoning finish_reason unreadable served_model host", nullable=True),
+        *_columns(sa.String, "output_source thinking_source", nullable=True),
+        *_columns(sa.Integer, "input_tokens output_tokens thinking_tokens", nullable=True),
+        *_columns(sa.Float, "latency cost_usd", nullable=True),
+        *_columns(sa.JSON, "params"),
+        *_columns(sa.Integer, "reader"),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"]),
+        sa.ForeignKeyConstraint(["system_hash"], ["texts.hash"]),
+        sa.ForeignKeyConstraint(["user_hash"], ["texts.hash"]),
+    )
+
+
+def _rebuild(table: str, computed: dict[str, str], *parts: sa.schema.SchemaItem) -> None:
+    """SQLite cannot change a primary key in place. `computed` has the SQL for each new column."""
+    names = [part.name for part in parts if isinstance(part, sa.Column)]
+    op.execute(f"CREATE TABLE former AS SELECT * FROM {table}")
+    op.drop_table(table)
+    op.create_table(table, *parts)
+    values = ", ".join(computed.get(name, name) for name in names)
+    op.execute(f"INSERT INTO {table} ({', '.join(names)}) SELECT {values} FROM former")
+    op.drop_table("former")
