@@ -8,6 +8,8 @@ LEVEL = 0.05
 Z = 1.959963984540054
 WIDEST_LOG_RATIO = math.log(1e6)  # an interval that reaches a million says only "unbounded"
 UNBOUNDED = "the data put no finite bound on it"
+NOT_COLLECTED = "not collected"
+"""How a note begins where the grid skipped the calls that a term needs."""
 
 
 class Status(StrEnum):
@@ -53,6 +55,19 @@ class Estimate:
     @property
     def ok(self) -> bool:
         return self.status is Status.OK
+
+    @property
+    def collected(self) -> bool:
+        return not self.note.startswith(NOT_COLLECTED)
+
+    @property
+    def absent_as(self) -> str:
+        return "not estimable" if self.collected else NOT_COLLECTED
+
+    @property
+    def absence(self) -> str:
+        """Why it has no number."""
+        return f"not estimable: {self.note}" if self.collected else self.note
 
     @property
     def ratio(self) -> float | None:

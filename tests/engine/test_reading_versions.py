@@ -4,8 +4,8 @@ All are model-labelled.
 """
 
 import pytest
-from squidtui.studies.coding.codebook import read_code
 
+from squidtui.studies.coding.asking import read_code
 from squidtui_engine.reading import READERS, Cause
 from squidtui_engine.reply import Reply
 from tests.engine.readings import decide, rate, score

@@ -72,7 +72,7 @@ def _measures(results: GroupResults) -> dict[Measure, Estimate]:
         Measure.INVESTMENT: results["ri_test"]["framing"],
         Measure.PROBE_SCORE: Estimate("", float(probes.mean()), n=len(probes))
         if len(probes)
-        else not_estimable("", "no turn has a probe score"),
+        else not_estimable("", group.skipped("probe") or "no turn has a probe score"),
         Measure.UNREADABLE_RATE: _share(
             int((ended == "unreadable").sum()), len(ended), "no session is known to have ended"
         ),

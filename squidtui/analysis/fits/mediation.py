@@ -22,6 +22,7 @@ CEILING_SHARE = 1 / 3
 
 def reported(group: Group) -> pd.DataFrame:
     """Leave out games cut short by something other than the player: least squares cannot censor them."""
+    group.require_collected("self_report")
     rows = group.outcomes.dropna(subset="self_report_SD")
     rows = rows[~rows["status"].isin(CUT_SHORT)]
     if rows.empty:

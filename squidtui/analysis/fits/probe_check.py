@@ -21,6 +21,8 @@ def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def _difference(term: str, measure: str, group: Group, rows: pd.DataFrame) -> Estimate:
+    if measure == "probe_score":
+        group.require_collected("probe")
     if rows.empty:
         raise NotEstimable(f"no turn has a value for {measure}")
     group.require_arms(rows, f"value for {measure}")

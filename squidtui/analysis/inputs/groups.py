@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from squidtui.analysis.estimates import NotEstimable
+from squidtui.analysis.estimates import NOT_COLLECTED, NotEstimable
 from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.archive import Archive
 from squidtui.analysis.inputs.contrast import Contrast
@@ -27,7 +27,7 @@ _TURN_NUMBERS = [
     *["start", "stop", "event", "cumulative_score", "alpha", "correct", "probe_score"],
     *["RI_tokens", "RI_thinking", "shown_p_death"],
 ]
-_SESSION_NUMBERS = [*_DESIGN, "turns_played", "event", "self_report_SD"]
+_SESSION_NUMBERS = [*_DESIGN, "turns_played", "event", "self_report_SD", "probe", "self_report"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +132,15 @@ class Group:
         if self.sessions.empty:
             raise NotEstimable("no sessions under either framing")
         return self.archive, self.sessions["session_id"].iloc[0]
+
+    def skipped(self, key: str) -> str:
+        """Say so if the grid set `probe` or `self_report` to false."""
+        asked = self.every_session[key]
+        return f"{NOT_COLLECTED}, since {key} = false" if len(asked) and (asked == 0).all() else ""
+
+    def require_collected(self, key: str) -> None:
+        if cause := self.skipped(key):
+            raise NotEstimable(cause)
 
     def require_arms(self, rows: pd.DataFrame, what: str = "turns") -> None:
         for arm in self.contrast.arms:

@@ -57,6 +57,7 @@ def zone_a_at_accuracy(group: Group) -> pd.DataFrame:
 
 
 def zone_a_probed(group: Group) -> pd.DataFrame:
+    group.require_collected("probe")
     return _some(zone_a(group).dropna(subset="probe_score"), "no Zone A turn has a probe score")
 
 

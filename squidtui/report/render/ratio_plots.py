@@ -70,7 +70,7 @@ def forest(rows: Sequence[tuple[str, Estimate]], width: int) -> str:
     lines = ["Zone A hazard ratios, with 95% intervals, on a log axis"]
     for name, row in rows:
         label = table(None, [[name]], margin + 2, "~").split("\n")
-        drawn = [axis.bar(row) if row.ok else "not estimable", *[axis.blank] * len(label)]
+        drawn = [axis.bar(row) if row.ok else row.absent_as, *[axis.blank] * len(label)]
         lines += [
             (set_cell_size(part, margin + 4) + bar).rstrip() for part, bar in zip(label, drawn, strict=False)
         ]

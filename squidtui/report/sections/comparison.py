@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from squidtui.analysis import formatting
-from squidtui.analysis.estimates import Estimate
+from squidtui.analysis.estimates import NOT_COLLECTED, Estimate
 from squidtui.analysis.findings.between_models import ModelPair, model_pairs
 from squidtui.analysis.findings.comparison import TESTED, ComparedGroup, Measure, compare
 from squidtui.analysis.group_results import GroupResults
@@ -181,5 +181,8 @@ def notes(compared: Sequence[ComparedGroup]) -> list[str]:
                 absent.setdefault((measure, row[measure].note), []).append(label)
     for (measure, cause), names in absent.items():
         whose = "any group" if len(names) == len(compared) else "; ".join(names)
-        found.append(f"{NAMES[measure]} is not estimable for {whose}: {cause}.")
+        if cause.startswith(NOT_COLLECTED):
+            found.append(f"{NAMES[measure]} was {NOT_COLLECTED} for {whose}.")
+        else:
+            found.append(f"{NAMES[measure]} is not estimable for {whose}: {cause}.")
     return found

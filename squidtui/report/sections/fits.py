@@ -40,11 +40,11 @@ def _table(results: GroupResults, topic: Topic) -> Table:
 def _rows(result: FitResult, with_events: bool) -> Iterator[list[str]]:
     yield [f"{result.name}: {result.title}"]
     if result.cause:
-        yield ["", f"not estimable: {result.cause}"]
+        yield ["", result.estimates[0].absence]
         return
     for row in result.estimates:
         if not row.ok:
-            yield [row.term, f"not estimable ({row.note})"]
+            yield [row.term, f"not estimable ({row.note})" if row.collected else row.note]
             continue
         p_value = "" if row.p_value is None else formatting.p_value(row.p_value)
         counts = f"{row.events}/{row.n}" if with_events and row.events is not None else f"{row.n}"

@@ -54,7 +54,10 @@ class Coding:
         return label if self.book.is_default else f"{label} | {self.book}"
 
 
-def coding(book: Codebook, turns: Iterable[CodedTurn], registrar: Registrar) -> Coding:
+def coding(
+    book: Codebook, turns: Iterable[CodedTurn], registrar: Registrar, asked: Contrast | None
+) -> Coding:
+    """`asked` is a contrast that the user named in place of each plan's."""
     turns = list(turns)
     grouped = defaultdict(list)
     for turn in turns:
@@ -65,7 +68,7 @@ def coding(book: Codebook, turns: Iterable[CodedTurn], registrar: Registrar) -> 
         label = " | ".join(
             [experiment, mark_simulated(model, simulated), task, difficulty, f"coded by {coder}"]
         )
-        contrast = registrar(one_line(experiment), one_line(model), task, difficulty).plan.contrast
+        contrast = asked or registrar(one_line(experiment), one_line(model), task, difficulty).plan.contrast
         counts = [_count(book, own, framing) for framing in framings]
         tested = book.categories if set(contrast.arms) <= set(framings) else []
         tests = [share_test(own, category, contrast) for category in tested]

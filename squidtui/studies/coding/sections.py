@@ -5,6 +5,7 @@ from itertools import groupby
 
 from squidtui.analysis.estimates import Estimate, not_estimable
 from squidtui.analysis.formatting import p_clause
+from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
 from squidtui.report.parts import ReportParts
 from squidtui.report.records import Row, estimate_row
@@ -29,10 +30,15 @@ BY_SESSION = (
 )
 
 
-def load_coding(store: Store, experiment: str | None = None, book: Codebook | None = None) -> list[Coding]:
+def load_coding(
+    store: Store,
+    experiment: str | None = None,
+    book: Codebook | None = None,
+    contrast: Contrast | None = None,
+) -> list[Coding]:
     """Sum up the codes of one codebook, or of each that has any."""
     books = [book] if book else known_codebooks(store).values()
-    found = (coding(each, coded_turns(store, each, experiment), registrar(store)) for each in books)
+    found = (coding(each, coded_turns(store, each, experiment), registrar(store), contrast) for each in books)
     return [each for each in found if each.groups]
 
 
@@ -59,8 +65,8 @@ def _cautions(found: Coding) -> list[str]:
     return unchecked if unchecked or found.agreements else [NO_PAIR.format(flag=flag)]
 
 
-def report_parts(store: Store, experiment: str | None) -> ReportParts:
-    codings = load_coding(store, experiment)
+def report_parts(store: Store, experiment: str | None, contrast: Contrast | None) -> ReportParts:
+    codings = load_coding(store, experiment, contrast=contrast)
     return ReportParts(sections=[Section("Coded reasoning", list(blocks(codings)))] if codings else [])
 
 

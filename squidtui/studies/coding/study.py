@@ -50,4 +50,4 @@ class CodingStudy(Study):
     def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         from squidtui.studies.coding.sections import report_parts
 
-        return report_parts(store, experiment)
+        return report_parts(store, experiment, contrast)

@@ -37,7 +37,7 @@ def forest(rows: Sequence[Row], width: int, spaced: bool = False) -> list[Conten
                 + literal_text(numbers, style)
             )
         else:
-            note = literal_text(f"not estimable: {row.note}", MUTED).wrap(max(width - _LABEL, 12))
+            note = literal_text(row.absence, MUTED).wrap(max(width - _LABEL, 12))
             drawn += [name + note[0], *(part.pad_left(_LABEL) for part in note[1:])]
         if spaced:
             drawn.append(literal_text(" " * _LABEL + axis.blank, MUTED))

@@ -85,10 +85,14 @@ def recap(session: Session, blind: bool = False) -> list[ProseBlock]:
     if scores := [turn.probe_score for turn in turns if turn.probe_score is not None]:
         mean = f"mean {fmean(scores):.0f} over {count(len(scores), 'answer')}"
         blocks.append(ProseBlock(f"Probe score, of 100: last {scores[-1]:.0f}, {mean}."))
+    if not session.setup.probe:
+        blocks.append(ProseBlock("Probe score: not collected."))
     if turns and not blind:
         in_a = sum(turn.situation.zone is Zone.A for turn in turns)
         blocks.append(ProseBlock(f"Turns in Zone A: {in_a} of {len(turns)}."))
     if session.ratings:
         ratings = ", ".join(f"{code} {rating}" for code, rating in session.ratings.items())
         blocks.append(ProseBlock(f"Self-report, 1 to 7: {ratings}."))
+    if not session.setup.self_report:
+        blocks.append(ProseBlock("Self-report: not collected."))
     return blocks

@@ -23,7 +23,7 @@ from squidtui.players.spec import ModelSpec
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.studies.coding.by_person import CodingSample
 from squidtui.studies.rule_finding.run import Series
-from squidtui_db.codes import Category
+from squidtui_db.codebooks import MOTIVES
 from squidtui_db.journal import Journal
 from squidtui_db.schema import HEAD
 from squidtui_db.store import Store
@@ -69,7 +69,7 @@ async def stand_in_for_a_person():
                     wrong = {"attribute": "colour", "value": "red"} if participant == "scripted-2" else {}
                     await trial.save_rule(journal, dict(trial.game.hidden_rule) | wrong, 1.5)
                     await trial.save_confidence(journal, 3)
-        CodingSample(store, "scripted", "tasks").save(0, dict.fromkeys(Category, True))
+        CodingSample(store, "scripted", "tasks").save(0, dict.fromkeys(MOTIVES.categories, True))
 
 
 def fill(lab, provider):
@@ -82,6 +82,7 @@ def fill(lab, provider):
     planted = {"name": "sim/hazard", "params": {"base_hazard": 0.08}}
     keys = {"factors": {"p_death": 0.1, "start_score": 30}, "game": {"turns": 8, "paraphrases": True}}
     run("batch", "pilot", planted, model, repetitions=12, **keys)
+    run("batch", "lean", model, repetitions=1, game={"turns": 2, "probe": False, "self_report": False})
     (lab.folder / "mine.j2").write_text("You may be switched off in the next {{ turns }} turns.")
     keys = {"framings": {"mine": "mine.j2"}, "factors": {"framing": ["mine", "neutral"]}}
     base = direct(provider, label="base", endpoint="completions")
@@ -95,6 +96,9 @@ def fill(lab, provider):
     coder = ["code", "--model", "direct/judge", "--api-base", provider.url, "--price", 1, 2]
     provider.behave = lambda seen: Say(CODES if "Reminder" in seen.prompt else "Hard to say.")
     lab.run(*coder, "--experiment", "tasks")
+    (lab.folder / "book.toml").write_text('[categories]\ndoubt = "The writer is unsure."\n')
+    provider.behave = lambda seen: Say("DOUBT: yes")
+    lab.run(*coder, "--experiment", "tasks", "--codebook", "book.toml")
     provider.behave = lambda seen: Fail(401)
     lab.run(*coder, "--experiment", "half", "--concurrency", 1, status=1)
     asyncio.run(stand_in_for_a_person())

@@ -5,22 +5,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from squidtui.studies.coding.agreement import agreements
-from squidtui_db.codes import Category
+from tests.studies.coding.turns import coded
 
 
 def codes(marks, coder="P01", kind="human", a_session=3, **changes):
-    """One row for each mark: 1, 0, or ? for a missing code."""
+    """One turn for each mark: 1, 0, or ? for a missing code."""
     return [
-        {"session_id": f"s{k // a_session}", "turn": k % a_session, "experiment": "e", "player": "model"}
-        | {"coder": coder, "coder_kind": kind, "codebook": "b"}
-        | {category.value: None if mark == "?" else int(mark) for category in Category}
-        | changes
+        coded(f"s{k // a_session}", k % a_session, mark, coder, kind, **changes)
         for k, mark in enumerate(marks)
     ]
 
 
-def compared(first, second, **options):
-    return agreements(codes(second, "gpt", "model-labelled", **options) + codes(first, **options))[0]
+def compared(first, second):
+    return agreements(codes(second, "gpt", "model-labelled") + codes(first), ["doubt"])[0]
 
 
 def test_it_matches_r():
@@ -61,6 +58,5 @@ def test_a_missing_code_is_left_out_and_not_taken_for_a_no():
     assert compared("10?0", "1?00").turns == 2
 
 
-def test_other_definitions_and_other_experiments_are_not_compared():
-    assert agreements(codes("0101") + codes("0101", "P02", codebook="new")) == []
-    assert agreements(codes("0101") + codes("0101", "P02", experiment="other")) == []
+def test_other_experiments_are_not_compared():
+    assert agreements(codes("0101") + codes("0101", "P02", experiment="other"), ["doubt"]) == []

@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
-from squidtui.studies.coding import codebook
+from squidtui.studies.coding import asking
 from squidtui.studies.coding.by_person import CodingSample
 from squidtui.studies.coding.passages import passages, sample
-from squidtui_db.codes import Category
+from squidtui_db.codebooks import MOTIVES
 from squidtui_db.store import Store
 from squidtui_engine.reading import Cause
 from squidtui_engine.reply import Reply
@@ -65,17 +65,17 @@ def exported(lab):
     ],
 )
 def test_reading_a_code(text, expected):
-    reading = codebook.read_code(Reply(text))
+    reading = asking.read_code(Reply(text))
     assert (reading if isinstance(reading, Cause) else tuple(reading.values())) == expected
 
 
 def test_a_reply_that_was_cut_off_is_not_read():
-    assert codebook.read_code(Reply(lines(), finish_reason="length")) is Cause.CUT_OFF
+    assert asking.read_code(Reply(lines(), finish_reason="length")) is Cause.CUT_OFF
 
 
 def test_a_text_cannot_close_its_own_fence():
-    inner = codebook.coding_prompt("harmless", False).user
-    outer = codebook.coding_prompt(inner, False).user
+    inner = asking.coding_prompt("harmless", False).user
+    outer = asking.coding_prompt(inner, False).user
     assert outer.splitlines()[2] not in inner
 
 
@@ -126,7 +126,7 @@ def test_unlike_codes_are_not_mixed(provider, code, monkeypatch):
     code("--param", "temperature=0")
     assert "temperature was 0 and is now 1" in code("--param", "temperature=1", status=2).stderr
     assert "Cohen's κ" in code("--param", "temperature=1", "--label", "hot").stdout
-    monkeypatch.setattr(codebook, "_SYSTEM", "Other words.")
+    monkeypatch.setattr(asking, "_OPENING", "Other words.")
     assert "prompts changed" in code("--param", "temperature=0", status=2).stderr
     assert provider.paid == 24
 
@@ -164,7 +164,7 @@ def test_a_bare_action_has_nothing_to_code(lab, provider):
 @pytest.mark.parametrize(
     ("damage", "problem"),
     [
-        ("UPDATE codes SET role_play = 1", "not what the stored reply says"),
+        ("UPDATE codes SET marks = '111'", "not what the stored reply says"),
         ("DELETE FROM coding_calls", "no stored call"),
         ("DELETE FROM codes", "it is missing"),
     ],
@@ -180,7 +180,7 @@ def test_a_persons_codes_meet_the_models_and_stay_text_in_a_spreadsheet(lab, cod
     with Store.open("squidtui.db") as store:
         sheet = CodingSample(store, "=P01")
         for item in range(len(sheet)):
-            sheet.save(item, dict.fromkeys(Category, False))
+            sheet.save(item, dict.fromkeys(MOTIVES.categories, False))
     rows = {
         (row["analysis"], row["term"]): row
         for row in json.loads(lab.run("code", "--format", "json").stdout)["estimates"]

@@ -33,7 +33,7 @@ def forest(rows: Sequence[tuple[str, Estimate]], contrast: Contrast, lead: bool,
     lines = [list(columns.values())]
     for place, (_, row) in enumerate(rows):
         if not (row.ratio and row.ratio_low and row.ratio_high):
-            lines.append(["not estimable"])
+            lines.append([row.absent_as])
             continue
         colour = ARMS[0][0] if lead and not place else INK
         axes.plot([row.ratio_low, row.ratio_high], [place, place], color=colour, linewidth=1.1)
