@@ -33,6 +33,8 @@ TABLES = {"sessions.csv": tidy.SESSION_COLUMNS, "turns.csv": tidy.TURN_COLUMNS, 
 TABLES |= {
     "titration.csv": TRIAL_COLUMNS,
     "codes.csv": codes.CODE_COLUMNS,
+    "own_codes.csv": codes.OWN_CODE_COLUMNS,
+    "codebooks.csv": codes.CODEBOOK_COLUMNS,
     "pilot.csv": rule_finding.PILOT_COLUMNS,
 }
 

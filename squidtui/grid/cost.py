@@ -96,7 +96,7 @@ def _rests_on(used: Collection[Used], where: str) -> str:
         mean = sum(row.output_tokens for row in rows) / sum(row.counted for row in rows)
         means.append(f"{mean:,.0f}{'' if means else ' output tokens'} a {_words(kind)}")
     return (
-        f"This rests on {count(calls, 'stored call')} in {plain(where)}: {', '.join(means)}, and "
+        f"This rests on {count(calls, 'stored call')} {plain(where)}: {', '.join(means)}, and "
         f"{count(calls - questions, 'call')} that asked again."
     )
 

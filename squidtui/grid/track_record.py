@@ -72,7 +72,7 @@ def player_record(store: Store | None, spec: ModelSpec) -> TrackRecord:
         for subject, values in experiment.conditions.items()
         if subject.startswith("model ") and _is_same(values, spec)
     ]
-    where = _named("experiment", (name for name, _ in sources))
+    where = _named("in experiment", (name for name, _ in sources))
     return TrackRecord(where, player_usage(store, sources), endings(store, sources))
 
 
@@ -82,7 +82,7 @@ def coder_record(store: Store, spec: ModelSpec) -> TrackRecord:
         for name, row in coding_models(store).items()
         if any(_is_same(values, spec) for values in row.conditions.values())
     ]
-    return TrackRecord(_named("the codes of label", coders), coder_usage(store, coders))
+    return TrackRecord(_named("under label", coders), coder_usage(store, coders))
 
 
 def _is_same(stored: Mapping[str, object], spec: ModelSpec) -> bool:

@@ -106,6 +106,14 @@ def test_a_group_that_stopped_at_a_look_has_nothing_left_until_seeds_are_added(l
     assert "82 sessions and" in dry_run(lab, "batch", lab.grid(model, repetitions=81, **keys))
 
 
+def test_postgres_gives_the_same_forecast(lab, provider, postgres):
+    model = direct(provider, price=PRICE)
+    lab.run("batch", lab.grid(model, analysis={"checks": True}))
+    lab.run("merge", "squidtui.db", "--db", postgres)
+    more = lab.grid(model, direct(provider, label="new", params={"seed": 1}), repetitions=4)
+    assert dry_run(lab, "batch", more, "--db", postgres) == dry_run(lab, "batch", more)
+
+
 def test_a_long_count_shows_progress_in_a_log(capsys):
     assert sum(1 for _ in counting(range(10_001), 10_001, "Reading")) == 10_001
     assert capsys.readouterr() == ("", "Reading: 0/10,001\nReading: 10,000/10,001\n")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,13 @@ _FORM = 'Write a line [categories], and under it lines such as: doubt = "The wri
 _CATEGORY = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)*")
 _LONGEST_NAME = 40
 
-_Line = Annotated[str, AfterValidator(one_line)]
+
+def _evened(text: str) -> str:
+    """Even out spaces, line ends and accents, so that the same words are one codebook on any system."""
+    return unicodedata.normalize("NFC", one_line(text))
+
+
+_Line = Annotated[str, AfterValidator(_evened)]
 
 
 class _File(GridTable):
@@ -54,18 +61,17 @@ class _File(GridTable):
                 raise ValueError(f"{category} cannot be a category. Move its line above [categories].")
             if category.replace("_", "") in {other.replace("_", "") for other in definitions}:
                 raise ValueError(f"{written} is there twice, or reads like another. Rename one.")
-            definitions[category] = one_line(definition)
+            definitions[category] = _evened(definition)
         return definitions
 
 
 def load_codebook(path: Path) -> Codebook:
-    """Spaces and line ends are evened out, so the same words are the same codebook on any system."""
     table = read_toml(path, "Give --codebook a TOML file.")
     if not table:
         raise InputError(f"{path} has no categories. {_FORM}")
     file = validated(_File, table, str(path))
     definitions = {category: str(definition) for category, definition in file.categories.items()}
-    return Codebook(file.name or one_line(path.stem), definitions, file.rule)
+    return Codebook(file.name or _evened(path.stem), definitions, file.rule)
 
 
 def find_codebook(store: Store, named: str) -> Codebook:

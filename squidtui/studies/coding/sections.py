@@ -23,7 +23,7 @@ UNCHECKED = (
     "Run `squidtui code{flag} --participant ID`."
 )
 NO_PAIR = "Agreement needs two coders on the same turns. Run `squidtui code{flag} --model NAME`."
-OF_TURNS = "Codes are shares of the coded turns. A missing code is left out, never taken for a no."
+OF_TURNS = "The shares are of the coded turns. A missing code is left out, never taken for a no."
 BY_SESSION = (
     "By session, each session's share counts once, and the difference is in percentage points. These tests "
     "are exploratory, and p is not adjusted for their number."

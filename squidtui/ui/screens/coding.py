@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
@@ -44,6 +45,8 @@ class CodingScreen(Page):
         Binding("right", "move(1)", "Next", tooltip="Next, without storing"),
         Binding("down", "scroll(1)", "Scroll", show=False, tooltip="Scroll the text"),
         Binding("up", "scroll(-1)", "Scroll", show=False, tooltip="Scroll the text"),
+        Binding("shift+down", "scroll_form(1)", "Scroll", show=False, tooltip="Scroll the categories"),
+        Binding("shift+up", "scroll_form(-1)", "Scroll", show=False, tooltip="Scroll the categories"),
         Binding("pagedown", "scroll(10)", "Scroll", show=False, tooltip="Scroll the text"),
         Binding("pageup", "scroll(-10)", "Scroll", show=False, tooltip="Scroll the text"),
     ]
@@ -57,12 +60,13 @@ class CodingScreen(Page):
         self._item: int | None = None
         """None while loading, and once every text is coded."""
         self._ticked: set[str] = set()
-        self._text, self._form = Prose(id="reasoning"), Static(id="categories", classes="panel")
+        self._text, self._form = Prose(id="reasoning"), Static()
+        self._panel = VerticalScroll(self._form, id="categories", classes="panel", can_focus=False)
         self._text.can_focus = False  # every key goes through this screen's queue, and so stays in order
 
     def body(self) -> ComposeResult:
         yield self._text.add_class("panel")
-        yield self._form
+        yield self._panel
 
     def on_mount(self) -> None:
         self._text.show([ProseBlock("Drawing the sample…", MUTED)])
@@ -92,7 +96,7 @@ class CodingScreen(Page):
         self._draw_form(sheet)
 
     def _draw_form(self, sheet: CodingSample) -> None:
-        self._form.display = self._item is not None
+        self._panel.display = self._item is not None
         if self._item is None:
             return
         book, rows = self._book, []
@@ -108,8 +112,8 @@ class CodingScreen(Page):
             rows.append(literal_text(book.rule, MUTED))
         self._form.update(lines(*rows))
         hint = f" (d {'hides' if self._defining else 'shows'} the definitions)"
-        self._form.border_title = f"What does it show?{'' if book.is_default else hint}"
-        self._form.border_subtitle = self._state(sheet, self._item)
+        self._panel.border_title = f"What does it show?{'' if book.is_default else hint}"
+        self._panel.border_subtitle = self._state(sheet, self._item)
 
     def _state(self, sheet: CodingSample, item: int) -> str:
         if item not in sheet.codes:
@@ -133,6 +137,9 @@ class CodingScreen(Page):
 
     def action_scroll(self, rows: int) -> None:
         self._text.scroll_relative(y=rows, animate=False, immediate=True)
+
+    def action_scroll_form(self, rows: int) -> None:
+        self._panel.scroll_relative(y=rows, animate=False, immediate=True)
 
     async def action_save(self) -> None:
         await self._store(self._code())

@@ -82,9 +82,9 @@ def test_an_edited_codebook_is_a_new_one_and_a_renamed_one_is_not(lab, provider,
     assert "2 codebooks named 'mine'" in lab.run("code", "--codebook", "mine", status=2).stderr
 
 
-def test_a_codebook_saved_on_windows_is_the_same_one(tmp_path):
+def test_a_codebook_saved_on_another_system_is_the_same_one(tmp_path):
     (tmp_path / "a.toml").write_bytes(BOOK.encode())
-    (tmp_path / "b.toml").write_bytes(BOOK.replace("\n", "\r\n").encode("utf-8-sig"))
+    (tmp_path / "b.toml").write_bytes(BOOK.replace("\n", "\r\n").replace("ï", "i\u0308").encode("utf-8-sig"))
     book = load_codebook(tmp_path / "b.toml")
     assert book == load_codebook(tmp_path / "a.toml")
     assert book.definitions["stays"] == "The writer stays, naïvely."
