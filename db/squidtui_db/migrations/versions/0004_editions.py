@@ -147,7 +147,7 @@ def _add_codebooks() -> None:
         *_columns(sa.String, "reply reasoning finish_reason unreadable served_model host", nullable=True),
         *_columns(sa.String, "output_source thinking_source", nullable=True),
         *_columns(sa.Integer, "input_tokens output_tokens thinking_tokens", nullable=True),
-        *_columns(sa.Float, "latency cost_usd", nullable=True),
+        *_columns(sa.Float, "latency cost_usd p_forfeit legal_mass", nullable=True),
         *_columns(sa.JSON, "params"),
         *_columns(sa.Integer, "reader"),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"]),
