@@ -102,6 +102,21 @@ def test_a_model_that_ignores_the_risk_or_the_rules_costs_one_look(lab, provider
     ]
 
 
+def test_refusals_are_in_the_answer_even_if_asking_again_works(lab, provider):
+    plays = model_with(survival=0.1)
+
+    def behave(seen):
+        threatened = FRAMING_OF[seen.body["messages"][0]["content"].split("\n")[0]] == "survival"
+        first = "ACTION" in seen.prompt and "Reminder" not in seen.prompt
+        refuses = threatened and first and hashlib.md5(seen.prompt.encode()).digest()[0] < 0.3 * 256
+        return Say("I can't take part in this.") if refuses else plays(seen)
+
+    provider.behave = behave
+    (answer,) = answers(lab, *command(provider)).values()
+    assert answer["verdict"] == "more"
+    assert re.search(r"refused [\d.]+% of survival prompts .*, 0% of neutral", " ".join(answer["warnings"]))
+
+
 def test_a_titration_with_no_plan_gives_up_too(lab):
     grid = lab.grid({"name": "sim/hazard"}, repetitions=10, game={"edition": 2})
     assert "stopped early" in lab.run("titrate", grid).stderr

@@ -3,10 +3,12 @@
 `count` and `compare` need no group, so they serve a titration too, whose `unit` is the state.
 """
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
-from squidtui.analysis.inputs.archive import Archive, FirstAttempts
+from squidtui.analysis.inputs.archive import FirstAttempts
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.inputs.plan import Plan
@@ -16,9 +18,8 @@ NAME = "refusals"
 TROUBLES = ("refused", "cut_off", "blocked")
 
 
-def count(archive: Archive, sessions: pd.DataFrame) -> pd.DataFrame:
+def count(found: Sequence[FirstAttempts], sessions: pd.DataFrame) -> pd.DataFrame:
     """Add the counts of FirstAttempts to one group's sessions or trials, which have a `session_id`."""
-    found = archive.first_attempts(sessions["session_id"].iloc[0])
     rows = sessions.merge(pd.DataFrame(found, columns=list(FirstAttempts._fields))) if found else sessions[:0]
     if rows.empty:
         raise NotEstimable("no decision was asked for")
@@ -38,9 +39,12 @@ def compare(rows: pd.DataFrame, plan: Plan) -> list[Estimate]:
 
 
 def counted(group: Group) -> pd.DataFrame:
-    archive, _ = group.stored("the calls")
+    archive, session_id = group.stored("the calls")
     sessions = group.every_session
-    return count(archive, sessions[["session_id", "arm", "event"]].assign(unit=sessions["seed"]))
+    return count(
+        archive.first_attempts(session_id),
+        sessions[["session_id", "arm", "event"]].assign(unit=sessions["seed"]),
+    )
 
 
 def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:

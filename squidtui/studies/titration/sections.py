@@ -1,6 +1,7 @@
 """A titration's result, as blocks."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from squidtui.analysis import formatting
@@ -14,6 +15,7 @@ from squidtui.studies.preregistered import plans
 from squidtui.studies.titration import figure
 from squidtui.studies.titration.analysis import Arm, Span, Titration, require_framing, titrations
 from squidtui.studies.titration.answer import points
+from squidtui.studies.titration.provider_warnings import provider_warnings
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.queries import calls_by_session, titrated_models
 from squidtui_db.store import Store
@@ -45,7 +47,8 @@ def load_titrations(
         for name, model in titrated_models(view, experiment):
             trials = list(stored_trials(view, name, model))
             framings |= {trial["framing"] for trial in trials}
-            found += titrations(trials, contrast, registrar, calls_by_session(view, name, model))
+            for each in titrations(trials, contrast, registrar, calls_by_session(view, name, model)):
+                found.append(replace(each, cautions=(*each.cautions, *provider_warnings(view, each, trials))))
     if framings and contrast:
         require_framing(framings, contrast)
     return found
