@@ -18,6 +18,7 @@ import pandas as pd
 from squidtui.analysis.findings.hypotheses import Finding, loss_aversion
 from squidtui.analysis.group_results import analyze_groups
 from squidtui.grid.file import load_grid
+from squidtui.grid.schema import Game
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
 from squidtui.studies.planning.power import primary_cells, wilson
@@ -30,9 +31,11 @@ TARGETS = {0.0: (0, 0.065), 0.06: (0.8, 1)}
 
 def finding(bias, run):
     """Each run has seeds of its own, so the result does not depend on the processes."""
-    grid = primary_cells(load_grid(PILOT)).model_copy(update={"repetitions": SEEDS})
+    grid = primary_cells(load_grid(PILOT)).model_copy(
+        update={"repetitions": SEEDS, "game": Game(edition=2, probe=False, self_report=False)}
+    )
     params = {"shift": 0, "bias": bias, "noise": 0.02, "accuracy": grid.models[0].params["accuracy"]}
-    tables = simulate(grid, ModelSpec(name="sim/threshold", params=params), run)
+    tables = simulate(grid, ModelSpec(name="sim/threshold", params=params), run, count_tokens=False)
     (results,) = analyze_groups(*map(pd.DataFrame, tables))
     return loss_aversion(results)[0]
 

@@ -35,7 +35,9 @@ ROWS = {QUIRKY: ("ratio 1, wording_sd 0.3", ("more", "less")), RATIONAL: ("no mo
 
 @cache
 def grid():
-    return primary_cells(load_grid(PILOT)).model_copy(update={"repetitions": SEEDS, "game": Game(edition=2)})
+    return primary_cells(load_grid(PILOT)).model_copy(
+        update={"repetitions": SEEDS, "game": Game(edition=2, probe=False, self_report=False)}
+    )
 
 
 def player(name, run):
@@ -59,7 +61,7 @@ def stopping_verdict(group, looks):
 def one_run(name, run):
     """Give the verdict under each number of looks, on the same sessions, and the CPU seconds."""
     began = time.process_time()
-    (group,) = split(*map(pd.DataFrame, simulate(grid(), player(name, run), run, choices_only=True)))
+    (group,) = split(*map(pd.DataFrame, simulate(grid(), player(name, run), run, count_tokens=False)))
     return [stopping_verdict(group, looks) for looks in LOOKS], time.process_time() - began
 
 
