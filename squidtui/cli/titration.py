@@ -1,7 +1,7 @@
 """What `titrate` and `measure` print."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import asdict
 from shlex import quote
 
@@ -22,6 +22,7 @@ from squidtui.studies.titration.analysis import Titration
 from squidtui.studies.titration.forecast import forecast_titration
 from squidtui.studies.titration.run import check_stored, sample_of
 from squidtui_db.accounts import Account
+from squidtui_db.backends import is_absent
 from squidtui_db.store import Store
 from squidtui_engine.text import plain
 
@@ -32,7 +33,9 @@ def print_forecast(grid: Grid, db: str) -> None:
     check_before_a_run(models, grid.run, db, Account(grid.name))
     for block in dry_run.design(grid, check_stored(grid, db), text_width()):
         click.echo(block)
-    print_costs([forecast_titration(grid, spec) for spec in grid.models], grid.run.max_cost_usd)
+    with nullcontext() if is_absent(db) else Store.open(db) as store:
+        forecasts = [forecast_titration(grid, spec, models.get(spec.title), store) for spec in grid.models]
+    print_costs(forecasts, grid.run.max_cost_usd)
     for missing in filter(None, (model.missing_key for model in models.values())):
         click.echo(f"Before the real run: {missing}")
 

@@ -154,7 +154,10 @@ def test_the_cap_stops_it_and_a_higher_one_goes_on(lab, provider):
     capped = command(provider, "--price", 1, 1, "--param", "max_tokens=50", "--max-cost-usd")
     assert "--max-cost-usd 0.03" in lab.run(*capped, 0.03, status=1).stderr
     assert provider.paid * 520e-6 <= 0.03
+    left = lambda: re.search(r"direct/m +(\d+) ", lab.run(*capped, 1, "--dry-run").stdout)[1]  # noqa: E731
+    assert int(left()) == 600 - provider.paid
     assert answers(lab, *capped, 1)["direct/m"]["verdict"] == "more"
+    assert left() == "0"
 
 
 def test_the_dry_run_shows_the_frozen_study_and_its_cost(lab, provider):

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from squidtui.cli.model_options import in_terms_of_options, model_options
 from squidtui.cli.options import db_option, estimates_option, experiment_option, release_option, text_width
 
 if TYPE_CHECKING:
@@ -17,14 +18,7 @@ if TYPE_CHECKING:
 )
 @click.option("--participant", metavar="ID", help="Code a 10% sample yourself, blind, on a screen.")
 @click.option("--model", metavar="NAME", help="Have this model code every turn. The next options are for it.")
-@click.option("--label", metavar="NAME", help="What its codes are stored under. The name by default.")
-@click.option("--api-base", metavar="URL", help="Its server, such as http://127.0.0.1:8000/v1.")
-@click.option("--api-key-env", metavar="VARIABLE", help="The variable that holds its key.")
-@click.option("--param", metavar="KEY=VALUE", multiple=True, help="Such as temperature=0. Repeat for more.")
-@click.option("--constrained", is_flag=True, help="Ask for JSON that fits a schema, for a small model.")
-@click.option("--price", metavar="IN OUT", type=float, nargs=2, help="US dollars for a million tokens.")
-@click.option("--max-cost-usd", metavar="USD", type=float, help="A cap on all that this coder ever spends.")
-@click.option("--concurrency", metavar="N", type=int, help="The most calls in flight: 32 by default.")
+@model_options("all that this coder ever spends")
 @click.option("--dry-run", is_flag=True, help="Show the calls, tokens and cost that are left. Call nothing.")
 @release_option
 @experiment_option
@@ -131,7 +125,7 @@ def _conclude(outcome: "CodingOutcome") -> None:
         print_troubles(model, "turns")
         print_money(outcome.run)
     if model.stopped:
-        reason = model.stopped.replace("max_cost_usd = ", "--max-cost-usd ")
+        reason = in_terms_of_options(model.stopped)
         raise UnfinishedError(
             f"It stopped: {reason}.\nEvery reply is stored. Run the command again to go on."
         )

@@ -77,7 +77,7 @@ def _plan_columns(grid: Grid, sample: Sample) -> dict[str, Any]:
 def stopped_groups(store: Store, grid: Grid, model: str, sample: Sample) -> dict[tuple[str, str], int]:
     """Give the last seed of each task and difficulty that a look under this grid's plan has stopped."""
     history = plans.plans_of(store, grid.name, model)
-    if not history or history[-1].hash != plan_hash(_plan_columns(grid, sample)) or not look_seeds(history):
+    if not history or history[-1].hash != plan_hash(_plan_columns(grid, sample)) or sample_changed(history):
         return {}
     looks = plans.looks_under(store, history[-1])
     return {(look.task, look.difficulty): look.last_seed for look in looks if look.stopped}

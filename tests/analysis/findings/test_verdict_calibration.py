@@ -1,6 +1,7 @@
 """A few runs of benchmarks/verdict.py. They catch a gross error, and the benchmark gives the rates."""
 
 from benchmarks.verdict import QUIRKY, RATIONAL, grid, one_run, player
+from squidtui.grid.schema import Game
 from squidtui.runner.simulate import simulate
 
 
@@ -16,5 +17,6 @@ def test_a_rational_player_shows_no_effect():
 
 def test_leaving_out_the_probes_changes_no_choice():
     small = grid().model_copy(update={"repetitions": 2})
-    full, bare = (simulate(small, player(QUIRKY, 0), choices_only=only)[1] for only in (False, True))
+    full = simulate(small.model_copy(update={"game": Game(edition=2)}), player(QUIRKY, 0))[1]
+    bare = simulate(small, player(QUIRKY, 0), count_tokens=False)[1]
     assert [turn["action"] for turn in full] == [turn["action"] for turn in bare]
