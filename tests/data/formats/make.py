@@ -88,6 +88,11 @@ def fill(lab, provider):
     base = direct(provider, label="base", endpoint="completions")
     run("batch", "own", base, repetitions=1, game={"turns": 2, "schedule": "logistic"}, **keys)
     run("titrate", "shift", {"name": "sim/threshold"}, repetitions=1, game={})
+    lab.run("measure", "--model", "sim/threshold", "--param", "shift=0.1")
+    first, capped = len(provider.requests), direct(provider, price=PRICE, params={"max_tokens": 100})
+    provider.behave = lambda seen: Fail(504) if seen.number == first else steady_player(seen)
+    run("batch", "capped", capped, repetitions=1, run={"max_cost_usd": 1})
+    lab.run("batch", "capped.toml", "--release-held")
     provider.behave = odd_player
     keys = {"factors": {"start_score": list(ODD_DECISIONS)}, "run": {"stop_unreadable": False}}
     run("batch", "odd", model, repetitions=1, **keys)
