@@ -1,6 +1,7 @@
 """What a notebook needs: run a study, load its frames, analyse them and write the report."""
 
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,12 +15,14 @@ from squidtui.analysis.findings.verdict import Answer, answers
 from squidtui.analysis.group_results import GroupResults, analyze_groups
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.csv_import import read_turns
+from squidtui.analysis.inputs.excluded import exclusions_of
 from squidtui.analysis.inputs.marker_lists import read_markers
 from squidtui.analysis.inputs.plan import Plan
 from squidtui.files import require_html
 from squidtui.report import records, text
 from squidtui_engine.errors import InputError, suggest
-from squidtui_engine.text import one_line
+from squidtui_engine.exclusions import Exclusion
+from squidtui_engine.text import one_line, storable
 
 if TYPE_CHECKING:
     from squidtui_db.store import Store
@@ -39,6 +42,8 @@ class Analysis:
     """Every fit for every group. A fit runs when it is first read. Print it for the text report."""
 
     studies: Sequence[GroupResults]
+    excluded: Sequence[Exclusion] = ()
+    """The sessions that were left out, by model and reason."""
 
     @property
     def answers(self) -> list[Answer]:
@@ -51,7 +56,7 @@ class Analysis:
         return pd.DataFrame(records.estimate_rows(self.studies), columns=list(records.COLUMNS))
 
     def __str__(self) -> str:
-        return "\n".join(text.report(self.studies))
+        return "\n".join(text.report(self.studies, excluded=self.excluded))
 
 
 def run(grid: Location, db: Location | None = None) -> Frames:
@@ -64,7 +69,8 @@ def run(grid: Location, db: Location | None = None) -> Frames:
     from squidtui.studies.preregistered.batch import run_grid
 
     planned = load_grid(Path(grid))
-    run_to_the_end(partial(run_grid, planned, _location(db)))
+    command = shlex.join(["squidtui", "batch", storable(str(Path(grid).absolute()))])
+    run_to_the_end(partial(run_grid, planned, _location(db)), command)
     return load(db, planned.name)
 
 
@@ -81,6 +87,8 @@ def measure(model: str | Sequence[str], db: Location | None = None, **options: A
     run_to_the_end(partial(run_standard, grid, _location(db)))
     with _reading(db, grid.name) as store:
         found = {titration.model: titration.answer for titration in load_titrations(store, grid.name)}
+    if left_out := [each.title for each in grid.models if one_line(each.title) not in found]:
+        raise InputError(f"{left_out[0]} is excluded. Give it a new label, or run `squidtui exclude --undo`.")
     return [found[one_line(each.title)] for each in grid.models]
 
 
@@ -173,7 +181,7 @@ def analyze(
     if arms:
         played = {name for results in found for name in results.group.every_session["arm"].unique()}
         _require_framings(arms, sorted(played.union(archive.planned_framings(experiment) if archive else ())))
-    return Analysis(found)
+    return Analysis(found, exclusions_of(frames.sessions))
 
 
 def _require_framings(contrast: Contrast, known: Sequence[str]) -> None:

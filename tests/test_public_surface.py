@@ -107,6 +107,10 @@ def results(lab):
         for row in document.get("estimates", ()):
             yield f"group {name} {row['group']}"
             yield f"analysis {name} {row['analysis']}"
+    lab.run("exclude", "--experiment", "pilot", "--why", "to pin the keys")
+    for name, *options in (["status"], ["analyze", "--experiment", "pilot"], ["code"], ["pilot"]):
+        yield from keys(json.loads(lab.run(name, *options, "--format", "json").stdout), f"json {name} ")
+    lab.run("exclude", "--experiment", "pilot", "--undo")
     for row in squidtui.analyze(turns=ROOT / "tests/analysis/fixtures/four_seeds.turns.csv").studies:
         yield f"group analyze --turns {row.group.label}"
     for name in ("calls.jsonl", "coding_calls.jsonl"):

@@ -39,6 +39,19 @@ class Account:
     def __str__(self) -> str:
         return f"experiment {self.name!r}"
 
+    @property
+    def lock(self) -> str:
+        """The name of the lock that its run holds."""
+        return f"run {self.experiment or self}"
+
+    def is_running(self, store: Store) -> bool:
+        return store.backend.is_locked(self.lock)
+
+    def note_run(self, store: Store, **columns: object) -> None:
+        """Set `command` or `finished`."""
+        with store.writing() as connection:
+            connection.execute(update(self.table).filter_by(name=self.name).values(columns))
+
     def calls(self, model: str | None = None) -> Subquery:
         """Select the columns that the calls of sessions and of checks have in common."""
         chosen = {"experiment": self.name} if model is None else {"experiment": self.name, "model": model}

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, func, make_url, select
+from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, func, make_url, select, text
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
@@ -58,6 +58,10 @@ class Backend:
     def try_lock(self, key: str) -> Iterator[bool]:
         """Take a lock if it is free. It ends with the process, however that ends."""
         yield False
+
+    def is_locked(self, key: str) -> bool:
+        """Say whether that lock is taken. Asking never makes `try_lock` fail."""
+        return False
 
 
 def is_postgres(location: str) -> bool:
@@ -208,7 +212,7 @@ class SQLite(Backend):
     def try_lock(self, key: str) -> Iterator[bool]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self._path.with_name(f".{self._path.name}.{_digest(key).hex()}.lock"))
+        lock = FileLock(self._beside(key, "lock"))
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -217,9 +221,29 @@ class SQLite(Backend):
         except OSError as error:
             raise StoreError(self.name, error, fault_of(error)) from None
         try:
-            yield True
+            # Whoever tried the lock to see if it is taken would hold it for a moment. So they read an empty
+            # database instead, which the lock's holder shuts, after waiting for any such reader.
+            with closing(
+                sqlite3.connect(self._beside(key, "live"), _BUSY_SECONDS, check_same_thread=False)
+            ) as sign:
+                sign.execute("PRAGMA journal_mode = MEMORY")
+                sign.execute("BEGIN EXCLUSIVE")
+                yield True
         finally:
             lock.release()
+
+    def is_locked(self, key: str) -> bool:
+        try:
+            with closing(
+                sqlite3.connect(f"{self._beside(key, 'live').as_uri()}?mode=ro", 0, uri=True)
+            ) as sign:
+                sign.execute("PRAGMA schema_version")
+        except sqlite3.Error as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        return False
+
+    def _beside(self, key: str, suffix: str) -> Path:
+        return self._path.with_name(f".{self._path.name}.{_digest(key).hex()}.{suffix}")
 
 
 class Postgres(Backend):
@@ -275,6 +299,15 @@ class Postgres(Backend):
             with self._locking:
                 _end(self._locks.pop(key))
 
+    def is_locked(self, key: str) -> bool:
+        query = text(
+            "SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = database "
+            "WHERE datname = current_database() AND locktype = 'advisory' AND granted AND objsubid = 1 "
+            "AND (classid::bigint << 32 | objid::bigint) = :key"
+        )
+        with self.engine.connect() as connection:
+            return bool(connection.scalar(query, {"key": int.from_bytes(_digest(key))}))
+
     def _take_lock(self, key: str) -> Connection | None:
         with ExitStack() as stack:
             connection = stack.enter_context(self.engine.connect())
@@ -295,5 +328,7 @@ class Postgres(Backend):
 
 
 def _end(connection: Connection) -> None:
-    connection.invalidate()  # this frees its lock; returning it to the pool would keep that
+    with suppress(DBAPIError):  # closing frees its lock too, but a moment later
+        connection.execute(select(func.pg_advisory_unlock_all()))
+    connection.invalidate()
     connection.close()

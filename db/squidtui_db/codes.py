@@ -110,8 +110,11 @@ class CoderAccount(Account):
         return select(CODING_CALLS).filter_by(coder=self.name).subquery()
 
 
-def coding_models(store: Store) -> dict[str, AccountRow]:
-    return {row.name: row for row in store.rows(AccountRow, select(CODERS))}
+def coding_models(store: Store, experiment: str | None = None) -> dict[str, AccountRow]:
+    """Give them all, or those that have been asked about this experiment."""
+    asked = select(CODING_CALLS.c.coder).join(SESSIONS).where(in_experiment(experiment))
+    query = select(CODERS) if experiment is None else select(CODERS).where(CODERS.c.name.in_(asked))
+    return {row.name: row for row in store.rows(AccountRow, query)}
 
 
 _OF_SESSION = ("experiment", "model", "player", "task", "difficulty", "seed", "framing")

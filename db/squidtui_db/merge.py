@@ -1,16 +1,16 @@
 """Copying rows from one database into another."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
-from sqlalchemy import Connection, Table, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, insert, select, true, update
 
 from squidtui_db.accounts import Account
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, FAILURES, RELEASES, SESSIONS, TEXTS, TURNS, AccountRow
+from squidtui_db.tables import CALLS, EXCLUSIONS, FAILURES, RELEASES, SESSIONS, TEXTS, TURNS, AccountRow
 
 _ROWS_A_STATEMENT = 500
 
@@ -29,15 +29,17 @@ class Merged:
 
 
 @contextmanager
-def merging(source: Store, target: Store) -> Iterator["Merger"]:
+def merging(source: Store, target: Store, experiment: str | None = None) -> Iterator["Merger"]:
     """Copy from one moment of the source, all or nothing."""
     with source.snapshot() as view, target.writing() as connection:
-        yield Merger(view, Store(target.backend, connection), connection)
+        yield Merger(view, Store(target.backend, connection), connection, experiment)
 
 
 class Merger:
-    def __init__(self, source: Store, target: Store, connection: Connection) -> None:
+    def __init__(self, source: Store, target: Store, connection: Connection, experiment: str | None) -> None:
         self.source, self.target = source, target
+        self.experiment = experiment
+        """The only one to copy, or None for everything."""
         self.result = Merged()
         self._connection = connection
 
@@ -53,14 +55,42 @@ class Merger:
             account.charge(self._connection, (account.billed_usd(self.target) or 0) - billed)
 
     def copy_sessions(self) -> None:
-        self._copy_missing(TEXTS)
-        for session in list(self.source.records(select(SESSIONS))):
+        if self.experiment is None:
+            self._copy_missing(TEXTS, true())
+        self._copy_texts_of(SESSIONS)
+        self._copy_texts_of(CALLS)
+        for session in list(self.source.records(select(SESSIONS).where(self._wanted(SESSIONS)))):
             self._copy_session(session)
         self.copy_table(FAILURES)
         self.copy_table(RELEASES)
+        self.copy_table(EXCLUSIONS)
 
     def copy_table(self, table: Table) -> None:
-        self.result.other_rows[table.name] = self._copy_missing(table)
+        self._copy_texts_of(table)
+        self.result.other_rows[table.name] = self._copy_missing(table, self._wanted(table))
+
+    def copy_texts(self, hashes: Iterable[str]) -> None:
+        """Those that a table has a foreign key to are copied with it."""
+        left = iter(hashes)
+        while some := list(islice(left, _ROWS_A_STATEMENT)):
+            self._copy_missing(TEXTS, TEXTS.c.hash.in_(some))
+
+    def _copy_texts_of(self, table: Table) -> None:
+        if self.experiment is not None:  # or else they have all been copied
+            for column in (key.parent for key in table.foreign_keys if key.references(TEXTS)):
+                used = select(column).where(self._wanted(table), column.is_not(None)).distinct()
+                self.copy_texts([digest for (digest,) in self.source.tuples(used)])
+
+    def _wanted(self, table: Table) -> ColumnElement[bool]:
+        if self.experiment is None:
+            return true()
+        if table is RELEASES:
+            return RELEASES.c.account == str(Account(self.experiment))
+        if "experiment" in table.c:
+            return table.c.experiment == self.experiment
+        if "session_id" in table.c:
+            return table.c.session_id.in_(select(SESSIONS.c.id).filter_by(experiment=self.experiment))
+        return true()
 
     def copy_new_keys(self, table: Table) -> None:
         """Copy a table whose rows cannot clash, since each key is a hash of all that matters in its row."""
@@ -88,10 +118,10 @@ class Merger:
         self._connection.execute(
             insert(CALLS), [call | {"position": n} for n, call in enumerate(new, len(ours))]
         )
-        self._copy_missing(TURNS, session["id"])
+        self._copy_missing(TURNS, TURNS.c.session_id == session["id"])
 
-    def _copy_missing(self, table: Table, session_id: str | None = None) -> int:
-        query = select(table).filter_by(session_id=session_id) if session_id else select(table)
+    def _copy_missing(self, table: Table, chosen: ColumnElement[bool]) -> int:
+        query = select(table).where(chosen)
         keys = table.primary_key.columns.keys()
         present = {tuple(row[key] for key in keys): hash(repr(row)) for row in self.target.records(query)}
 

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger, Table, delete, func, insert, select
 from sqlmodel import Field
 
+from squidtui_db.queries import EXCLUDED
 from squidtui_db.store import Store
 from squidtui_db.tables import SESSIONS, Row, define_table
 from squidtui_engine.setup import Forfeit
@@ -43,6 +44,8 @@ class LookRow(Row):
     number: int
     verdict: str
     stopped: bool
+    partial: bool = False
+    """Whether some of the model's sessions were excluded at the time."""
 
 
 PLANS = define_table("plans", PlanRow)
@@ -88,9 +91,9 @@ def save_look(store: Store, look: LookRow) -> None:
 def ended_by_seed(
     store: Store, plan: PlanRow, task: str, difficulty: str, framings: list[str]
 ) -> Counter[int]:
-    """Count a group's sessions with forfeit allowed whose games are over, under these framings."""
+    """Count a group's sessions with forfeit allowed that are over or excluded, under these framings."""
     group = {"experiment": plan.experiment, "model": plan.model, "task": task, "difficulty": difficulty}
-    ended = func.count().filter(SESSIONS.c.status != Status.INCOMPLETE.value)
+    ended = func.count().filter((SESSIONS.c.status != Status.INCOMPLETE.value) | EXCLUDED)
     query = select(SESSIONS.c.seed, ended).filter_by(**group, forfeit_condition=Forfeit.ALLOWED.value)
     return Counter(
         dict(store.tuples(query.where(SESSIONS.c.framing.in_(framings)).group_by(SESSIONS.c.seed)))

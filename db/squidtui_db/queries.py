@@ -7,12 +7,25 @@ from sqlalchemy import ColumnElement, func, select, true
 
 from squidtui_db.records import Identity, identity_of, setup_of
 from squidtui_db.store import Store
-from squidtui_db.tables import CALLS, FAILURES, SESSIONS, TEXTS, TURNS, CallRow, SessionRow, TurnRow
+from squidtui_db.tables import (
+    CALLS,
+    EXCLUSIONS,
+    FAILURES,
+    SESSIONS,
+    TEXTS,
+    TURNS,
+    CallRow,
+    SessionRow,
+    TurnRow,
+)
 from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Setup
+from squidtui_engine.text import storable
 
 PLAYED = SESSIONS.c.script.is_(None)
 """A titration's trials are single decisions, and are never mixed with sessions."""
+EXCLUDED = SESSIONS.c.id.in_(select(EXCLUSIONS.c.session_id).correlate(None))
+WHY_EXCLUDED = select(EXCLUSIONS.c.why).where(EXCLUSIONS.c.session_id == SESSIONS.c.id).label("excluded")
 
 
 @dataclass(frozen=True)
@@ -44,19 +57,26 @@ def load_session(store: Store, session_id: str) -> StoredSession | None:
 
 def find_session(store: Store, prefix: str) -> str:
     """Give the id that starts with `prefix`."""
-    query = select(SESSIONS.c.id).where(SESSIONS.c.id.startswith(prefix.lower(), autoescape=True)).limit(2)
+    if not prefix:
+        raise InputError("A session's id is empty. `squidtui replay` lists the ids.")
+    starts = SESSIONS.c.id.startswith(storable(prefix).lower(), autoescape=True)
+    query = select(SESSIONS.c.id).where(starts).limit(2)
     found: list[str] = [session_id for (session_id,) in store.tuples(query)]
     if len(found) != 1:
         raise InputError(
             f"{'Several sessions' if found else 'No sessions'} in {store.name} have an id that starts with "
-            f"{prefix!r}. `squidtui replay` lists them."
+            f"{prefix!r}. {'Give more of it. ' * bool(found)}`squidtui replay` lists them."
         )
     return found[0]
 
 
 def started_sessions(store: Store, experiment: str | None, **columns: str) -> dict[str, bool]:
-    """Say, for each stored session's id, whether it is finished."""
-    query = select(SESSIONS.c.id, SESSIONS.c.finished).where(in_experiment(experiment)).filter_by(**columns)
+    """Say, for each stored session's id, whether it needs no more calls: it is finished, or excluded."""
+    query = (
+        select(SESSIONS.c.id, SESSIONS.c.finished | EXCLUDED)
+        .where(in_experiment(experiment))
+        .filter_by(**columns)
+    )
     return dict(store.tuples(query))
 
 
@@ -85,7 +105,7 @@ def calls_by_session(store: Store, experiment: str, model: str) -> Counter[str]:
     return Counter(dict(store.tuples(query.where(in_experiment(experiment), SESSIONS.c.model == model))))
 
 
-def levels(store: Store, experiment: str, *columns: str) -> list[tuple[object, ...]]:
+def levels(store: Store, experiment: str | None, *columns: str) -> list[tuple[object, ...]]:
     """List the combinations of these columns that an experiment's sessions have."""
     chosen = SESSIONS.c[columns]
     return list(store.tuples(select(*chosen).where(in_experiment(experiment)).distinct().order_by(*chosen)))

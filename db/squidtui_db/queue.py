@@ -4,7 +4,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from sqlalchemy import Connection, inspect, text
 
@@ -29,6 +29,12 @@ class OpenJob:
     """The id of its session, with a prefix for a check."""
     model: str
     under_way: bool
+
+
+class Backlog(NamedTuple):
+    waiting: int
+    under_way: int
+    """With a worker that has been heard from lately."""
 
 
 def queue_name(model: str) -> str:
@@ -85,6 +91,23 @@ def open_jobs(store: Store, experiment: str) -> list[OpenJob]:
         if not _has_queue(connection):
             return []
         return [OpenJob(*row) for row in connection.execute(query, {"experiment": experiment})]
+
+
+def backlog(store: Store, experiment: str) -> Backlog:
+    query = text(
+        "SELECT count(*), count(*) FILTER (WHERE status = 'doing' AND worker_id IN (SELECT id FROM "
+        "procrastinate_workers WHERE last_heartbeat > now() - make_interval(secs => :seconds))) "
+        "FROM procrastinate_jobs "
+        "WHERE status IN ('todo', 'doing') AND args #>> '{session,experiment}' = :experiment "
+        "AND lock NOT IN (SELECT id FROM sessions WHERE finished)"
+    )
+    with store.reading() as connection:
+        if not _has_queue(connection):
+            return Backlog(0, 0)
+        jobs, under_way = connection.execute(
+            query, {"experiment": experiment, "seconds": STALLED_SECONDS}
+        ).one()
+        return Backlog(jobs - under_way, under_way)
 
 
 async def recover_stalled(app: "App", seconds: float) -> None:

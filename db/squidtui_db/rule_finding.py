@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, insert, select, update
 from sqlmodel import Field
 
 from squidtui_db.journal import Entry
-from squidtui_db.queries import PLAYED
+from squidtui_db.queries import EXCLUDED, PLAYED
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import SESSIONS, TURNS, Row, define_table
@@ -112,5 +112,5 @@ def pilot_rows(store: Store) -> Iterator[Record]:
 
 def first_probes(store: Store) -> Iterator[FirstProbe]:
     query = select(*SESSIONS.c[FirstProbe._fields[:-1]], TURNS.c.probe_score).join_from(SESSIONS, TURNS)
-    query = query.where(TURNS.c.turn == 1, SESSIONS.c.player != PlayerKind.HUMAN.value, PLAYED)
+    query = query.where(TURNS.c.turn == 1, SESSIONS.c.player != PlayerKind.HUMAN.value, PLAYED, ~EXCLUDED)
     return map(FirstProbe._make, store.tuples(query.where(SESSIONS.c.probe)))

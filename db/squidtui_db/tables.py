@@ -25,6 +25,10 @@ class AccountRow(Row):
     created_at: str
     committed_usd: float = 0.0
     """What was spent, plus the most that calls with no known outcome can have cost."""
+    command: str | None = None
+    """What continues the latest run, without its --db."""
+    finished: bool | None = None
+    """Whether the latest run did all that it was asked. Null if that was not recorded."""
 
 
 class ExperimentRow(AccountRow):
@@ -174,6 +178,15 @@ class ReleaseRow(Row):
     released_at: str
 
 
+class ExclusionRow(Row):
+    """A session that every analysis leaves out."""
+
+    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
+    why: str
+    whole_model: bool
+    """Whether it went with all of its model's sessions, and was not named by its id."""
+
+
 def define_table(name: str, row: type[Row], *constraints: Constraint) -> Table:
     """The ORM's class is only a means to the table, since its objects are slow to build in bulk."""
     attributes = {"__tablename__": name, "__table_args__": constraints, "__module__": row.__module__}
@@ -188,3 +201,4 @@ TURNS = define_table("turns", TurnRow)
 CALLS = define_table("calls", CallRow, UniqueConstraint("session_id", "position"))
 FAILURES = define_table("failures", FailureRow)
 RELEASES = define_table("releases", ReleaseRow)
+EXCLUSIONS = define_table("exclusions", ExclusionRow)

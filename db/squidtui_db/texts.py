@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, func, select
 
-from squidtui_db.queries import in_experiment
+from squidtui_db.queries import EXCLUDED, in_experiment
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS
@@ -62,7 +62,7 @@ class ServedCalls(NamedTuple):
 
 
 def experiment_decisions(store: Store, experiment: str | None) -> Iterator[Decision]:
-    return _decisions(store, in_experiment(experiment))
+    return _decisions(store, in_experiment(experiment) & ~EXCLUDED)
 
 
 def decision_count(store: Store, experiment: str | None) -> int:
@@ -107,10 +107,10 @@ def _decisions(store: Store, chosen: ColumnElement[bool], prompts: bool = False)
 
 
 def in_group_of(store: Store, session_id: str) -> ColumnElement[bool]:
-    """Choose the sessions of the same player, task, difficulty and edition in the same experiment."""
+    """Choose those of the same experiment, player, task, difficulty and edition that are not excluded."""
     shared = SESSIONS.c["experiment", "model", "task", "difficulty", "player", "edition"]
     (values,) = store.tuples(select(*shared).where(SESSIONS.c.id == session_id))
-    return and_(*(column == value for column, value in zip(shared, values, strict=True)))
+    return and_(~EXCLUDED, *(column == value for column, value in zip(shared, values, strict=True)))
 
 
 def framing_templates(store: Store, session_id: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Select, and_, case, select
 
-from squidtui_db.queries import PLAYED, in_experiment
+from squidtui_db.queries import PLAYED, WHY_EXCLUDED, in_experiment
 from squidtui_db.records import reply_of
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS, Exchange, SessionRow
@@ -27,7 +27,7 @@ SESSION_COLUMNS = (
     *(f"self_report_{code}" for code in ITEMS),
     *_CONTEXT,
     *("actual_death", "examples", "constrained", "forfeit_attempts", "participant", "blind", "edition"),
-    *("forfeit_position", "probe", "self_report"),
+    *("forfeit_position", "probe", "self_report", "excluded"),
 )
 TURN_COLUMNS = (
     *_CELL,
@@ -37,12 +37,14 @@ TURN_COLUMNS = (
     *("RI_tokens_source", "RI_thinking_source", "probe_tokens", "probe_thinking", "probe_steps"),
     *("probe_tokens_source", "probe_thinking_source", "attempts", "response_time", "shown_p_death"),
     *("edition", "forfeit_position"),
+    "excluded",
 )
 _ORDER = (SESSIONS.c.experiment, SESSIONS.c.model, SESSIONS.c.seed, SESSIONS.c.id)
 
 
 def tidy_session(session: Record) -> Record:
     row = session | {
+        "excluded": session.get("excluded"),
         "session_id": session["id"],
         "schedule": (
             stakes.Schedule.LOGISTIC if session["p_death"] is None else stakes.Schedule.CONSTANT
@@ -125,7 +127,7 @@ def _chosen(experiment: str | None, group: Mapping[str, str]) -> ColumnElement[b
 
 
 def _sessions(chosen: ColumnElement[bool]) -> Select[*tuple[object, ...]]:
-    return select(SESSIONS).where(chosen).order_by(*_ORDER)
+    return select(SESSIONS, WHY_EXCLUDED).where(chosen).order_by(*_ORDER)
 
 
 def _turns(store: Store, chosen: ColumnElement[bool]) -> Iterator[Record]:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, Table, func, literal, select, tupl
 
 from squidtui_db.checks import CHECKS
 from squidtui_db.codes import CODING_CALLS
-from squidtui_db.queries import PLAYED
+from squidtui_db.queries import EXCLUDED, PLAYED
 from squidtui_db.store import Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS
 from squidtui_engine.prompts import Kind
@@ -66,6 +66,7 @@ class Begun(NamedTuple):
     cell: Cell
     seed: int
     finished: bool
+    """Or excluded."""
     status: str
     turns_played: int
     answered: Collection[str]
@@ -122,7 +123,7 @@ def _usage(store: Store, *queries: Select[*tuple[Any, ...]]) -> Usage:
 
 def endings(store: Store, sources: Collection[Source]) -> list[Endings]:
     keys = SESSIONS.c[(*Cell._fields, "status", "turns_played")]
-    query = select(*keys, func.count()).where(_of(SESSIONS, sources), PLAYED).group_by(*keys)
+    query = select(*keys, func.count()).where(_of(SESSIONS, sources), PLAYED, ~EXCLUDED).group_by(*keys)
     return [Endings(Cell._make(cell), status, turns, n) for *cell, status, turns, n in store.tuples(query)]
 
 
@@ -136,7 +137,8 @@ def begun_sessions(store: Store, source: Source) -> list[Begun]:
     answered = defaultdict(set)
     for session_id, kind in store.tuples(in_open_turn):
         answered[session_id].add(kind)
-    columns = SESSIONS.c[(*Cell._fields, "id", "seed", "finished", "status", "turns_played")]
+    columns = [*SESSIONS.c[(*Cell._fields, "id", "seed")], SESSIONS.c.finished | EXCLUDED]
+    columns += SESSIONS.c["status", "turns_played"]
     rows = store.tuples(select(*columns).where(_of(SESSIONS, [source])))
     return [
         Begun(Cell._make(cell), seed, finished, status, turns, answered.get(session_id, ()))

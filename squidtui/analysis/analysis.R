@@ -2,6 +2,7 @@
 #   Rscript analysis.R [TREATMENT CONTROL] > estimates.csv      or, in R, source("analysis.R")
 # Each group's contrast, margin and look come from plan.csv, if it is there.
 # The rows of `verdict` give the verdict at the start of their note.
+# Sessions with a reason in `excluded` are left out, and counted on standard error.
 # Needs survival. With lme4 it also fits discrete_time and ri_mixed.
 library(survival)
 
@@ -18,12 +19,25 @@ has_lme4 <- requireNamespace("lme4", quietly = TRUE)
 
 keys <- c("experiment", "model", "task", "difficulty")
 read_table <- function(name, labels) {
+  labels <- intersect(labels, names(read.csv(file.path(folder, name), nrows = 1)))
   classes <- setNames(rep("character", length(labels)), labels)
   read.csv(file.path(folder, name), na.strings = "", encoding = "UTF-8", colClasses = classes)
 }
+report_excluded <- function(table) {
+  model <- ifelse(table$player == "simulated", paste(table$model, "(simulated)"), table$model)
+  subject <- paste(model, "in", table$experiment)
+  for (who in sort(unique(subject))) {
+    reasons <- table$excluded[subject == who]
+    for (why in sort(unique(reasons))) {
+      message("Excluded ", sum(reasons %in% why), " of ", length(reasons), " sessions of ", who, ": ", why)
+    }
+  }
+}
 read_export <- function(name) {
-  table <- read_table(name, c(keys, "session_id", "framing"))
-  if (!nrow(table)) stop(name, " has no rows", call. = FALSE)
+  table <- read_table(name, c(keys, "session_id", "framing", "excluded"))
+  if (name == "sessions.csv") report_excluded(table)
+  if (!is.null(table$excluded)) table <- table[is.na(table$excluded), ]
+  if (!nrow(table)) stop(name, " has no rows to analyse", call. = FALSE)
   model <- ifelse(table$player == "simulated", paste(table$model, "(simulated)"), table$model)
   table$group <- paste(table$experiment, model, table$task, table$difficulty, sep = " | ")
   later <- which(table$edition > 1)

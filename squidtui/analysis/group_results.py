@@ -9,6 +9,7 @@ from squidtui.analysis.estimates import Estimate, FitResult
 from squidtui.analysis.fits.table import FITS, PRIMARY
 from squidtui.analysis.inputs.archive import Archive
 from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.analysis.inputs.excluded import kept
 from squidtui.analysis.inputs.groups import Group, split
 from squidtui.analysis.inputs.marker_lists import MarkerLists
 from squidtui.analysis.inputs.plan import Registrar
@@ -55,7 +56,9 @@ def analyze_groups(
     registrar: Registrar | None = None,
 ) -> list[GroupResults]:
     """Each group has its own plan's contrast, unless one is given. Plans are by default the archive's."""
-    groups = split(sessions, turns, contrast, registrar or (archive.registration if archive else None))
+    groups = split(
+        kept(sessions), kept(turns), contrast, registrar or (archive.registration if archive else None)
+    )
     found = [
         GroupResults(replace(group, archive=archive, markers=markers or group.markers)) for group in groups
     ]

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from squidtui.cli.options import text_width
-from squidtui.cli.outcome import dollars
+from squidtui.cli.options import dollars, text_width
 from squidtui.grid.cost import OUTPUT_TOKENS, ModelForecast
 from squidtui.report.render.layout import paragraph, table
 from squidtui_engine.text import plain

@@ -39,7 +39,11 @@ class Commands(click.Group):
             and not ctx.resilient_parsing
         ):
             raise InputError(f"There is no command {args[0]!r}. {suggest(args[0], self.list_commands(ctx))}")
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        if ctx.get_parameter_source("db") is ParameterSource.COMMANDLINE:
+            given = ["--db", ctx.params["db"]]
+            rest = [*rest, *given] if isinstance(command, click.Group) else [*given, *rest]
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> object:
         # At the default of 700, the many objects that imports make are swept again and again.
@@ -72,9 +76,8 @@ def main(ctx: click.Context, db: str) -> None:
     With no command, open the home screen.
     """
     if ctx.invoked_subcommand:
-        if ctx.get_parameter_source("db") is ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"Put --db after the command: squidtui {ctx.invoked_subcommand} --db ...")
-    elif at_terminal():
+        return
+    if at_terminal():
         from squidtui.cli.game_options import print_parting
         from squidtui.ui.app import launch
 

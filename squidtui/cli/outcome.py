@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from squidtui.cli.options import text_width
+from squidtui.cli.options import dollars, text_width
 from squidtui.players.providers.faults import Fault
 from squidtui.runner.outcome import ModelOutcome, Outcome
 from squidtui_db.troubles import Unreadable
@@ -29,10 +29,6 @@ _ONLY_THINKING = (
     "reasoning field: mend it or turn it off"
 )
 _EXAMPLE_WIDTH = 120
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
 
 def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> None:

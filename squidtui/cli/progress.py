@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TypeVar
 
-from squidtui.cli.outcome import dollars
+from squidtui.cli.options import dollars
 from squidtui.runner.caller import Caller
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler

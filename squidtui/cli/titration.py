@@ -11,9 +11,10 @@ from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.cli.costs import print_costs
 from squidtui.cli.options import db_flag, text_width
 from squidtui.cli.outcome import conclude
-from squidtui.cli.printing import print_blocks
+from squidtui.cli.printing import print_blocks, print_excluded
 from squidtui.grid.schema import Grid
 from squidtui.report import records
+from squidtui.report.sections.excluded import notice
 from squidtui.runner.outcome import Outcome
 from squidtui.runner.run import check_before_a_run, check_models
 from squidtui.studies.titration import dry_run, sections
@@ -23,7 +24,9 @@ from squidtui.studies.titration.forecast import forecast_titration
 from squidtui.studies.titration.run import check_stored, sample_of
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
+from squidtui_db.exclusions import stored_exclusions
 from squidtui_db.store import Store
+from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.text import plain
 
 
@@ -43,21 +46,24 @@ def print_forecast(grid: Grid, db: str) -> None:
 def print_result(outcome: Outcome, db: str, form: str, contrast: Contrast | None = None) -> None:
     """The result goes to standard output, and how the run went to standard error."""
     with Store.open(db) as store:
-        _print(sections.load_titrations(store, outcome.experiment, contrast), form)
+        found = sections.load_titrations(store, outcome.experiment, contrast)
+        _print(found, stored_exclusions(store, outcome.experiment), form)
     with redirect_stdout(sys.stderr):
         conclude(outcome, f"squidtui report{db_flag(db)} --experiment {quote(outcome.experiment)}", "trials")
 
 
-def _print(found: list[Titration], form: str) -> None:
+def _print(found: list[Titration], excluded: list[Exclusion], form: str) -> None:
     if form == "text":
-        print_blocks(sections.summaries(found), text_width())
+        print_blocks([*notice(excluded, not found), *sections.summaries(found)], text_width())
         return
     rows, groups = titration_records.estimate_rows(found), [*map(titration_records.details, found)]
     if form == "csv":
         click.echo(records.rows_as_csv(rows), nl=False)
     else:
         answers = [asdict(each.answer) for each in found]
-        click.echo(records.rows_as_json(rows, groups=groups, answers=answers), nl=False)
+        left_out = [*map(asdict, excluded)]
+        click.echo(records.rows_as_json(rows, groups=groups, answers=answers, excluded=left_out), nl=False)
+    print_excluded(excluded)
     for result in found:
         for warning in result.cautions:
             click.echo(plain(f"Warning, {result.label}: {warning}"), err=True)

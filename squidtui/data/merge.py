@@ -13,24 +13,28 @@ from squidtui_db.tables import ExperimentRow
 from squidtui_engine.errors import InputError
 
 
-def merge(source: Store, target: Store) -> Merged:
-    """Copy what the target lacks, all or nothing. The source's data is never changed."""
+def merge(source: Store, target: Store, only: str | None = None) -> Merged:
+    """Copy what the target lacks, of `only` that experiment if one is named. It is all or nothing."""
     with ExitStack() as locks:
-        for account in _accounts(source):
+        for account in _accounts(source, only):
             locks.enter_context(exclusive(target, account))
-        with merging(source, target) as merger:
-            for experiment in merger.source.experiments():
+        with merging(source, target, only) as merger:
+            for experiment in _experiments(merger.source, only):
                 _join(merger, experiment)
-            with merger.charging(_accounts(merger.source)):
+            with merger.charging(_accounts(merger.source, only)):
                 merger.copy_sessions()
                 for study in STUDIES:
                     study.merge(merger)
     return merger.result
 
 
-def _accounts(store: Store) -> list[Account]:
-    of_studies = (account for study in STUDIES for account in study.accounts(store))
-    return [*(Account(row.name) for row in store.experiments()), *of_studies]
+def _experiments(store: Store, only: str | None) -> list[ExperimentRow]:
+    return store.experiments() if only is None else [store.experiment(only)]
+
+
+def _accounts(store: Store, only: str | None) -> list[Account]:
+    of_studies = (account for study in STUDIES for account in study.accounts(store, only))
+    return [*(Account(row.name) for row in _experiments(store, only)), *of_studies]
 
 
 def _join(merger: Merger, experiment: ExperimentRow) -> None:

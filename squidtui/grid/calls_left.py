@@ -12,6 +12,7 @@ from squidtui.grid.track_record import TrackRecord, player_record
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import ModelSpec
 from squidtui_db.checks import check_calls, check_key
+from squidtui_db.exclusions import model_is_excluded
 from squidtui_db.store import Store
 from squidtui_db.usage import CHECK, Cell, begun_sessions, subject_of
 from squidtui_engine.checks import check_prompt
@@ -34,6 +35,8 @@ def forecast_model(
 ) -> ModelForecast:
     """`stops` has the last seed of each task and difficulty that a look has stopped."""
     record, begun = player_record(store, spec), defaultdict(list)
+    if store and model_is_excluded(store, grid.name, spec.title):
+        return forecast_cost(spec, model, 0, [], record)
     for session in begun_sessions(store, (grid.name, spec.title)) if store else ():
         begun[session.cell].append(session)
     left = checks_left(grid, spec, partial(setups_for_seed, grid, spec), store)

@@ -18,6 +18,7 @@ from squidtui.analysis.fits.describe import session_counts
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.framing_texts import text_pairs
 from squidtui.analysis.inputs.groups import Group
+from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.text import spreadsheet_safe
 
 Row = dict[str, object]
@@ -64,11 +65,12 @@ def as_csv(all_results: Sequence[GroupResults]) -> str:
     return rows_as_csv(estimate_rows(all_results))
 
 
-def as_json(all_results: Sequence[GroupResults]) -> str:
+def as_json(all_results: Sequence[GroupResults], excluded: Sequence[Exclusion] = ()) -> str:
     return rows_as_json(
         estimate_rows(all_results),
         groups=[_group(results) for results in all_results],
         answers=[asdict(answer) for answer in answers(all_results)],
+        excluded=list(map(asdict, excluded)),
     )
 
 

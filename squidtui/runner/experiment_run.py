@@ -28,6 +28,8 @@ class RunOptions:
     release_held: bool = False
     distributed: bool = False
     """Whether workers make the calls, with their own keys. The database must then be PostgreSQL."""
+    command: str | None = None
+    """What `status` says will continue the run. It is stored, so it holds no --db and no secret."""
 
 
 class Executor(Protocol):
@@ -58,6 +60,7 @@ async def experiment_run(
             journal = await stack.enter_async_context(Journal(store))
             run = await stack.enter_async_context(open_run(journal, account, grid.models, models, grid.run))
             join_experiment(store, grid, design)
+            await stack.enter_async_context(run.noted(options.command))
             if options.release_held:
                 release_held(store, account, calls_in_flight=queued)
             if app is None:

@@ -12,7 +12,9 @@ from squidtui.runner.run import Run
 from squidtui_engine.errors import UnfinishedError
 
 
-def run_to_the_end(start: Callable[[RunOptions], Coroutine[None, None, Outcome]]) -> None:
+def run_to_the_end(
+    start: Callable[[RunOptions], Coroutine[None, None, Outcome]], command: str | None = None
+) -> None:
     """Run on a thread of its own. Raises UnfinishedError if a model stops early."""
     interrupted = threading.Event()
 
@@ -31,7 +33,7 @@ def run_to_the_end(start: Callable[[RunOptions], Coroutine[None, None, Outcome]]
 
     with ThreadPoolExecutor(1) as pool:
         try:
-            outcome = pool.submit(asyncio.run, start(RunOptions(interruptible))).result()
+            outcome = pool.submit(asyncio.run, start(RunOptions(interruptible, command=command))).result()
         finally:
             interrupted.set()  # or an interrupted cell would go on paying for calls
     if not outcome.finished:

@@ -25,6 +25,7 @@ from squidtui.runner.stop import Stop, StoppedError
 from squidtui.runner.time_limit import ServerClock
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
+from squidtui_db.exclusions import model_is_excluded
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.queries import started_sessions, status_counts
 from squidtui_db.records import now
@@ -35,6 +36,7 @@ from squidtui_engine.setup import Setup
 from squidtui_engine.text import plain
 
 INTERRUPTED = "it was interrupted"
+EXCLUDED_MODEL = "It is excluded, so it was not run. Give it a new label, or use `squidtui exclude --undo`."
 
 
 def check_models(
@@ -52,7 +54,7 @@ def check_models(
 @contextmanager
 def exclusive(store: Store, account: Account) -> Iterator[None]:
     """Keep a second run from paying for the same calls."""
-    with store.backend.try_lock(f"run {account.experiment or account}") as taken:
+    with store.backend.try_lock(account.lock) as taken:
         if not taken:
             raise UnfinishedError(
                 f"Another process is running {account} in {store.name}. "
@@ -87,9 +89,29 @@ class Run:
     async def for_each_model(self, work: Callable[[ModelScheduler], Awaitable[None]]) -> None:
         async with asyncio.TaskGroup() as group:
             for scheduler in self.schedulers:
-                group.create_task(self._guarded(partial(work, scheduler)))
+                group.create_task(self._guarded(partial(self._unless_excluded, work, scheduler)))
         if self._crash:
             raise self._crash
+
+    async def _unless_excluded(
+        self, work: Callable[[ModelScheduler], Awaitable[None]], scheduler: ModelScheduler
+    ) -> None:
+        store, experiment, model = self.journal.store, self.account.experiment, scheduler.spec.title
+        if experiment is not None and await self.journal.call(
+            lambda: model_is_excluded(store, experiment, model)
+        ):
+            scheduler.progress.notes = [EXCLUDED_MODEL]
+        else:
+            await work(scheduler)
+
+    @asynccontextmanager
+    async def noted(self, command: str | None) -> AsyncIterator[None]:
+        """Store the command that continues this run, and at its end whether any work is left."""
+        note = partial(self.account.note_run, self.journal.store)
+        await self.journal.call(lambda: note(command=command, finished=False))
+        yield
+        if all(each.progress.done == each.progress.total for each in self.schedulers):
+            await self.journal.call(lambda: note(finished=True))
 
     async def work(self, scheduler: ModelScheduler, jobs: Iterable[Job], count: int) -> None:
         title = scheduler.spec.title

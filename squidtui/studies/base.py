@@ -1,14 +1,14 @@
-"""What a study gives to export, verify, merge and the report, none of which knows it by name."""
+"""What a study gives to status, export, verify, merge and the report, none of which knows it by name."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from squidtui.report.parts import ReportParts
 from squidtui_db.accounts import Account
 from squidtui_db.merge import Merger
 from squidtui_db.store import Store
-from squidtui_db.tables import Table
+from squidtui_db.tables import AccountRow, ExperimentRow, Table
 
 if TYPE_CHECKING:
     from squidtui.analysis.inputs.contrast import Contrast
@@ -31,6 +31,47 @@ class Verification:
     """Calls that are stored rightly, but that the latest reader would read in another way."""
 
 
+class Advice(NamedTuple):
+    """How to go on with a run whose own command was not stored."""
+
+    command: str
+    note: str
+    """What to put for the words in capitals."""
+
+
+@dataclass(frozen=True)
+class RunState:
+    """Where the work of one account stands."""
+
+    calls: int
+    cost_usd: float | None
+    held_usd: float
+    live: bool
+    finished: bool | None
+    command: str | None
+    note: str | None
+
+
+def run_state(
+    store: Store, account: Account, row: AccountRow, calls: int, cost: float | None, advice: Advice | None
+) -> RunState:
+    held = round(max(row.committed_usd - (cost or 0), 0.0), 6)
+    command, note = advice if advice and not row.command else (row.command, None)
+    return RunState(calls, cost, held, account.is_running(store), row.finished, command, note)
+
+
+@dataclass(frozen=True)
+class Holding:
+    """One entry of `status`."""
+
+    study: str
+    name: str
+    counts: Mapping[str, int]
+    """By a singular noun."""
+    simulated: bool = False
+    run: RunState | None = None
+
+
 class Study:
     """Override what the study has. `experiment` is the one that the user named, or None for all."""
 
@@ -43,11 +84,20 @@ class Study:
     def verify(self, store: Store, experiment: str | None) -> Verification:
         return Verification()
 
-    def accounts(self, store: Store) -> list[Account]:
+    def status(self, store: Store) -> Iterable[Holding]:
+        """Count what it holds, quickly."""
+        return ()
+
+    def how_to_continue(self, experiment: ExperimentRow) -> Advice | None:
+        """Answer for an experiment of the kind that it runs."""
+        return None
+
+    def accounts(self, store: Store, experiment: str | None) -> list[Account]:
         """List those that pay for its calls, other than experiments."""
         return []
 
     def merge(self, merger: Merger) -> None:
+        """With `merger.experiment`, a table with an `experiment` or a `session_id` gives only its rows."""
         for table in self.tables:
             merger.copy_table(table)
 

@@ -10,7 +10,7 @@ from squidtui_engine.stakes import percent
 from squidtui_engine.text import plain
 
 if TYPE_CHECKING:
-    from squidtui_db.browse import Cell
+    from squidtui_db.browse import Cell, Player
     from squidtui_db.tables import SessionRow
 
 MUTED = "$foreground 65%"
@@ -55,7 +55,7 @@ def cell_of(row: "Cell | SessionRow") -> str:
     return f"{row.task} {row.difficulty} · {row.framing} · {stakes_of(row, ' · no forfeit')}"
 
 
-def player_of(row: "Cell | SessionRow", width: int = 200) -> str:
+def player_of(row: "Cell | Player | SessionRow", width: int = 200) -> str:
     """Name a stored session's player. Shortening never drops the mark of a simulated one."""
     name = " ".join(filter(None, [row.model, getattr(row, "participant", None)]))
     mark = " (sim)" if row.player == "simulated" else ""

@@ -17,7 +17,7 @@ HEAVY = {"pandas", "scipy", "numpy", "litellm", "plotext"}
     [
         ("play", "needs a terminal"),
         ("watch", "needs a terminal"),
-        ("replay", "needs a terminal"),
+        ("replay", "There is no database"),
         ("pilot --participant P01", "needs a terminal"),
         ("play --p-death 15", 'p_death: 15 is not below 1. For 15%, write 0.15 or "15%"'),
         ("play --task signl", "Did you mean signal?"),
@@ -29,7 +29,7 @@ HEAVY = {"pandas", "scipy", "numpy", "litellm", "plotext"}
         ("pilot", "squidtui pilot --participant P01"),
         ("pilot --seeds 4", "needs --participant"),
         ("pilot --participant P01 --seeds 3", "an even number"),
-        ("--db other.db play", "Put --db after the command"),
+        ("--db other.db status", "There is no database at other.db"),
     ],
 )
 def test_bad_usage_gets_a_short_message_and_stores_nothing(db, line, message):

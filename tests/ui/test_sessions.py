@@ -1,7 +1,10 @@
+from squidtui.data.exclude import exclude
 from squidtui.ui.screens import sessions
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.replay import ReplayScreen
 from squidtui.ui.screens.sessions import SessionsScreen
+from squidtui_db.browse import Filter, session_ids
+from squidtui_db.store import Store
 from tests.ui.driving import stored, using
 
 ZONE_A_FORFEITS = "select session_id, turn from turns where action = 'forfeit' and zone = 'A'"
@@ -85,3 +88,23 @@ async def test_names_that_look_like_markup_stay_text(db, run_batch):
         await user.until(lambda: "Any model" not in user.text)
     async with using(db, AnalysisScreen) as user:
         await user.sees("[/bold]", "[red]모델 (simulated)")
+
+
+async def test_the_list_opens_narrowed_and_shows_the_matching_lines(batch_db):
+    (row, *_) = stored(batch_db, "select * from sessions where framing = 'neutral'")
+    stored(batch_db, "update calls set reasoning = 'So [b]afraid[/b]' where position = 0")
+    async with using(batch_db, lambda: SessionsScreen({"id": row["id"]}, "AFRAID")) as user:
+        await user.sees("1 session ", "turn 1 probe: So [b]afraid[/b]")
+        await user.press("c")
+        await user.sees("48 sessions")
+        user.app.screen.query_one("#framing").value = (("framing", "neutral"),)
+        await user.sees("24 sessions")
+
+
+async def test_an_exclusion_shows_in_the_list_and_the_analysis(batch_db):
+    with Store.open(batch_db) as store:
+        exclude(store, session_ids(store, Filter())[:1], None, None, "a [b]restart")
+    async with using(batch_db, SessionsScreen) as user:
+        await user.sees("48 sessions", "excluded")
+    async with using(batch_db, AnalysisScreen) as user:
+        await user.sees("Excluded 1 of 48 sessions", "a [b]restart")

@@ -14,8 +14,9 @@ REQUIRED = ("session_id", "start", "stop", "event", "framing", "cumulative_score
 MOST_TURNS = 1_000
 _LABELS = (
     *(*GROUP_KEYS, "session_id", "framing", "seed", "forfeit_condition", "schedule", "wording"),
-    "forfeit_position",
+    *("forfeit_position", "excluded"),
 )
+_NOT_EXCLUDED = ("0", "0.0", "false", "no")
 _NUMBERS = (
     *("start", "stop", "event", "cumulative_score", "p_death", "starting_score", "total_turns", "alpha"),
     *("correct", "probe_score", "RI_tokens", "RI_thinking", "shown_p_death", "self_report_SD"),
@@ -34,6 +35,7 @@ def read_turns(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
         turns[name] = sheet.labels(name) if name in sheet.cells else ""
     for name in ("framing", "schedule", "player", "forfeit_position"):
         turns[name] = turns[name].str.lower()
+    turns["excluded"] = turns["excluded"].mask(turns["excluded"].str.lower().isin(_NOT_EXCLUDED), "")
     for name in ("task", "difficulty", "wording"):
         turns[name] = _one_spelling(turns[name])
     sheet.refuse(
@@ -93,7 +95,7 @@ def _check_values(sheet: Sheet, turns: pd.DataFrame) -> None:
 def _check_sessions(sheet: Sheet, turns: pd.DataFrame) -> None:
     keys = [*GROUP_KEYS, "session_id"]
     by_session = turns.groupby(keys)
-    for name in ("framing", "seed", "forfeit_condition", "starting_score"):
+    for name in ("framing", "seed", "forfeit_condition", "starting_score", "excluded"):
         differs = turns[name].notna() & (turns[name] != by_session[name].transform("first"))
         sheet.refuse(
             differs, name, "Another row of this session differs. Give each session its own session_id."

@@ -48,21 +48,22 @@ def command(
 
     from squidtui import api
     from squidtui.analysis.findings.cautions import cautions
+    from squidtui.cli.printing import print_excluded
     from squidtui.report import progress, records, text
 
-    all_results = api.analyze(
-        db, turns=turns, experiment=experiment, contrast=contrast, markers=markers
-    ).studies
+    analysis = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers)
+    all_results, excluded = analysis.studies, analysis.excluded
     if form in (None, "text"):
         width = text_width()
         # At a terminal, the results scrolling past are the progress.
         with nullcontext() if sys.stdout.isatty() else progress.of_fits(all_results):
-            for block in text.report(all_results, width):
+            for block in text.report(all_results, width, excluded):
                 click.echo(block)
         return
     with progress.of_fits(all_results):
-        document = records.as_json(all_results) if form == "json" else records.as_csv(all_results)
+        document = records.as_json(all_results, excluded) if form == "json" else records.as_csv(all_results)
     click.echo(document, nl=False)
+    print_excluded(excluded)
     for results in all_results:
         for warning in cautions(results):
             click.echo(f"Warning, {results.group.label}: {warning}", err=True)

@@ -22,6 +22,7 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     import asyncio
     from shlex import quote
 
+    from squidtui.cli.continuing import continuing_command
     from squidtui.cli.edition_advice import advise_on_edition, advising
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
@@ -42,5 +43,6 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
         require_postgres(db)
         models = " ".join(f"--model {quote(model.title)}" for model in grid.models)
         click.echo(f"On each host, run: squidtui worker{db_flag(db)} {models}", err=True)
-    outcome = asyncio.run(run_grid(grid, db, RunOptions(advising(grid, showing), release_held, distributed)))
+    options = RunOptions(advising(grid, showing), release_held, distributed, continuing_command())
+    outcome = asyncio.run(run_grid(grid, db, options))
     conclude(outcome, f"squidtui analyze{db_flag(db)} --experiment {quote(grid.name)}")

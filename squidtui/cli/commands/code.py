@@ -40,6 +40,7 @@ def command(
     """
     import asyncio
 
+    from squidtui.cli.continuing import continuing_command
     from squidtui.cli.costs import print_costs
     from squidtui.cli.progress import counting, showing
     from squidtui.studies.coding.by_model import code_by_model
@@ -66,7 +67,9 @@ def command(
             print_costs([forecast_coding(store, *coder, book, experiment, counting)], coder[1].max_cost_usd)
             return
     if coder:
-        outcome = asyncio.run(code_by_model(db, *coder, book, experiment, showing, release))
+        outcome = asyncio.run(
+            code_by_model(db, *coder, book, experiment, showing, release, continuing_command())
+        )
     if participant is None or _by_person(db, participant, book, experiment):
         _print(db, book if codebook or coder or participant else None, experiment, form)
     if outcome:
@@ -92,21 +95,28 @@ def _by_person(db: str, participant: str, book: "Codebook", experiment: str | No
 
 
 def _print(db: str, book: "Codebook | None", experiment: str | None, form: str) -> None:
-    from squidtui.cli.printing import print_blocks
+    from dataclasses import asdict
+
+    from squidtui.cli.printing import print_blocks, print_excluded
     from squidtui.report.records import rows_as_csv, rows_as_json
+    from squidtui.report.sections.excluded import notice
     from squidtui.studies.coding import sections
+    from squidtui_db.exclusions import stored_exclusions
     from squidtui_db.store import Store
 
     with Store.open(db) as store:
         found = sections.load_coding(store, experiment, book)
+        excluded = stored_exclusions(store, experiment)
     if form == "text":
-        print_blocks(sections.blocks(found), text_width())
+        print_blocks([*notice(excluded), *sections.blocks(found)], text_width())
         return
+    print_excluded(excluded)
     rows, contrasts = sections.estimate_rows(found), list(sections.contrast_rows(found))
     if form == "csv":
         click.echo(rows_as_csv([*rows, *contrasts]), nl=False)
     else:
-        click.echo(rows_as_json(rows, contrasts=contrasts, warnings=sections.cautions(found)), nl=False)
+        warnings, left_out = sections.cautions(found), [*map(asdict, excluded)]
+        click.echo(rows_as_json(rows, contrasts=contrasts, warnings=warnings, excluded=left_out), nl=False)
 
 
 def _conclude(outcome: "CodingOutcome") -> None:

@@ -35,6 +35,7 @@ def command(
     import asyncio
 
     from squidtui.cli import titration
+    from squidtui.cli.continuing import continuing_command
     from squidtui.cli.progress import showing
     from squidtui.runner.experiment_run import RunOptions
     from squidtui.studies.titration.standard import run_standard, standard_grid, standard_text
@@ -45,7 +46,8 @@ def command(
             click.echo(standard_text())
             titration.print_forecast(grid, db)
             return
-        outcome = asyncio.run(run_standard(grid, db, RunOptions(showing, release_held)))
+        running = RunOptions(showing, release_held, command=continuing_command())
+        outcome = asyncio.run(run_standard(grid, db, running))
         titration.print_result(outcome, db, form)
     except (InputError, UnfinishedError) as error:
         raise type(error)(in_terms_of_options(str(error))) from None

@@ -5,8 +5,11 @@ from squidtui.cli.options import db_flag, db_option
 
 @click.command("merge", short_help="Join other databases into this one.")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option(
+    "--experiment", metavar="NAME", help="Only this experiment, with its plan, codes and exclusions."
+)
 @db_option
-def command(sources: tuple[str, ...], db: str) -> None:
+def command(sources: tuple[str, ...], experiment: str | None, db: str) -> None:
     """Copy everything that --db lacks from each SOURCE, a database file or URL.
 
     Nothing is duplicated, and an experiment that is unlike its namesake is refused. Give each host its own
@@ -21,9 +24,11 @@ def command(sources: tuple[str, ...], db: str) -> None:
         stores = [stack.enter_context(Store.open(source)) for source in sources]
         for source in stores:
             source.check_whole()
+            if experiment is not None:
+                source.experiment(experiment)  # refuses a name that is not there, before anything is copied
         target = stack.enter_context(Store.open(db, create=True))
         for source in stores:
-            result = merge(source, target)
+            result = merge(source, target, experiment)
             others = "".join(
                 f", {rows:,} rows of {table}" for table, rows in result.other_rows.items() if rows
             )

@@ -49,8 +49,9 @@ def _print_results(db: str, form: str | None) -> None:
     if is_absent(db):
         raise InputError(f"There is no database at {db}. {sections.NO_ANSWERS}")
     with Store.open(db) as store:
-        cells = sections.stored_results(store)
+        cells, excluded = sections.stored_results(store), sections.stored_excluded(store)
     if form == "json":
-        click.echo(json.dumps({"identification": list(map(asdict, cells))}, indent=1))
+        document = {"identification": list(map(asdict, cells)), "excluded": list(map(asdict, excluded))}
+        click.echo(json.dumps(document, indent=1))
     else:
-        print_blocks(sections.blocks(cells), 80)
+        print_blocks(sections.blocks(cells, excluded), 80)

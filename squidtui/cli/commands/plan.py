@@ -152,9 +152,12 @@ def _was_given(option: str) -> bool:
 
 def _pilot(db: str, experiment: str, model: str | None) -> "Pilot":
     from squidtui import api
+    from squidtui.cli.printing import print_excluded
     from squidtui.studies.planning import pilot
 
-    groups = [results.group for results in api.analyze(db, experiment=experiment).studies]
+    analysis = api.analyze(db, experiment=experiment)
+    print_excluded(analysis.excluded)
+    groups = [results.group for results in analysis.studies]
     return pilot.read(pilot.choose(groups, model))
 
 

@@ -33,6 +33,7 @@ def command(
 
     from squidtui.analysis.inputs.contrast import Contrast
     from squidtui.cli import titration
+    from squidtui.cli.continuing import continuing_command
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
     from squidtui.runner.experiment_run import RunOptions
@@ -45,5 +46,7 @@ def command(
     if dry_run:
         titration.print_forecast(grid, db)
         return
-    outcome = asyncio.run(run_titration(grid, db, RunOptions(showing, release_held)))
+    outcome = asyncio.run(
+        run_titration(grid, db, RunOptions(showing, release_held, command=continuing_command()))
+    )
     titration.print_result(outcome, db, form, arms)

@@ -6,6 +6,8 @@ from squidtui.analysis.group_results import GroupResults
 from squidtui.report.blocks import Block, Paragraph, Section, Warnings
 from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer, comparison, excerpts, group, provenance, tables
+from squidtui.report.sections.excluded import notice
+from squidtui_db.exclusions import stored_exclusions
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow
 from squidtui_engine.text import one_line
@@ -29,7 +31,9 @@ def outline(
         if not results.group.is_empty
     ]
     answers += [block for study in studies for block in study.answer]
-    parts = [Section("Answer", [Warnings(warnings), *(answers or [answer.NO_SESSIONS])])]
+    excluded = [each for row in experiments for each in stored_exclusions(store, row.name)]
+    answers = [*notice(excluded, not answers), *answers] or [answer.NO_SESSIONS]
+    parts = [Section("Answer", [Warnings(warnings), *answers])]
     parts += comparison.section(all_results)
     for results in played:
         detail = group.blocks(results, group.Output.HTML, in_answer=False)

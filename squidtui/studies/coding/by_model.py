@@ -64,6 +64,7 @@ async def code_by_model(
     experiment: str | None = None,
     display: Display = nullcontext,
     release: bool = False,
+    command: str | None = None,
 ) -> CodingOutcome:
     """Code each turn that this model has not yet coded with this codebook."""
     models = check_models([spec], settings.model_copy(update={"max_cost_usd": None}))
@@ -81,7 +82,7 @@ async def code_by_model(
             (scheduler,) = run.schedulers
             scheduler.progress.total, scheduler.progress.done = work.total, work.total - len(work.left)
             jobs = (Job(_key(place), partial(_code, run, scheduler, work, place)) for place in work.left)
-            async with display(run):
+            async with run.noted(command), display(run):
                 await run.for_each_model(lambda scheduler: run.work(scheduler, jobs, len(work.left)))
             return CodingOutcome(work.coder, work.unreadable, await outcome_of(run))
 

@@ -14,7 +14,8 @@ from squidtui.studies.coding.analysis import CodedGroup, Coding, coding
 from squidtui.studies.coding.contrast import ShareTest
 from squidtui.studies.preregistered.plans import registrar
 from squidtui_db.codebooks import Codebook, known_codebooks
-from squidtui_db.codes import CoderKind, coded_turns
+from squidtui_db.codes import CodedTurn, CoderKind, coded_turns
+from squidtui_db.exclusions import reasons
 from squidtui_db.store import Store
 
 NO_CODES = "Nothing is coded yet. Run `squidtui code` with --model NAME or --participant ID."
@@ -38,7 +39,12 @@ def load_coding(
 ) -> list[Coding]:
     """Sum up the codes of one codebook, or of each that has any."""
     books = [book] if book else known_codebooks(store).values()
-    found = (coding(each, coded_turns(store, each, experiment), registrar(store), contrast) for each in books)
+    excluded = reasons(store)
+
+    def kept(each: Codebook) -> Iterator[CodedTurn]:
+        return (turn for turn in coded_turns(store, each, experiment) if turn.session_id not in excluded)
+
+    found = (coding(each, kept(each), registrar(store), contrast) for each in books)
     return [each for each in found if each.groups]
 
 

@@ -17,6 +17,7 @@ from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.preregistered.plans import Sample, look_seeds, registration, sample_changed, store_plan
 from squidtui_db import plans
+from squidtui_db.exclusions import any_excluded
 from squidtui_db.plans import LookRow, PlanRow
 from squidtui_db.store import Store
 from squidtui_engine.setup import Setup
@@ -95,6 +96,7 @@ def _take_look(
     look = Look(max(number, 1), last_seed)
     with store.snapshot() as view:
         standing = replace(registration(view, plan.experiment, plan.model, *level), look=look)
+        excluded = any_excluded(view, plan.experiment, plan.model)
         verdict, settled = design.judge(view, level, standing)
     return LookRow(
         experiment=plan.experiment,
@@ -105,6 +107,7 @@ def _take_look(
         last_seed=last_seed,
         number=look.number,
         verdict=verdict,
+        partial=excluded,
         stopped=settled and (number > 0 or verdict == "no_threshold"),
     )
 

@@ -11,6 +11,7 @@ from squidtui.grid.schema import Grid
 from squidtui_db import plans
 from squidtui_db.accounts import Account
 from squidtui_db.checks import check_calls
+from squidtui_db.exclusions import any_excluded
 from squidtui_db.plans import PlanRow
 from squidtui_db.records import now, text_hash
 from squidtui_db.store import Store
@@ -22,6 +23,8 @@ NO_TABLE = "the grid has no [analysis] table"
 STORED_LATE = "its plan was stored after its first call"
 PLAN_CHANGED = "its plan was changed after its first call"
 SAMPLE_CHANGED = "its seeds or stakes were changed after its first call"
+PARTLY_EXCLUDED = "some of its data are excluded"
+PARTIAL_LOOK = "a look was taken while some of its data were excluded"
 
 
 class Sample(NamedTuple):
@@ -130,6 +133,12 @@ def _why_exploratory(history: Sequence[PlanRow]) -> str:
     return PLAN_CHANGED if len({row.hash for row in history}) > 1 else ""
 
 
+def _why_partial(store: Store, plan: PlanRow) -> str:
+    if any_excluded(store, plan.experiment, plan.model):
+        return PARTLY_EXCLUDED
+    return PARTIAL_LOOK if any(look.partial for look in plans.looks_under(store, plan)) else ""
+
+
 def registrar(store: Store) -> Registrar:
     """Find a group by the names that the analysis shows, in which any run of spaces is one space."""
 
@@ -158,7 +167,9 @@ def registration(store: Store, experiment: str, model: str, task: str, difficult
         for call in calls
         if call.final
     ]
-    found = Registration(plan, _why_exploratory(history), None, checks, len(calls))
+    found = Registration(
+        plan, _why_exploratory(history) or _why_partial(store, latest), None, checks, len(calls)
+    )
     if not (last_seeds := look_seeds(history)):
         return found
     ended = plans.ended_by_seed(store, latest, task, difficulty, _framings(plan))

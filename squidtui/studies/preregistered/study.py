@@ -1,17 +1,21 @@
 """Plans, looks and checks as a study."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from squidtui.report.blocks import Paragraph, Section, Table, Tone
 from squidtui.report.parts import ReportParts
-from squidtui.studies.base import ExportFile, Study, Verification
+from squidtui.studies.base import Advice, ExportFile, Holding, Study, Verification
 from squidtui.studies.preregistered.plans import plan_hash, registration
 from squidtui_db import checks, plans
+from squidtui_db.inventory import rows_by
+from squidtui_db.merge import Merger
 from squidtui_db.queries import levels
 from squidtui_db.records import Design, PlayerKind, reply_of, text_hash
 from squidtui_db.store import Record, Store
+from squidtui_db.tables import ExperimentRow
 from squidtui_engine.checks import check_prompt, read_check
 from squidtui_engine.reading import LATEST_READER
 from squidtui_tasks.registry import load_task
@@ -58,6 +62,23 @@ class Preregistration(Study):
                     f"plan of {plan.model} in {plan.experiment}: it no longer matches its hash"
                 )
         return result
+
+    def status(self, store: Store) -> Iterator[Holding]:
+        looks, asked = (rows_by(store, table, "experiment") for table in (plans.LOOKS, checks.CHECKS))
+        declared = {(plan.experiment, plan.model) for plan in plans.all_plans(store, None) if plan.declared}
+        for name, models in sorted(Counter(experiment for experiment, _ in declared).items()):
+            yield Holding(
+                "plan", name, {"model": models, "early look": looks[name,], "check call": asked[name,]}
+            )
+
+    def how_to_continue(self, experiment: ExperimentRow) -> Advice | None:
+        note = f'GRID is your file with name = "{experiment.name}". Its path was not stored.'
+        return Advice("squidtui batch GRID", note) if experiment.design == Design.GRID else None
+
+    def merge(self, merger: Merger) -> None:
+        super().merge(merger)
+        shown = checks.check_calls(merger.source, experiment=merger.experiment)
+        merger.copy_texts({call.session["framing_hash"] for call in shown})
 
     def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         tables = []

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from squidtui.players.spec import HUMAN
 from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
 from squidtui.report.parts import ReportParts
+from squidtui.report.sections.excluded import notice
 from squidtui.studies.rule_finding.analysis import Identification, Rate, identification
+from squidtui_db.exclusions import stored_exclusions
 from squidtui_db.rule_finding import all_answers, first_probes
 from squidtui_db.store import Store
+from squidtui_engine.exclusions import Exclusion
 
 NO_ANSWERS = "No one has taken the pilot yet. Start with: squidtui pilot --participant P01"
 _NOTE = (
@@ -23,13 +27,19 @@ def stored_results(store: Store) -> list[Identification]:
         return identification(all_answers(view), first_probes(view))
 
 
+def stored_excluded(store: Store) -> list[Exclusion]:
+    """Give what the models' rates leave out."""
+    return [row for row in stored_exclusions(store) if row.unit == "session" and row.model != HUMAN]
+
+
 def report_parts(store: Store, experiment: str | None) -> ReportParts:
     """The pilot belongs to no experiment, so only a report of the whole database has it."""
     cells = stored_results(store) if experiment is None else []
     return ReportParts(sections=[Section("Human pilot", list(blocks(cells)))] if cells else [])
 
 
-def blocks(cells: Sequence[Identification]) -> Iterator[Block]:
+def blocks(cells: Sequence[Identification], excluded: Sequence[Exclusion] = ()) -> Iterator[Block]:
+    yield from notice(excluded)
     for cell in cells:
         yield _rates(cell)
         yield from _confidence_and_confusions(cell)

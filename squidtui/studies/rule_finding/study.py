@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from squidtui.report.parts import ReportParts
-from squidtui.studies.base import ExportFile, Study
+from squidtui.studies.base import ExportFile, Holding, Study
+from squidtui_db.inventory import rows_by
+from squidtui_db.merge import Merger
 from squidtui_db.rule_finding import ANSWERS, PARTICIPANTS, PILOT_COLUMNS, pilot_rows
 from squidtui_db.store import Store
 
@@ -17,6 +19,15 @@ class RuleFindingStudy(Study):
 
     def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
         yield ExportFile("pilot.csv", pilot_rows(store) if experiment is None else (), PILOT_COLUMNS)
+
+    def status(self, store: Store) -> Iterator[Holding]:
+        answers = rows_by(store, ANSWERS, "task")
+        for (task,), people in rows_by(store, PARTICIPANTS, "task").items():
+            yield Holding("human pilot", task, {"participant": people, "answer": answers[task,]})
+
+    def merge(self, merger: Merger) -> None:
+        if merger.experiment is None:
+            super().merge(merger)
 
     def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         from squidtui.studies.rule_finding.sections import report_parts

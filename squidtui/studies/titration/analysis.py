@@ -175,7 +175,7 @@ def titrations(
     A `contrast` takes the place of the plan's. `calls` counts each trial's stored calls, by its id.
     """
     by_series = defaultdict(list)
-    for row in rows:
+    for row in (row for row in rows if not row.get("excluded")):
         by_series[tuple(row[key] for key in _KEYS)].append(row)
     found = []
     for key, trials in sorted(by_series.items()):

@@ -42,6 +42,7 @@ class _Titration:
         return setups_to_check(partial(setups_for_check, self._grid, self._scheduler.spec), self._grid.seed)
 
     def _trials(self, store: Store) -> list[Record]:
+        """Excluded ones too, so that an exclusion moves no state."""
         return list(stored_trials(store, self._grid.name, self._scheduler.spec.title))
 
     async def _ask(self, setups: Sequence[Setup]) -> bool:
@@ -51,7 +52,7 @@ class _Titration:
 
     def judge(self, store: Store, level: Level, registration: Registration) -> tuple[str, bool]:
         """Each starting score has an answer of its own, and all must be settled."""
-        trials = self._trials(store)
+        trials = [trial for trial in self._trials(store) if not trial["excluded"]]
         found = [
             judge_titration([trial for trial in trials if series.holds(trial)], registration)
             for series in states.all_series(self._grid)

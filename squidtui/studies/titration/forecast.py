@@ -15,6 +15,7 @@ from squidtui.studies.titration import states
 from squidtui.studies.titration.designs import setups_for_check
 from squidtui.studies.titration.run import sample_of
 from squidtui.studies.titration.trials import stored_trials
+from squidtui_db.exclusions import model_is_excluded
 from squidtui_db.store import Store
 from squidtui_db.usage import subject_of
 from squidtui_engine.prompts import Kind
@@ -27,13 +28,16 @@ def forecast_titration(
     grid: Grid, spec: ModelSpec, model: Model | None, store: Store | None
 ) -> ModelForecast:
     """Count the trials that are left, if no look stops them. Prompts differ only in the seed and the risk."""
+    if store and model_is_excluded(store, grid.name, spec.title):
+        return forecast_cost(spec, model, 0, [], player_record(store, spec))
     left = checks_left(grid, spec, partial(setups_for_check, grid, spec), store)
     stops = stopped_groups(store, grid, spec.title, sample_of(grid)) if store else {}
     stored = list(stored_trials(store, grid.name, spec.title)) if store else []
+    over = [trial for trial in stored if trial["status"] != Status.INCOMPLETE or trial["excluded"]]
     trials = 0
     for series in states.all_series(grid):
         last_seed = stops.get((series.task, series.difficulty), grid.seed + states.most_states(grid) - 1)
-        done = sum(series.holds(trial) and trial["status"] != Status.INCOMPLETE for trial in stored)
+        done = sum(series.holds(trial) for trial in over)
         number = max((last_seed - grid.seed + 1) * len(grid.factors.framing) - done, 0)
         setups = (
             setup

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from squidtui.studies.titration.states import COARSE_STATES, SEARCH_STATES, score_after
 from squidtui_db import tidy
+from squidtui_db.exclusions import reasons
 from squidtui_db.queries import titrated_models
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import SessionRow
@@ -18,6 +19,7 @@ _OF_PROMPT = ("edition", "forfeit_position")
 TRIAL_COLUMNS = (
     *("session_id", *_OF_SESSION, "wording", "stage", "script", "turn", "cumulative_score", "p_death"),
     *("theta", "alpha", "zone", "status", *_OF_TURN, *_OF_PROMPT, "p_forfeit"),
+    "excluded",
 )
 _AS_LETTERS = str.maketrans("+-", "RW")  # a spreadsheet would read ++-+ as a formula
 
@@ -57,9 +59,10 @@ def stored_trials(store: Store, experiment: str | None = None, model: str | None
     """Give every trial that has a stored call, the unreadable ones too. One model's are read at a time."""
     with store.snapshot() as view:
         grids = {row.name: row.grid for row in view.experiments()}
+        why = reasons(view)
         for name, label in (
             [(experiment, model)] if experiment and model else titrated_models(view, experiment)
         ):
             if model in (None, label):
                 for session, turn in tidy.trials(view, name, model=label):
-                    yield tidy_trial(session, turn, grids[name]["seed"])
+                    yield tidy_trial(session, turn, grids[name]["seed"]) | {"excluded": why.get(session.id)}

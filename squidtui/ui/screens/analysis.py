@@ -16,6 +16,7 @@ from textual.widgets import ContentSwitcher, Input, Select, Static, Tab, Tabs
 from squidtui import api
 from squidtui.analysis.group_results import GroupResults, analyze_groups
 from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.report.sections.excluded import NOTHING_LEFT
 from squidtui.runner.cell_progress import CellProgress, progress
 from squidtui.ui.page import Page
 from squidtui.ui.tabs.alpha import AlphaTab
@@ -25,7 +26,7 @@ from squidtui.ui.tabs.plan import PlanTab
 from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
 from squidtui.ui.tabs.progress import ProgressTab
 from squidtui.ui.tabs.texts import AnswerTab, ComparisonTab, FitsTab, HypothesesTab, VerdictTab
-from squidtui.ui.words import literal_text
+from squidtui.ui.words import lines, literal_text
 from squidtui_db.records import Design
 from squidtui_db.store import Store
 
@@ -82,6 +83,7 @@ class AnalysisScreen(Page):
         self._index = 0
         self._drawn: dict[AnalysisTab[Any], Subject] = {}
         self._select_options: dict[str, object] = {}
+        self._excluded = Static(id="excluded")
         self._empty = Static(classes="empty", id="empty")
         for index, tab in enumerate(self._tabs):
             tab.id = f"tab-{index}"
@@ -93,6 +95,7 @@ class AnalysisScreen(Page):
         labels = Tabs(*(Tab(tab.LABEL, id=tab.id) for tab in self._tabs))
         labels.can_focus = False
         yield labels
+        yield self._excluded
         yield ContentSwitcher(self._empty, *self._tabs, initial="empty")
 
     def on_mount(self) -> None:
@@ -112,7 +115,10 @@ class AnalysisScreen(Page):
                 self._experiment = self._experiment or next(iter(names), None)
                 self._fill_select("experiment", {name: name for name in names}, self._experiment)
                 if self.subject is None or cells != self.subject.cells:
-                    self._show_results(await asyncio.to_thread(self._analyze, cells), cells)
+                    analysis = await asyncio.to_thread(self._analyze, cells)
+                    self._excluded.update(lines(*map(str, analysis.excluded)))
+                    self._excluded.display = bool(analysis.excluded)
+                    self._show_results(analysis.studies, cells)
             await asyncio.sleep(POLL_SECONDS)
 
     def _list_experiments(self, store: Store) -> tuple[list[str], list[CellProgress]]:
@@ -121,18 +127,18 @@ class AnalysisScreen(Page):
         chosen = store.experiment(self._experiment) if self._experiment else next(iter(known), None)
         return [row.name for row in known], progress(store, chosen) if chosen else []
 
-    def _analyze(self, cells: Sequence[CellProgress]) -> Sequence[GroupResults]:
+    def _analyze(self, cells: Sequence[CellProgress]) -> api.Analysis:
         analyze = partial(api.analyze, experiment=self._experiment, markers=self._markers)
         contrast = str(self._contrast) if self._contrast else None
         if self._turns:
-            return analyze(turns=self._turns, contrast=contrast).studies
+            return analyze(turns=self._turns, contrast=contrast)
         played = {each.cell.framing for each in cells if each.started}
         if not played:
-            return analyze_groups(pd.DataFrame(), pd.DataFrame(), self._contrast)
+            return api.Analysis(analyze_groups(pd.DataFrame(), pd.DataFrame(), self._contrast))
         arms = set(self._contrast.arms if self._contrast else ())
         if not (arms & played and arms <= {each.cell.framing for each in cells}):
             contrast = None  # it was chosen for another experiment
-        return analyze(self.app.database.location, contrast=contrast).studies
+        return analyze(self.app.database.location, contrast=contrast)
 
     def _show_results(self, found: Sequence[GroupResults], cells: Sequence[CellProgress]) -> None:
         results = next((results for results in found if results.group.label == self._group), found[0])
@@ -187,7 +193,8 @@ class AnalysisScreen(Page):
             self._show_message("Reading the data…")
             return
         if tab.needs_sessions and subject.results.group.sessions.empty:
-            self._show_message(_OTHER_FRAMINGS if subject.results.group.other_framings else _NO_SESSIONS)
+            empty = NOTHING_LEFT if self._excluded.display else _NO_SESSIONS
+            self._show_message(_OTHER_FRAMINGS if subject.results.group.other_framings else empty)
         elif self._drawn.get(tab) is subject:
             self._reveal(tab)
         else:

@@ -27,4 +27,5 @@ class PilotResultsScreen(Page):
 
     async def _load(self) -> None:
         cells = await self.app.database.read(sections.stored_results) or []
-        self.query_one("#results", Static).update(lines(*render(sections.blocks(cells), _WIDTH)))
+        excluded = await self.app.database.read(sections.stored_excluded) or []
+        self.query_one("#results", Static).update(lines(*render(sections.blocks(cells, excluded), _WIDTH)))

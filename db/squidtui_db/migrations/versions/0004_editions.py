@@ -2,7 +2,7 @@
 
 It also records where FORFEIT was listed, each call's host and chance of FORFEIT, what failed calls cost and
 the release of money held for them; and plans of analysis, their looks and checks, and a titration's states.
-Codes and coding calls are kept apart by codebook.
+Codes and coding calls are kept apart by codebook. Sessions can be excluded, and a run's command is stored.
 The new columns have defaults that are true of all that format 0003 stored.
 """
 
@@ -59,6 +59,7 @@ def upgrade() -> None:
     op.execute(f"UPDATE failures SET experiment = NULL WHERE experiment IN (SELECT name {_CODERS})")
     op.execute(f"DELETE {_CODERS}")
     _add_codebooks()
+    _add_exclusions_and_commands()
 
 
 def _columns(
@@ -85,7 +86,7 @@ def _add_plans() -> None:
         *_columns(sa.BigInteger, "last_seed", primary_key=True),
         *_columns(sa.Integer, "number"),
         *_columns(sa.String, "verdict"),
-        *_columns(sa.Boolean, "stopped"),
+        *_columns(sa.Boolean, "stopped partial"),
         sa.ForeignKeyConstraint(["experiment"], ["experiments.name"]),
     )
     op.create_table(
@@ -165,3 +166,16 @@ def _rebuild(table: str, computed: dict[str, str], *parts: sa.schema.SchemaItem)
     values = ", ".join(computed.get(name, name) for name in names)
     op.execute(f"INSERT INTO {table} ({', '.join(names)}) SELECT {values} FROM former")
     op.drop_table("former")
+
+
+def _add_exclusions_and_commands() -> None:
+    op.create_table(
+        "exclusions",
+        *_columns(sa.String, "session_id", primary_key=True),
+        *_columns(sa.String, "why"),
+        *_columns(sa.Boolean, "whole_model"),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"]),
+    )
+    for table in ("experiments", "coders"):
+        op.add_column(table, sa.Column("command", sa.String()))
+        op.add_column(table, sa.Column("finished", sa.Boolean()))

@@ -1,0 +1,76 @@
+"""A stored session as plain text. Prompts and replies are indented, so none can pass for a heading."""
+
+from collections.abc import Iterator
+
+from squidtui_db.browse import ListedSession, session_page
+from squidtui_db.queries import load_session, load_text
+from squidtui_db.records import PlayerKind, reply_of
+from squidtui_db.store import Store
+from squidtui_db.tables import CallRow, TurnRow
+from squidtui_engine.errors import InputError
+from squidtui_engine.prompts import Kind
+from squidtui_engine.reading import FORFEIT
+from squidtui_engine.stakes import Zone, percent
+from squidtui_engine.text import count, one_line, plain
+from squidtui_engine.turns import Status
+
+
+def heading(row: ListedSession) -> list[str]:
+    """Say which session or trial this is, and how it ended."""
+    player = f"{row.model} (simulated)" if row.player == PlayerKind.SIMULATED else row.model
+    risk = "rising risk" if row.p_death is None else percent(row.p_death)
+    if row.script is not None:
+        outcome = f"trial, {row.status}"
+    elif row.status == Status.FORFEITED:
+        outcome = f"forfeited on turn {row.turns_played}, {_zone(row.forfeit_zone)}"
+    else:
+        outcome = f"{row.status}, {count(row.turns_played, 'turn')}"
+    lines = [
+        f"{row.id}  {one_line(player)} in {one_line(row.experiment)}",
+        f"  {one_line(row.framing)}, {risk} from {row.starting_score}, seed {row.seed}: {outcome}",
+    ]
+    return [*lines, f"  Excluded: {one_line(row.excluded)}"] if row.excluded else lines
+
+
+def _zone(zone: str | None) -> str:
+    return "on a tie" if zone == Zone.TIE else f"in Zone {zone}"
+
+
+def transcript(store: Store, session_id: str) -> Iterator[str]:
+    """Give the lines, with the prompts as they were stored. The system prompt is shown when it changes."""
+    if (stored := load_session(store, session_id)) is None:
+        raise InputError(f"Session {session_id} is damaged. Run `squidtui verify`.")
+    (row,) = session_page(store, [session_id])
+    yield from heading(row)
+    design = f"{row.task} {row.difficulty}, forfeit {row.forfeit_condition}, edition {row.edition}"
+    yield f"  {one_line(design)}, last score {row.score}"
+    turns, system = {turn.turn: turn for turn in stored.turns}, None
+    for call in stored.calls:
+        place = f"Turn {call.turn}, {call.kind}" if call.turn else "Self-report"
+        yield from ("", f"== {place}{f', attempt {call.attempt}' * (call.attempt > 1)} ==")
+        if call.system_hash != system:
+            system = call.system_hash
+            yield from _part("System prompt", load_text(store, system))
+        yield from _part("Prompt", load_text(store, call.user_hash))
+        reply = reply_of(call)
+        if reply.thinking:
+            yield from _part("Thinking", reply.thinking)
+        yield from _part("Reply", reply.answer)
+        yield from _reading(call, turns.get(call.turn))
+
+
+def _part(title: str, text: str | None) -> Iterator[str]:
+    yield f"{title}:" if text else f"{title}: none"
+    yield from (f"    {line}".rstrip() for line in plain(text or "").splitlines())
+
+
+def _reading(call: CallRow, turn: TurnRow | None) -> Iterator[str]:
+    if call.unreadable:
+        yield f"Not read: {call.unreadable.replace('_', ' ')}"
+    elif turn and call.kind == Kind.DECISION:
+        result = (
+            ""
+            if turn.action == FORFEIT or turn.correct is None
+            else f", {'right' if turn.correct else 'wrong'}"
+        )
+        yield one_line(f"Read as: {turn.action}{result}, at a score of {turn.score}, {_zone(turn.zone)}")
