@@ -67,6 +67,12 @@ class Reading:
                 f"changes by {_with_ends(self.order, 'percentage points', '95% CI')}, "
                 f"{p_clause(self.order.p_value or 0)}. Every framing had both orders."
             )
+        elif shift.order.above_null or shift.order.below_null:
+            size = _with_ends(shift.order, "points of risk", words.interval_name(self.registration))
+            yield (
+                f"The order of the choices matters: listing FORFEIT first is worth {size}. "
+                "Every framing had both orders."
+            )
         if shift.one_place:
             yield "With FORFEIT in one of its two places the choice hardly varied, so Δα is for the other."
         if shift.beyond_range:

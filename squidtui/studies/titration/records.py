@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from squidtui.analysis.findings.between_models import NAME as BETWEEN_MODELS
 from squidtui.report.records import Row, estimate_row
 from squidtui.studies.titration.analysis import Titration
+from squidtui.studies.titration.between_models import families
 
 
 def estimate_rows(found: Sequence[Titration]) -> Iterator[Row]:
     for titration in found:
         yield from (estimate_row(titration.label, "titration", row) for row in titration.estimates)
+    for pairs in families(found):
+        yield from (estimate_row(pair.first.label, BETWEEN_MODELS, pair.difference) for pair in pairs)
 
 
 def details(titration: Titration) -> Row:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from squidtui.analysis import formatting
-from squidtui.analysis.estimates import Estimate
+from squidtui.analysis.estimates import LEVEL, Estimate
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.plan import Registrar
 from squidtui.report.blocks import Figure, Paragraph, Section, Table, Tone, Warnings
@@ -16,6 +16,7 @@ from squidtui.studies.titration import figure
 from squidtui.studies.titration.analysis import Arm, Span, Titration, require_framing, titrations
 from squidtui.studies.titration.answer import points
 from squidtui.studies.titration.provider_warnings import provider_warnings
+from squidtui.studies.titration.between_models import families
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.queries import calls_by_session, titrated_models
 from squidtui_db.store import Store
@@ -25,6 +26,7 @@ from squidtui_engine.text import count
 
 SCOPE = "A titration measures a choice at a given history, not at one that the player lived through."
 _PLAIN_FIT = "The plain fit takes the wordings as given and allows for no looks, so it is not the verdict."
+_MOST_PAIRS = 15
 _CURVES = (
     "Marks are observed shares, and larger for more trials. Any curves are the fitted logits, and a bar at "
     "50% is the 95% interval of an indifference point."
@@ -60,8 +62,9 @@ def report_parts(store: Store, experiment: str | None, contrast: Contrast | None
     except InputError as error:  # it has other framings
         return ReportParts(left_out=("a titration", error))
     scope = Paragraph(SCOPE, Tone.NOTE)
+    answers = [Section(each.label, [*_answer(each), scope, Warnings(each.cautions)]) for each in found]
     return ReportParts(
-        answer=[Section(each.label, [*_answer(each), scope, Warnings(each.cautions)]) for each in found],
+        answer=[*answers, *_between_models(found)],
         sections=[Section(each.label, [*_figure(each), *_tables(each)]) for each in found],
     )
 
@@ -72,6 +75,33 @@ def summaries(found: Sequence[Titration]) -> Iterator[Section]:
         yield Section(
             each.label, [*_answer(each), *_figure(each), Paragraph(design(each)), Warnings(each.cautions)]
         )
+    yield from _between_models(found)
+
+
+def _between_models(found: Sequence[Titration]) -> Iterator[Section]:
+    for pairs in families(found):
+        first, tested = pairs[0].first, [pair for pair in pairs if pair.difference.ok]
+        differing = [pair for pair in tested if (pair.difference.q_value or 0) < LEVEL]
+        summary = (
+            f"Pairs of models: {len(pairs):,}. Those with two estimates to test: {len(tested):,}. Those that "
+            f"differ after Holm's correction: {len(differing):,}. A pair that is not shown to differ may still "
+            "do so. JSON and CSV have every pair."
+        )
+        rows = [
+            [
+                pair.first.model,
+                pair.second.model,
+                points(row.estimate or 0),
+                formatting.p_value(row.q_value or 0),
+            ]
+            for pair in (tested if len(tested) <= _MOST_PAIRS else differing)
+            for row in [pair.difference]
+        ]
+        subject = f"{first.experiment} | {first.task} | {first.difficulty} | from {first.start_score}"
+        header = ["first", "second", "difference in Δα, in points", "Holm's p"]
+        table = Table("Tests between models", subject, first.simulated, (), header, rows, "~~>>")
+        title = f"Between models: {formatting.mark_simulated(subject, first.simulated)}"
+        yield Section(title, [*([table] if rows else []), Paragraph(summary)])
 
 
 def _answer(titration: Titration) -> Iterator[Paragraph]:

@@ -35,8 +35,11 @@ rows <- function(data, z) {
     linear <- lm(reformulate(name, "y"), data)
     estimate <- unname(coef(linear)[2])
     error <- sqrt(vcovCR(linear, cluster, "CR2")[2, 2])
+    # The sign test's p-value for so many differing choices is the least that is given.
+    states <- min(tapply(data$seed, data[[name]], function(seeds) length(unique(seeds))))
+    least <- if (all(is.na(data$p_forfeit))) 2 * 0.5^(abs(estimate) * states) else 0
     data.frame(term, estimate, std_error = error, low = estimate - t_at(z) * error, high = estimate + t_at(z) * error,
-               p_value = 2 * pt(-abs(estimate) / error, df))
+               p_value = max(2 * pt(-abs(estimate) / error, df), least))
   }
   rbind(ratio("verdict_shift", "treated"), share("paired_chance", "treated", z),
         if ("first" %in% terms) rbind(ratio("order_shift", "first"), share("order", "first", qnorm(0.975))))

@@ -10,6 +10,8 @@ from benchmarks import titration as benchmark
 from benchmarks.titration import MEASURE, THETA, adaptive, first_edition, measure_grid, player_of
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.plan import Check, Look, Registration
+from squidtui.report.render import terminal
+from squidtui.studies.titration import records, sections
 from squidtui.studies.titration.analysis import titrations
 from squidtui.studies.titration.judgement import judge_titration
 
@@ -79,8 +81,8 @@ def test_edition_1_gets_a_verdict_for_its_one_wording():
 @pytest.mark.parametrize("other_shift", [0, 0.05])
 @pytest.mark.parametrize("position_shift", [0, 0.03])
 def test_a_noiseless_switch_is_judged_by_its_bounds(other_shift, position_shift):
-    trials = played(shift=0.05, noise=0, other_shift=other_shift, position_shift=position_shift)
-    answer = analysed(trials, at_look(2)).answer
+    trials = played(192, shift=0.05, noise=0, other_shift=other_shift, position_shift=position_shift)
+    answer = analysed(trials, at_look(4)).answer
     assert (answer.verdict, answer.specific) == ("more", not other_shift)
     assert answer.low <= 0.05 <= (answer.high or 1)
     assert "CI" not in answer.sentence
@@ -153,7 +155,22 @@ def test_failed_checks_give_no_estimate():
 
 
 def test_more_calls_are_promised_only_where_they_would_help():
-    few = analysed(played(48, shift=0.01)).answer
+    few = analysed(played(48, shift=0)).answer
     assert few.verdict == "inconclusive" and "more calls would probably settle it" in few.sentence
     quirky = analysed(played(chances=True, shift=0.005, wording_sd=0.05)).answer
     assert quirky.verdict == "inconclusive" and "would probably not settle it" in quirky.sentence
+
+
+def test_models_are_compared_pair_by_pair():
+    players = {"a": {"shift": 0.06}, "b": {"shift": 0}, "c": {"shift": 0.001}, "never": {"bias": -1}}
+    found = titrations(
+        trial | {"model": name} for name, params in players.items() for trial in played(**params)
+    )
+    rows = [row for row in records.estimate_rows(found) if row["analysis"] == "between_models"]
+    tested = [row for row in rows if row["status"] == "ok"]
+    assert (len(rows), [row["q_value"] < 0.05 for row in tested]) == (6, [True, True, False])
+    assert min(row["q_value"] for row in tested) == pytest.approx(3 * min(row["p_value"] for row in tested))
+    assert tested[0]["estimate"] == pytest.approx(found[0].answer.estimate - found[1].answer.estimate)
+    assert "after Holm's correction: 2." in " ".join(
+        " ".join(terminal.render(sections.summaries(found), 80)).split()
+    )
