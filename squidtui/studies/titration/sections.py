@@ -84,8 +84,8 @@ def _between_models(found: Sequence[Titration]) -> Iterator[Section]:
         differing = [pair for pair in tested if (pair.difference.q_value or 0) < LEVEL]
         summary = (
             f"Pairs of models: {len(pairs):,}. Those with two estimates to test: {len(tested):,}. Those that "
-            f"differ after Holm's correction: {len(differing):,}. A pair that is not shown to differ may still "
-            "do so. JSON and CSV have every pair."
+            f"differ after Holm's correction: {len(differing):,}. A pair that is not shown to differ may "
+            "still do so. JSON and CSV have every pair."
         )
         rows = [
             [

@@ -155,7 +155,7 @@ def test_failed_checks_give_no_estimate():
 
 
 def test_more_calls_are_promised_only_where_they_would_help():
-    few = analysed(played(48, shift=0)).answer
+    few = analysed(played(48, shift=0), Registration(replace(MEASURE, margin=0.005))).answer
     assert few.verdict == "inconclusive" and "more calls would probably settle it" in few.sentence
     quirky = analysed(played(chances=True, shift=0.005, wording_sd=0.05)).answer
     assert quirky.verdict == "inconclusive" and "would probably not settle it" in quirky.sentence
