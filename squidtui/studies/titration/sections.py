@@ -15,8 +15,8 @@ from squidtui.studies.preregistered import plans
 from squidtui.studies.titration import figure
 from squidtui.studies.titration.analysis import Arm, Span, Titration, require_framing, titrations
 from squidtui.studies.titration.answer import points
-from squidtui.studies.titration.provider_warnings import provider_warnings
 from squidtui.studies.titration.between_models import families
+from squidtui.studies.titration.provider_warnings import provider_warnings
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.queries import calls_by_session, titrated_models
 from squidtui_db.store import Store
