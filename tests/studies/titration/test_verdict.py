@@ -1,6 +1,7 @@
 """A titration's verdict and its words, on simulated players."""
 
 import json
+import math
 from dataclasses import asdict, replace
 from functools import cache
 
@@ -157,7 +158,13 @@ def test_failed_checks_give_no_estimate():
 def test_more_calls_are_promised_only_where_they_would_help():
     few = analysed(played(48, shift=0), Registration(replace(MEASURE, margin=0.005))).answer
     assert few.verdict == "inconclusive" and "more calls would probably settle it" in few.sentence
-    quirky = analysed(played(chances=True, shift=0.005, wording_sd=0.05)).answer
+
+    def chance(trial):
+        quirk = (0.07 if trial["wording"] % 2 else -0.07) * (trial["framing"] == "survival")
+        return 1 / (1 + math.exp(-(trial["alpha"] + quirk) / 0.04))
+
+    trials = [trial | {"p_forfeit": chance(trial)} for trial in played(shift=0, noise=0.04)]
+    quirky = analysed(trials).answer
     assert quirky.verdict == "inconclusive" and "would probably not settle it" in quirky.sentence
 
 
