@@ -93,6 +93,7 @@ def fill(lab, provider):
     provider.behave = lambda seen: Fail(504) if seen.number == first else steady_player(seen)
     run("batch", "capped", capped, repetitions=1, run={"max_cost_usd": 1})
     lab.run("batch", "capped.toml", "--release-held")
+    lab.run("exclude", "--experiment", "capped", "--why", "a trial of the cap")
     provider.behave = odd_player
     keys = {"factors": {"start_score": list(ODD_DECISIONS)}, "run": {"stop_unreadable": False}}
     run("batch", "odd", model, repetitions=1, **keys)
