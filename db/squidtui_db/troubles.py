@@ -9,6 +9,7 @@ from squidtui_db.accounts import Account
 from squidtui_db.store import Store
 from squidtui_db.tables import CALLS, FAILURES, SESSIONS
 from squidtui_db.texts import in_group_of
+from squidtui_engine.attempts import FirstAttempts
 from squidtui_engine.prompts import Kind
 from squidtui_engine.reading import Cause
 from squidtui_engine.served import Served
@@ -32,14 +33,6 @@ class Blocked(NamedTuple):
     framing: str
     sessions: int
     of: int
-
-
-class FirstAttempts(NamedTuple):
-    session_id: str
-    decisions: int
-    refused: int
-    cut_off: int
-    blocked: int
 
 
 def first_attempts(store: Store, session_id: str) -> list[FirstAttempts]:

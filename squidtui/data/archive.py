@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from squidtui.analysis.inputs.archive import FirstAttempts, Reasoning
+from squidtui.analysis.inputs.archive import Reasoning
 from squidtui.analysis.inputs.plan import Registration
 from squidtui.studies.preregistered.plans import registrar
 from squidtui_db import texts, troubles
 from squidtui_db.store import Store
+from squidtui_engine.attempts import FirstAttempts
 from squidtui_engine.served import Served
 from squidtui_engine.text import one_line
 
@@ -37,7 +38,7 @@ class StoredArchive:
 
     def first_attempts(self, session_id: str) -> list[FirstAttempts]:
         with Store.open(self._location) as store:
-            return list(map(FirstAttempts._make, troubles.first_attempts(store, session_id)))
+            return troubles.first_attempts(store, session_id)
 
     def served(self, session_id: str) -> list[Served]:
         with Store.open(self._location) as store:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
-from squidtui.analysis.inputs.archive import FirstAttempts
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.inputs.plan import Plan
 from squidtui.analysis.numerics import sign_flip
+from squidtui_engine.attempts import FirstAttempts
 
 NAME = "refusals"
 TROUBLES = ("refused", "cut_off", "blocked")

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from squidtui.analysis.inputs.plan import Registration
+from squidtui_engine.attempts import FirstAttempts
 from squidtui_engine.served import Served
 
 
@@ -16,16 +17,6 @@ class Reasoning:
     turn: int
     text: str
     prompt: tuple[str, ...]
-
-
-class FirstAttempts(NamedTuple):
-    """A session's decisions, and how many of them met each trouble when first asked."""
-
-    session_id: str
-    decisions: int
-    refused: int
-    cut_off: int
-    blocked: int
 
 
 class Archive(Protocol):

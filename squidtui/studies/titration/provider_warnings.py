@@ -6,7 +6,6 @@ import pandas as pd
 
 from squidtui.analysis.findings.refusals import refusal_warnings
 from squidtui.analysis.fits import refusals
-from squidtui.analysis.inputs.archive import FirstAttempts
 from squidtui.studies.titration.analysis import Titration
 from squidtui.studies.titration.states import Series
 from squidtui_db import troubles
@@ -20,7 +19,7 @@ def provider_warnings(store: Store, titration: Titration, trials: Sequence[Recor
     series = Series(titration.task, Difficulty(titration.difficulty), titration.start_score)
     own = [(trial["session_id"], trial["framing"], trial["seed"]) for trial in trials if series.holds(trial)]
     session_id, plan = own[0][0], titration.reading.registration.plan
-    attempts = list(map(FirstAttempts._make, troubles.first_attempts(store, session_id)))
+    attempts = troubles.first_attempts(store, session_id)
     counted = refusals.count(attempts, pd.DataFrame(own, columns=["session_id", "arm", "unit"]))
     yield from refusal_warnings(refusals.compare(counted, plan), plan)
     yield from changes_of_model(troubles.served_in_group(store, session_id))
