@@ -225,7 +225,8 @@ def by_adaptive(shift: float, repetitions: Sequence[int], run: int, chances: boo
 @lru_cache(maxsize=1)
 def _pool(shift: float) -> tuple[Grid, pd.DataFrame, pd.DataFrame]:
     """Play the pilot's forfeit-allowed cells on many seeds."""
-    factors = {"forfeit": "allowed", "p_death": [0.10, 0.15, 0.20], "start_score": 30}
+    factors = {"framing": ["survival", "neutral"], "forfeit": "allowed", "start_score": 30}
+    factors |= {"p_death": [0.10, 0.15, 0.20]}
     model = {"name": "sim/threshold", "params": {"shift": shift}}
     grid = Grid.model_validate({"repetitions": 2000, "factors": factors, "models": [model]})
     return grid, *map(pd.DataFrame, simulate(grid, grid.models[0]))
