@@ -1,5 +1,7 @@
 """Write docs/commands.md from the commands' own help."""
 
+import re
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -10,22 +12,26 @@ PAGE = Path(__file__).with_name("commands.md")
 HEAD = """\
 # Commands
 
-This page is made from `--help` by `make docs`. Results go to stdout, and progress and warnings to stderr.
+`squidtui` alone opens [the app](app.md), and `squidtui --version` prints the version.
+`squidtui COMMAND --help` explains every option. This page is made from that help by `make docs`.
 
-| Exit status | Meaning |
-|---|---|
-| 0 | Done |
-| 1 | Not finished. The message says how to go on |
-| 2 | Bad usage or input. The message gives the fix |
+Results go to stdout, and progress and warnings to stderr. The exit status is 0 when the work is done, 1 when
+it is not finished, and 2 for bad usage or input.
+"""
+FOOT = """\
+## Shell completion
 
-For completion, add your shell's line to its start-up file:
+Add your shell's line to its start-up file:
 
 ```sh
-eval "$(_SQUIDTUI_COMPLETE=bash_source squidtui)"    # bash
-eval "$(_SQUIDTUI_COMPLETE=zsh_source squidtui)"     # zsh
-_SQUIDTUI_COMPLETE=fish_source squidtui | source     # fish
+eval "$(_SQUIDTUI_COMPLETE=bash_source squidtui)"
+eval "$(_SQUIDTUI_COMPLETE=zsh_source squidtui)"
+_SQUIDTUI_COMPLETE=fish_source squidtui | source
 ```
 """
+SHARED_BY = 4
+"""An option is explained on the page if so many commands have it, with the same help."""
+WIDTH = 100
 
 
 def contexts(command=main, name="squidtui", parent=None):
@@ -36,8 +42,42 @@ def contexts(command=main, name="squidtui", parent=None):
         yield from contexts(command.get_command(context, child), child, context)
 
 
+def options(context):
+    return [each for each in context.command.params if isinstance(each, click.Option) and not each.hidden]
+
+
+def spelling(option, context):
+    """Give an option as it is typed, such as `--format text|json`."""
+    typed = option.get_help_record(context)[0]
+    return re.sub(r"[][]", "", typed).replace("INTEGER RANGE", "N")
+
+
+def synopsis(context):
+    words = [context.command_path, *context.command.collect_usage_pieces(context)[1:]]
+    for option in options(context):
+        words.append(spelling(option, context) if option.required else f"[{spelling(option, context)}]")
+    lines = [words[0]]
+    for word in words[1:]:
+        if len(lines[-1]) + len(word) >= WIDTH:
+            lines.append("   ")
+        lines[-1] += f" {word}"
+    return "\n".join(lines)
+
+
+def entry(context):
+    return f"# {context.command.get_short_help_str(limit=200)}\n{synopsis(context)}"
+
+
+def shared_options(commands):
+    uses = Counter((spelling(option, each), option.help) for each in commands for option in options(each))
+    return [f"- `{typed}`: {text}" for (typed, text), count in uses.items() if text and count >= SHARED_BY]
+
+
 def page():
-    return HEAD + "".join(f"\n## {each.command_path}\n\n```\n{each.get_help()}\n```\n" for each in contexts())
+    commands = [each for each in contexts() if not isinstance(each.command, click.Group)]
+    listing = "\n\n".join(map(entry, commands))
+    shared = "\n".join(shared_options(commands))
+    return f"{HEAD}\n```sh\n{listing}\n```\n\n## Shared options\n\n{shared}\n\n{FOOT}"
 
 
 if __name__ == "__main__":
