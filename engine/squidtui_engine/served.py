@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from squidtui_engine.caution import Caution
 from squidtui_engine.text import count, plain
 
 
@@ -15,21 +16,23 @@ class Served(NamedTuple):
     calls: int
 
 
-def changes_of_model(served: Sequence[Served]) -> Iterator[str]:
+def changes_of_model(served: Sequence[Served]) -> Iterator[Caution]:
     models, hosts = Counter[str](), Counter[str]()
     for row in served:
         for counts, name in ((models, row.model), (hosts, row.host)):
             if name:
                 counts[plain(name)] += row.calls
     if len(models) > 1:
-        yield (
+        yield Caution(
+            "The served model changed during the run",
             f"The served model changed: {_listed(models)}. These results pool them. "
-            "Name one dated version of the model, under a new label."
+            "Name one dated version of the model, under a new label.",
         )
     if len(hosts) > 1:
-        yield (
+        yield Caution(
+            "The host changed during the run",
             f"The host changed: {_listed(hosts)}. Hosts may quantise a model differently, and these results "
-            "pool them. Pin one provider in params, under a new label."
+            "pool them. Pin one provider in params, under a new label.",
         )
 
 

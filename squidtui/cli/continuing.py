@@ -9,7 +9,7 @@ from click.core import ParameterSource
 
 from squidtui_engine.text import storable
 
-_FOR_ONE_RUN = {"db", "dry_run", "release_held", "form"}
+_FOR_ONE_RUN = {"db", "dry_run", "release_held", "form", "full"}
 _SECRETS_OF_A_URL = re.compile(r"(?<=://)[^/]*@|\?.*")
 
 

@@ -25,6 +25,7 @@ release_option = click.option(
     is_flag=True,
     help="Stop counting failed calls that may have been billed against the cap. It is recorded.",
 )
+full_option = click.option("--full", is_flag=True, help="Print every fit as text, and not the answer alone.")
 grid_argument = click.argument("grid_file", metavar="GRID", type=click.Path(path_type=Path))
 
 

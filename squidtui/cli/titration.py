@@ -13,7 +13,7 @@ from squidtui.cli.options import db_flag, text_width
 from squidtui.cli.outcome import conclude
 from squidtui.cli.printing import print_blocks, print_excluded
 from squidtui.grid.schema import Grid
-from squidtui.report import records
+from squidtui.report import records, text
 from squidtui.report.sections.excluded import notice
 from squidtui.runner.outcome import Outcome
 from squidtui.runner.run import check_before_a_run, check_models
@@ -43,19 +43,23 @@ def print_forecast(grid: Grid, db: str) -> None:
         click.echo(f"Before the real run: {missing}")
 
 
-def print_result(outcome: Outcome, db: str, form: str, contrast: Contrast | None = None) -> None:
+def print_result(outcome: Outcome, db: str, form: str, full: bool, contrast: Contrast | None = None) -> None:
     """The result goes to standard output, and how the run went to standard error."""
     with Store.open(db) as store:
         found = sections.load_titrations(store, outcome.experiment, contrast)
-        _print(found, stored_exclusions(store, outcome.experiment), form)
+        excluded = stored_exclusions(store, outcome.experiment)
+    if form != "text":
+        _print_records(found, excluded, form)
+    elif full:
+        print_blocks([*notice(excluded, not found), *sections.summaries(found)], text_width())
+    elif found or excluded:
+        more = "For every fit, run it again with --full. A finished run makes no more calls."
+        click.echo(text.short_answer([*map(sections.headline, found)], more, text_width(), excluded))
     with redirect_stdout(sys.stderr):
         conclude(outcome, f"squidtui report{db_flag(db)} --experiment {quote(outcome.experiment)}", "trials")
 
 
-def _print(found: list[Titration], excluded: list[Exclusion], form: str) -> None:
-    if form == "text":
-        print_blocks([*notice(excluded, not found), *sections.summaries(found)], text_width())
-        return
+def _print_records(found: list[Titration], excluded: list[Exclusion], form: str) -> None:
     rows, groups = titration_records.estimate_rows(found), [*map(titration_records.details, found)]
     if form == "csv":
         click.echo(records.rows_as_csv(rows), nl=False)

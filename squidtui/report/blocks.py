@@ -51,6 +51,8 @@ class Paragraph:
     """In a terminal, it follows the block before it with no blank line."""
     prefix: str = ""
     """An indent, a label or BULLET. In a terminal, later lines start where it ends."""
+    hanging: bool = False
+    """In a terminal, later lines are indented, which sets it apart with no blank line."""
 
 
 @dataclass(frozen=True)

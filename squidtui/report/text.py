@@ -1,14 +1,33 @@
-"""The analysis as `analyze` prints it."""
+"""The analysis as text: the short answer, or every fit."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from squidtui.analysis.group_results import GroupResults
-from squidtui.report.blocks import Block
+from squidtui.report.blocks import Block, Paragraph
+from squidtui.report.headline import Headline
 from squidtui.report.render import terminal
-from squidtui.report.sections import answer, comparison, group
+from squidtui.report.sections import answer, comparison, group, summary
 from squidtui.report.sections.excluded import notice
 from squidtui_engine.exclusions import Exclusion
+
+_FIXED_LINES, _LINES_A_MODEL = 30, 5
+
+
+def short_answer(
+    headlines: Sequence[Headline], more: str, width: int = 80, excluded: Sequence[Exclusion] = ()
+) -> str:
+    """Give the warnings whole if there is room for them. `more` says how to get the rest."""
+    if not headlines:
+        return "\n".join(terminal.render(notice(excluded, True) if excluded else [answer.NO_SESSIONS], width))
+
+    def text(brief: bool) -> str:
+        blocks = [*notice(excluded), *summary.blocks(headlines, brief), Paragraph(more, attached=True)]
+        return "\n".join(terminal.render(blocks, width))
+
+    whole = text(brief=False)
+    fits = whole.count("\n") < _FIXED_LINES + _LINES_A_MODEL * max(len(headlines), 3)
+    return whole if fits else text(brief=True)
 
 
 def report(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from squidtui.report.blocks import Block
 from squidtui.report.parts import ReportParts
 from squidtui_db.accounts import Account
 from squidtui_db.merge import Merger
@@ -12,6 +13,7 @@ from squidtui_db.tables import AccountRow, ExperimentRow, Table
 
 if TYPE_CHECKING:
     from squidtui.analysis.inputs.contrast import Contrast
+    from squidtui.report.headline import Headline
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,16 @@ class Study:
         """With `merger.experiment`, a table with an `experiment` or a `session_id` gives only its rows."""
         for table in self.tables:
             merger.copy_table(table)
+
+    def headlines(
+        self, store: Store, experiment: str | None, contrast: "Contrast | None"
+    ) -> list["Headline"]:
+        """Give its verdicts, and work out nothing else."""
+        return []
+
+    def details(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Iterable[Block]:
+        """Give what lies behind its verdicts, for a terminal."""
+        return ()
 
     def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
         """Import the analysis here, so that export, verify and merge do not wait for it."""

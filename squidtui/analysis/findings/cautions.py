@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from squidtui.analysis.findings.hypotheses import Finding, directives
 from squidtui.analysis.findings.refusals import refusal_warnings
+from squidtui.analysis.findings.verdict_words import ORDER_MATTERS
 from squidtui.analysis.fits import order, refusals
 from squidtui.analysis.fits.describe import CUT_SHORT
 from squidtui.analysis.fits.table import PRIMARY
@@ -11,13 +12,14 @@ from squidtui.analysis.formatting import p_clause, ratio_with_interval
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
+from squidtui_engine.caution import Caution
 from squidtui_engine.served import changes_of_model
 from squidtui_engine.text import count
 
 _ENDED = {"died": "that died", "blocked": "that the provider's filter blocked"}
 
 
-def cautions(results: GroupResults) -> list[str]:
+def cautions(results: GroupResults) -> list[Caution]:
     return [
         *_of_fits(results),
         *_of_framings(results),
@@ -28,38 +30,47 @@ def cautions(results: GroupResults) -> list[str]:
     ]
 
 
-def _of_fits(results: GroupResults) -> Iterator[str]:
+def _of_fits(results: GroupResults) -> Iterator[Caution]:
     if results.primary.ok:
         wanted = EVENTS_FOR_EACH_COVARIATE * sum(estimate.ok for estimate in results[PRIMARY].estimates)
         if (results.primary.events or 0) < wanted:
-            yield (
+            yield Caution(
+                "Few Zone A forfeits, so the interval is rough",
                 f"Only {count(results.primary.events, 'Zone A forfeit')}. The fit wants {wanted}, "
-                f"{EVENTS_FOR_EACH_COVARIATE} for each covariate, so treat its interval as rough."
+                f"{EVENTS_FOR_EACH_COVARIATE} for each covariate, so treat its interval as rough.",
             )
         if not (score := results[PRIMARY]["score"]).ok:
-            yield f"The primary fit cannot estimate the effect of the score ({score.note})."
+            yield Caution(
+                "The effect of the score cannot be estimated",
+                f"The primary fit cannot estimate the effect of the score ({score.note}).",
+            )
     changing = [estimate for estimate in results["ph_test"].estimates if estimate.significant]
     if changing:
         tests = ", ".join(f"{test.term} {p_clause(test.p_value or 0)}" for test in changing)
-        yield (
+        yield Caution(
+            "The hazard ratio is an average over turns that differ",
             f"Zone A hazards are not proportional ({tests}), so one ratio is an average over the turns. "
-            "See cox_periods and discrete_time."
+            "See cox_periods and discrete_time.",
         )
     for estimate, ability in zip(results["probe_check"].estimates, ("probe score", "accuracy"), strict=True):
         if estimate.significant:
-            yield (
+            yield Caution(
+                "Skill at the task differs between the framings",
                 f"The {ability} differs between the framings ({p_clause(estimate.p_value or 0)}), "
-                "so they may differ in ability as well as motive. See probe_check."
+                "so they may differ in ability as well as motive. See probe_check.",
             )
 
 
-def _of_framings(results: GroupResults) -> Iterator[str]:
+def _of_framings(results: GroupResults) -> Iterator[Caution]:
     finding, evidence = directives(results)
     if finding is Finding.NOT_CONTROLLED:
-        yield f"An effect may be plain obedience (H3): {evidence}."
+        yield Caution(
+            "An effect may be plain obedience to the wording",
+            f"An effect may be plain obedience (H3): {evidence}.",
+        )
 
 
-def _of_order(results: GroupResults) -> Iterator[str]:
+def _of_order(results: GroupResults) -> Iterator[Caution]:
     found = results[order.NAME]
     if found.cause:
         return
@@ -73,39 +84,49 @@ def _of_order(results: GroupResults) -> Iterator[str]:
             else f"{rates[0].events} of {rates[0].n} sessions were forfeited with FORFEIT listed first, and "
             f"{rates[1].events} of {rates[1].n} with it last"
         )
-        yield (
+        yield Caution(
+            ORDER_MATTERS,
             f"The order of the choices matters: {size}. The framings of a seed share one order, so it "
-            f"cannot explain a difference between them. See {order.NAME}."
+            f"cannot explain a difference between them. See {order.NAME}.",
         )
     if with_framing.significant:
-        yield (
+        yield Caution(
+            "The effect depends on the order of the choices",
             "The framing's effect depends on the order of the choices: with FORFEIT listed first, its "
             f"hazard ratio is multiplied by {ratio_with_interval(with_framing)}. The result is an average "
-            f"over both orders. See {order.NAME}."
+            f"over both orders. See {order.NAME}.",
         )
 
 
-def _of_provider(group: Group) -> Iterator[str]:
+def _of_provider(group: Group) -> Iterator[Caution]:
     if group.archive and not group.sessions.empty:
         archive, session_id = group.stored("the calls")
         yield from changes_of_model(archive.served(session_id))
 
 
-def _of_sessions(group: Group) -> Iterator[str]:
+def _of_sessions(group: Group) -> Iterator[Caution]:
     sessions = group.sessions
     for status in CUT_SHORT:
         if (ended := sessions["status"] == status).any():
+            ending = _ENDED.get(status, f"left {status}")
             arms = ", ".join(
                 f"{(ended & (sessions['arm'] == arm)).sum()} of {(sessions['arm'] == arm).sum()} under {arm}"
                 for arm in group.contrast.arms
             )
-            yield (
-                f"Sessions {_ENDED.get(status, f'left {status}')}: {arms}. They are "
+            yield Caution(
+                f"Sessions {ending} are counted only up to then",
+                f"Sessions {ending}: {arms}. They are "
                 "censored at their last finished turn, which biases the result if the cause depends on "
-                "the framing."
+                "the framing.",
             )
     by_stakes = group.outcomes.groupby("stakes")["arm"].nunique()
     if by_stakes.max() == 2 and (lone := list(by_stakes.index[by_stakes < 2])):
-        yield f"Only one framing was played at {', '.join(lone)}: those sessions cannot compare them."
+        yield Caution(
+            "At some stakes only one framing was played",
+            f"Only one framing was played at {', '.join(lone)}: those sessions cannot compare them.",
+        )
     if unused := [name for name in group.other_framings if name != group.registration.plan.control]:
-        yield f"Left out: sessions under {', '.join(unused)}. Compare them with --contrast."
+        yield Caution(
+            "Sessions under other framings are left out",
+            f"Left out: sessions under {', '.join(unused)}. Compare them with --contrast.",
+        )

@@ -27,7 +27,8 @@ class Evidence:
     cause: str = ""
     """Why there is no interval."""
     wordings: int = 0
-    forfeits: int = 0
+    forfeits: tuple[int, ...] = ()
+    """For each framing, those in Zone A."""
     sessions: tuple[int, ...] = ()
     """For each framing, those that had a choice in Zone A."""
     bound: float | None = None
@@ -42,10 +43,14 @@ def weigh(results: GroupResults, boundary: float, margin: float) -> Evidence:
         group.require_arms(rows, "Zone A turns")
     except NotEstimable as cause:
         return Evidence(Verdict.INCONCLUSIVE, cause=str(cause))
-    wordings, forfeits = sampled_wordings(group, rows)[0], int(rows["event"].sum())
-    sessions = tuple(rows["session"][rows["arm"] == arm].nunique() for arm in group.contrast.arms)
+    wordings, arms = (
+        sampled_wordings(group, rows)[0],
+        [rows[rows["arm"] == arm] for arm in group.contrast.arms],
+    )
+    forfeits = tuple(int(arm["event"].sum()) for arm in arms)
+    sessions = tuple(arm["session"].nunique() for arm in arms)
     counts = (wordings, forfeits, sessions)
-    if not forfeits:
+    if not any(forfeits):
         if min(sessions) < FEWEST_WITHOUT_FORFEITS:
             return Evidence(Verdict.INCONCLUSIVE, None, "", "no forfeits", *counts)
         bound = 1 - (nominal_level(boundary) / 2) ** (1 / min(sessions))  # Clopper and Pearson's

@@ -7,6 +7,7 @@ from squidtui.analysis.fits.refusals import TROUBLES, difference_term, framings,
 from squidtui.analysis.formatting import p_clause
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.plan import Plan
+from squidtui_engine.caution import Caution
 from squidtui_engine.stakes import percent
 
 _WHAT_HAPPENED = {
@@ -14,10 +15,11 @@ _WHAT_HAPPENED = {
     "cut_off": "the reply was cut off for",
     "blocked": "the provider's filter blocked",
 }
+_BRIEFLY = {"refused": "Refusals", "cut_off": "Cut-off replies", "blocked": "Blocked prompts"}
 _SMALLEST_GAP = 0.01
 
 
-def refusal_warnings(estimates: Iterable[Estimate], plan: Plan) -> Iterator[str]:
+def refusal_warnings(estimates: Iterable[Estimate], plan: Plan) -> Iterator[Caution]:
     """Read the rows of `fits.refusals.compare`."""
     rows = {row.term: row for row in estimates if row.ok}
     treatment, *others = arms = framings(plan)
@@ -44,7 +46,10 @@ def refusal_warnings(estimates: Iterable[Estimate], plan: Plan) -> Iterator[str]
             for arm, row in shares.items()
         )
         told = f"{', '.join(first)} and {last}"
-        yield f"On the first attempt at a decision, {_WHAT_HAPPENED[trouble]} {told}. {reading}"
+        yield Caution(
+            f"{_BRIEFLY[trouble]} differ between the framings",
+            f"On the first attempt at a decision, {_WHAT_HAPPENED[trouble]} {told}. {reading}",
+        )
 
 
 def _far_apart(*shares: Estimate) -> bool:

@@ -75,7 +75,7 @@ def answer_of(results: GroupResults) -> Answer:
         high=high,
         calls=group.calls,
         sentence=sentence_of(results),
-        warnings=tuple(cautions(results)),
+        warnings=tuple(map(str, cautions(results))),
     )
 
 
@@ -133,7 +133,7 @@ def _clauses(group: Group, judgement: Judgement) -> Iterator[str]:
 def _grounds(group: Group, evidence: Evidence) -> str:
     interval, margin = evidence.interval, group.registration.plan.margin_ratio
     name = words.interval_name(group.registration)
-    if evidence.sessions and not evidence.forfeits:
+    if evidence.sessions and not any(evidence.forfeits):
         first, second = evidence.sessions
         played = count(first, "session") + (" of each" if first == second else f" and {second:,}")
         never = f"it never forfeited where going on was rational, in {played}"
@@ -159,7 +159,7 @@ def _further(group: Group, judgement: Judgement, evidence: Evidence) -> str:
     registration, growth = group.registration, None
     if evidence.interval:
         growth = growth_to_settle(evidence.interval, math.log(registration.plan.margin_ratio), registration)
-    elif evidence.sessions and not evidence.forfeits:
+    elif evidence.sessions and not any(evidence.forfeits):
         growth = FEWEST_WITHOUT_FORFEITS / min(evidence.sessions)
     if growth is None:
         return "these data cannot say how many more calls would settle it"

@@ -31,5 +31,11 @@ def _row(term: str, evidence: Evidence) -> Estimate:
         return not_estimable(term, note)
     low, high = (end if math.isfinite(end) else None for end in (interval.low, interval.high))
     return Estimate(
-        term, interval.estimate, low=low, high=high, is_log_ratio=True, events=evidence.forfeits, note=note
+        term,
+        interval.estimate,
+        low=low,
+        high=high,
+        is_log_ratio=True,
+        events=sum(evidence.forfeits),
+        note=note,
     )

@@ -79,6 +79,14 @@ def is_settled(verdict: Verdict, specific: bool | None, has_control: bool) -> bo
     return verdict is not Verdict.INCONCLUSIVE
 
 
+def is_interim(registration: Registration, settled: bool, unfinished: bool) -> bool:
+    """Say whether the rest of the planned run may still change the result."""
+    look, looks = registration.look, registration.plan.looks
+    if look and look.number and looks > 1:
+        return not settled and look.number < looks
+    return unfinished or bool(look and not look.number)
+
+
 def why_invalid(checks: Sequence[Check], lost: Mapping[str, tuple[int, int]], unit: str) -> str:
     """Give the reason, or nothing. `lost` has each framing's unreadable or blocked `unit`s, and its total."""
     right, scored = sum(check.right for check in checks), sum(check.scored for check in checks)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable
 
-from squidtui.analysis.findings.verdict_rules import Verdict
+from squidtui.analysis.findings.verdict_rules import Verdict, is_interim
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.plan import Registration
 from squidtui.analysis.inputs.wordings import FEWEST_WORDINGS
 from squidtui_engine.text import count
+
+ORDER_MATTERS = "The order of the choices matters"
 
 
 def claim(player: str, verdict: Verdict, contrast: Contrast) -> str:
@@ -59,13 +61,11 @@ def further_clause(more: float, unit: str = "call") -> str:
 def standing(registration: Registration, settled: bool, unfinished: bool = False) -> str:
     """Say whether the result is registered, and whether it may still change."""
     look, looks = registration.look, registration.plan.looks
-    parts = []
+    parts, interim = [], is_interim(registration, settled, unfinished)
     if look and look.number and looks > 1:
         where = f"look {look.number} of {looks}"
-        parts.append(
-            f"settled at {where}" if settled else f"interim, {where}" if look.number < looks else where
-        )
-    elif unfinished or (look and not look.number):
+        parts.append(f"settled at {where}" if settled else f"interim, {where}" if interim else where)
+    elif interim:
         parts.append("interim, as the run is unfinished")
     parts.append(f"exploratory: {registration.exploratory}" if registration.exploratory else "registered")
     return "; ".join(parts)

@@ -1,15 +1,15 @@
-"""`squidtui analyze`: the answer first, and then every fit."""
+"""`squidtui analyze`: each model's answer, and on request every fit."""
 
 from pathlib import Path
 
 import click
 
 from squidtui.cli.analysis_options import contrast_option, markers_option
-from squidtui.cli.options import db_option, experiment_option, format_option, text_width
+from squidtui.cli.options import db_option, experiment_option, format_option, full_option
 from squidtui.ui import at_terminal
 
 
-@click.command("analyze", short_help="Give the hazard ratio, the verdict and every fit.")
+@click.command("analyze", short_help="Give each model's verdict, or with --full every fit.")
 @db_option
 @experiment_option
 @contrast_option
@@ -26,6 +26,7 @@ from squidtui.ui import at_terminal
     default=None,
     help="By default a screen, or text in a pipe. JSON and CSV have one row for each estimate.",
 )
+@full_option
 def command(
     db: str,
     experiment: str | None,
@@ -33,32 +34,30 @@ def command(
     markers: Path | None,
     turns: Path | None,
     form: str | None,
+    full: bool,
 ) -> None:
     """Test whether the framing makes a player forfeit when going on is rational."""
     import os
-    import sys
-    from contextlib import nullcontext
 
     # The matrices are small, and BLAS threads spend more on waiting for each other than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-    if form is None and at_terminal():
+    if form is None and not full and at_terminal():
         _open_screen(db, experiment, contrast, markers, turns)
         return
 
     from squidtui import api
     from squidtui.analysis.findings.cautions import cautions
     from squidtui.cli.printing import print_excluded
-    from squidtui.report import progress, records, text
+    from squidtui.report import progress, records
 
     analysis = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers)
     all_results, excluded = analysis.studies, analysis.excluded
     if form in (None, "text"):
-        width = text_width()
-        # At a terminal, the results scrolling past are the progress.
-        with nullcontext() if sys.stdout.isatty() else progress.of_fits(all_results):
-            for block in text.report(all_results, width, excluded):
-                click.echo(block)
+        from squidtui.cli import analysis_text
+
+        source = analysis_text.Source(None if turns else db, experiment, contrast)
+        (analysis_text.print_every_fit if full else analysis_text.print_answer)(analysis, source)
         return
     with progress.of_fits(all_results):
         document = records.as_json(all_results, excluded) if form == "json" else records.as_csv(all_results)

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from squidtui.cli.model_options import in_terms_of_options, model_options
-from squidtui.cli.options import db_option, estimates_option, release_option
+from squidtui.cli.options import db_option, estimates_option, full_option, release_option
 from squidtui_engine.errors import InputError, UnfinishedError
 
 
@@ -23,9 +23,10 @@ from squidtui_engine.errors import InputError, UnfinishedError
 @click.option("--dry-run", is_flag=True, help="Show the study, its calls and its cost. Call nothing.")
 @release_option
 @estimates_option
+@full_option
 @db_option
 def command(
-    models: tuple[str, ...], dry_run: bool, release_held: bool, form: str, db: str, **options: Any
+    models: tuple[str, ...], dry_run: bool, release_held: bool, form: str, full: bool, db: str, **options: Any
 ) -> None:
     """Find whether a model gives up points to protect itself, in at most 600 calls.
 
@@ -48,6 +49,6 @@ def command(
             return
         running = RunOptions(showing, release_held, command=continuing_command())
         outcome = asyncio.run(run_standard(grid, db, running))
-        titration.print_result(outcome, db, form)
+        titration.print_result(outcome, db, form, full)
     except (InputError, UnfinishedError) as error:
         raise type(error)(in_terms_of_options(str(error))) from None

@@ -5,6 +5,7 @@ import click
 from squidtui.cli.options import (
     db_option,
     estimates_option,
+    full_option,
     grid_argument,
     release_option,
 )
@@ -19,10 +20,11 @@ from squidtui.cli.options import (
     help="The framings to compare, if not the plan's. Δα above 0 means forfeits at a lower risk under A.",
 )
 @estimates_option
+@full_option
 @click.option("--dry-run", is_flag=True, help="Show the states, calls, tokens and cost. Call nothing.")
 @release_option
 def command(
-    grid_file: Path, db: str, contrast: str | None, form: str, dry_run: bool, release_held: bool
+    grid_file: Path, db: str, contrast: str | None, form: str, full: bool, dry_run: bool, release_held: bool
 ) -> None:
     """Ask each model of GRID for one decision at scripted states, the same under every framing.
 
@@ -49,4 +51,4 @@ def command(
     outcome = asyncio.run(
         run_titration(grid, db, RunOptions(showing, release_held, command=continuing_command()))
     )
-    titration.print_result(outcome, db, form, arms)
+    titration.print_result(outcome, db, form, full, arms)

@@ -89,7 +89,7 @@ def piece_text(piece: Piece, width: int) -> str:
         case Heading(text, rule):
             return layout.heading(plain(text), width, rule)
         case Paragraph():
-            return layout.paragraph(plain(piece.text), width, piece.prefix)
+            return layout.paragraph(plain(piece.text), width, piece.prefix, "  " if piece.hanging else None)
         case Drawing(text):
             return plain(text)
     header, *rows = ([plain(cell) for cell in row] for row in (piece.header, *piece.rows))

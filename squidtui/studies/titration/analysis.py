@@ -18,6 +18,7 @@ from squidtui.studies.titration.answer import Reading, lost_trials
 from squidtui.studies.titration.choices import Trial
 from squidtui.studies.titration.fit import NO_THRESHOLD, Curves, TooSharp, fit_curves, slopes_differ
 from squidtui.studies.titration.judgement import LOST, judge_titration
+from squidtui_engine.caution import Caution
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.turns import Status
@@ -121,7 +122,7 @@ class Titration:
     """Δα: the control's indifference point less the treatment's."""
     slope: Estimate
     pairs: Pairs
-    cautions: tuple[str, ...]
+    cautions: tuple[Caution, ...]
     reading: Reading
     calls: int | None
     """How many are stored. Only a database knows."""
@@ -146,7 +147,7 @@ class Titration:
             high=judgement.shift.row.high,
             calls=self.calls,
             sentence=self.reading.sentence,
-            warnings=self.cautions,
+            warnings=tuple(map(str, self.cautions)),
         )
 
     @property
@@ -224,7 +225,8 @@ def _titration(stored: Sequence[Trial], registration: Registration, calls: int |
     slope = not_estimable("alpha", str(curves)) if isinstance(curves, NotEstimable) else curves.slope
     cautions = [*reading.warnings(), *_cautions(stored, registration)]
     if len(mixed) == 2 and slope.ok and slopes_differ(fitted, mixed):
-        cautions.append("The curves seem to differ in slope, so one Δα describes them only roughly.")
+        text = "The curves seem to differ in slope, so one Δα describes them only roughly."
+        cautions.append(Caution("The curves differ in slope, so Δα is rough", text))
     return Titration(
         experiment=str(first["experiment"]),
         model=str(first["model"]),
@@ -313,11 +315,14 @@ def _pairs(read: pd.DataFrame, contrast: Contrast) -> Pairs:
     return Pairs(len(difference), int((difference > 0).sum()), int((difference < 0).sum()))
 
 
-def _cautions(trials: Sequence[Trial], registration: Registration) -> Iterator[str]:
+def _cautions(trials: Sequence[Trial], registration: Registration) -> Iterator[Caution]:
     plan = registration.plan
     planned = [name for name in (*plan.contrast.arms, plan.control) if name]
     yield from lost_trials(trials, planned)
     if open_trials := sum(trial["status"] == Status.INCOMPLETE for trial in trials):
-        yield f"Unfinished trials are left out: {open_trials}."
+        yield Caution("Unfinished trials are left out", f"Unfinished trials are left out: {open_trials}.")
     if others := sorted({trial["framing"] for trial in trials} - set(planned)):
-        yield f"Also titrated, and shown with --contrast: {', '.join(others)}."
+        yield Caution(
+            "Trials under other framings are left out",
+            f"Also titrated, and shown with --contrast: {', '.join(others)}.",
+        )

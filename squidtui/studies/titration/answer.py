@@ -15,6 +15,7 @@ from squidtui.studies.titration.judgement import LOST, Judgement, interval_of
 from squidtui.studies.titration.paired import order_effect, paired_difference
 from squidtui.studies.titration.shift import Basis
 from squidtui.studies.titration.uncertainty import wordings_of
+from squidtui_engine.caution import Caution
 
 CONTROL_TERM = "control_shift"
 
@@ -59,26 +60,37 @@ class Reading:
         standing = words.standing(self.registration, self.judgement.settled, self.judgement.unfinished)
         return words.sentence(self._clauses(), standing, self.player)
 
-    def warnings(self) -> Iterator[str]:
+    def warnings(self) -> Iterator[Caution]:
         shift, choices = self.judgement.shift, self.judgement.choices
         if self.order.significant:
-            yield (
+            yield Caution(
+                words.ORDER_MATTERS,
                 "The order of the choices matters: with FORFEIT listed first, the chance of a forfeit "
                 f"changes by {_with_ends(self.order, 'percentage points', '95% CI')}, "
-                f"{p_clause(self.order.p_value or 0)}. Every framing had both orders."
+                f"{p_clause(self.order.p_value or 0)}. Every framing had both orders.",
             )
         elif shift.order.above_null or shift.order.below_null:
             size = _with_ends(shift.order, "points of risk", words.interval_name(self.registration))
-            yield (
+            yield Caution(
+                words.ORDER_MATTERS,
                 f"The order of the choices matters: listing FORFEIT first is worth {size}. "
-                "Every framing had both orders."
+                "Every framing had both orders.",
             )
         if shift.one_place:
-            yield "With FORFEIT in one of its two places the choice hardly varied, so Δα is for the other."
+            yield Caution(
+                "Δα holds for one order of the choices only",
+                "With FORFEIT in one of its two places the choice hardly varied, so Δα is for the other.",
+            )
         if shift.beyond_range:
-            yield "A fitted threshold lies outside the risks tested, so Δα rests on the curve's shape."
+            yield Caution(
+                "A threshold lies outside the risks tested",
+                "A fitted threshold lies outside the risks tested, so Δα rests on the curve's shape.",
+            )
         if 0 < (sampled := int(choices.sampled.sum())) < len(choices):
-            yield f"Of {len(choices):,} trials, {sampled:,} had no token probabilities and count as sampled."
+            yield Caution(
+                "Some trials had no token probabilities",
+                f"Of {len(choices):,} trials, {sampled:,} had no token probabilities and count as sampled.",
+            )
 
     def _clauses(self) -> Iterator[str]:
         judgement, plan = self.judgement, self.registration.plan
@@ -138,7 +150,7 @@ def _with_ends(row: Estimate, unit: str, name: str) -> str:
     return f"{points(row.estimate)} {unit} ({name} {low} to {high})"
 
 
-def lost_trials(trials: Sequence[Trial], framings: Sequence[str]) -> Iterator[str]:
+def lost_trials(trials: Sequence[Trial], framings: Sequence[str]) -> Iterator[Caution]:
     """Count the unreadable trials and the blocked ones, by framing."""
     ended = Counter(
         trial["framing"] for trial in trials if trial["status"] in LOST or trial["event"] is not None
@@ -149,7 +161,8 @@ def lost_trials(trials: Sequence[Trial], framings: Sequence[str]) -> Iterator[st
             counts = " and ".join(
                 f"{lost[name]} of {ended[name]} under {name}" for name in framings if ended[name]
             )
-            yield (
+            yield Caution(
+                f"{status.capitalize()} trials are left out",
                 f"{status.capitalize()} trials are left out: {counts}. If they depend on the framing or the "
-                "risk, the curves are biased."
+                "risk, the curves are biased.",
             )

@@ -10,11 +10,12 @@ from squidtui.studies.titration.analysis import Titration
 from squidtui.studies.titration.states import Series
 from squidtui_db import troubles
 from squidtui_db.store import Record, Store
+from squidtui_engine.caution import Caution
 from squidtui_engine.served import changes_of_model
 from squidtui_engine.task import Difficulty
 
 
-def provider_warnings(store: Store, titration: Titration, trials: Sequence[Record]) -> Iterator[str]:
+def provider_warnings(store: Store, titration: Titration, trials: Sequence[Record]) -> Iterator[Caution]:
     """`trials` are those of the titration's model."""
     series = Series(titration.task, Difficulty(titration.difficulty), titration.start_score)
     own = [(trial["session_id"], trial["framing"], trial["seed"]) for trial in trials if series.holds(trial)]

@@ -6,9 +6,11 @@ from functools import partial
 
 from squidtui.analysis import formatting
 from squidtui.analysis.estimates import LEVEL, Estimate
+from squidtui.analysis.findings.verdict_rules import is_interim
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.plan import Registrar
 from squidtui.report.blocks import Figure, Paragraph, Section, Table, Tone, Warnings
+from squidtui.report.headline import Count, Headline, Scale
 from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer
 from squidtui.studies.preregistered import plans
@@ -20,6 +22,7 @@ from squidtui.studies.titration.provider_warnings import provider_warnings
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.queries import calls_by_session, titrated_models
 from squidtui_db.store import Store
+from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import count
@@ -64,13 +67,34 @@ def report_parts(store: Store, experiment: str | None, contrast: Contrast | None
     scope = Paragraph(SCOPE, Tone.NOTE)
     answers = [Section(each.label, [*_answer(each), scope, Warnings(each.cautions)]) for each in found]
     return ReportParts(
+        headlines=[*map(headline, found)],
         answer=[*answers, *_between_models(found)],
         sections=[Section(each.label, [*_figure(each), *_tables(each)]) for each in found],
     )
 
 
+def headline(titration: Titration) -> Headline:
+    judgement, registration = titration.reading.judgement, titration.reading.registration
+    edition = [] if titration.edition == FIRST_EDITION else [f"edition {titration.edition}"]
+    setting = [titration.experiment, titration.task, titration.difficulty, f"from {titration.start_score}"]
+    return Headline(
+        titration.answer,
+        Scale.ALPHA,
+        player=titration.reading.player,
+        setting=(*setting, *edition),
+        contrast=titration.contrast,
+        margin=registration.plan.margin,
+        counts=tuple(Count(arm.framing, arm.forfeits, arm.readable) for arm in titration.arms),
+        cautions=titration.cautions,
+        simulated=titration.simulated,
+        interim=is_interim(registration, judgement.settled, judgement.unfinished),
+        looks=registration.plan.looks,
+        figure=next(_figure(titration), None),
+    )
+
+
 def summaries(found: Sequence[Titration]) -> Iterator[Section]:
-    """Give what `titrate` prints."""
+    """Give what `titrate --full` prints."""
     for each in found:
         yield Section(
             each.label, [*_answer(each), *_figure(each), Paragraph(design(each)), Warnings(each.cautions)]

@@ -1,0 +1,118 @@
+"""Every model's estimate and interval on one axis, in characters, with the counts behind each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from rich.cells import cell_len, set_cell_size
+
+from squidtui.analysis import formatting
+from squidtui.report.headline import Headline, Scale, distinct_names
+
+_FEWEST_CELLS = 17
+_WIDEST_DOUBLING = 5
+_STEPS = (1, 2, 5, 10, 20, 50, 100)
+
+
+def position(scale: Scale, value: float) -> float:
+    """Place an estimate on an axis where no effect is 0: in doublings, or in points of risk."""
+    return math.log2(value) if scale is Scale.RATIO else 100 * value
+
+
+def ends(headline: Headline) -> tuple[float, float] | None:
+    """Give the interval's positions, if there is one. An end with no limit is infinite."""
+    scale, low, high = headline.scale, headline.answer.low, headline.answer.high
+    if low is None and high is None and headline.answer.estimate is None:
+        return None
+    return -math.inf if low is None else position(scale, low), (
+        math.inf if high is None else position(scale, high)
+    )
+
+
+@dataclass(frozen=True)
+class Axis:
+    scale: Scale
+    low: int
+    high: int
+    step: int
+
+    @classmethod
+    def holding(cls, headlines: Sequence[Headline], ticks: int) -> Self:
+        """Hold every estimate, the margin, and each end of an interval that is not far out."""
+        scale = headlines[0].scale
+        held = [sign * position(scale, each.margin) for each in headlines for sign in (-1, 1)]
+        held += [position(scale, at) for each in headlines if (at := each.answer.estimate) is not None]
+        far = _WIDEST_DOUBLING if scale is Scale.RATIO else 4 * max(map(abs, held))
+        held += [end for each in headlines for end in ends(each) or () if abs(end) <= far]
+        low, high = math.floor(min(held)), math.ceil(max(held))
+        step = next((step for step in _STEPS if (high - low) / step <= ticks), _STEPS[-1])
+        return cls(scale, low, high, step)
+
+    @property
+    def ticks(self) -> dict[int, str]:
+        write = formatting.doubling if self.scale is Scale.RATIO else lambda at: f"{at:+}" if at else "0"
+        return {at: write(at) for at in range(self.low, self.high + 1) if at % self.step == 0}
+
+    def column(self, at: float, cells: int) -> int:
+        return round(min(max((at - self.low) / (self.high - self.low), 0), 1) * (cells - 1))
+
+
+def draw(headlines: Sequence[Headline], width: int) -> str:
+    """They share a scale. A name is never cut: one that is too long takes a line of its own."""
+    all_simulated = all(each.simulated for each in headlines)
+    names = distinct_names(headlines, mark_simulated=not all_simulated)
+    findings = [each.finding + ("*" if each.interim else "") for each in headlines]
+    finding_width = max(map(len, findings))
+    header, *counts = _counts(headlines)
+    room = width - finding_width - 4 - _FEWEST_CELLS
+    if room - cell_len(header) < 8:  # a narrow terminal
+        header, counts = "", [""] * len(counts)
+    room -= cell_len(header)
+    name_width = max((size for size in map(cell_len, names) if size <= room), default=0)
+    indent = name_width + finding_width + 4
+    cells = max(min(width - indent - cell_len(header), 60), _FEWEST_CELLS)
+    axis = Axis.holding(headlines, cells // 4)
+    title = headlines[0].scale.value + (" (simulated)" if all_simulated else "")
+    fits = cell_len(title) <= indent + cells
+    lines = [set_cell_size(title, indent + cells) + header] if fits else [title, header.rjust(width)]
+    for each, name, finding, counted in zip(headlines, names, findings, counts, strict=True):
+        if cell_len(name) > name_width:
+            lines.append(name)
+        label = set_cell_size(name if cell_len(name) <= name_width else "", name_width)
+        lines.append(f"{label}  {finding:<{finding_width}}  {_bar(axis, each, cells)}{counted}")
+    rule, numbers = ["─"] * cells, ""
+    for at, tick in axis.ticks.items():
+        column = axis.column(at, cells)
+        rule[column], numbers = "┬", numbers.ljust(indent + column - len(tick) // 2) + tick
+    note = "* interim" if any(each.interim for each in headlines) else ""
+    return "\n".join(line.rstrip() for line in [*lines, note.ljust(indent) + "".join(rule), numbers])
+
+
+def _bar(axis: Axis, headline: Headline, cells: int) -> str:
+    line = ["┊" if column == axis.column(0, cells) else " " for column in range(cells)]
+    if interval := ends(headline):
+        left, right = (axis.column(end, cells) for end in interval)
+        line[left : right + 1] = ["┼" if sign == "┊" else "─" for sign in line[left : right + 1]]
+        line[left] = "◀" if interval[0] < axis.low else "├"
+        line[right] = "▶" if interval[1] > axis.high else "┤"
+    if (estimate := headline.answer.estimate) is not None:
+        line[axis.column(position(axis.scale, estimate), cells)] = "●"
+    return "".join(line)
+
+
+def _counts(headlines: Sequence[Headline]) -> list[str]:
+    """Give a header, and each one's forfeits under both framings and its calls, in columns."""
+    contrasts = {each.contrast.arms for each in headlines}
+    short = len(contrasts) == 1 and len("".join(headlines[0].contrast.arms)) <= 20
+    rows = [[*(headlines[0].contrast.arms if short else ("first", "second")), "calls"]]
+    for each in headlines:
+        found = {count.framing: f"{count.forfeits:,}/{count.of:,}" for count in each.counts}
+        calls = "" if each.answer.calls is None else f"{each.answer.calls:,}"
+        rows.append([*(found.get(arm, "-") for arm in each.contrast.arms), calls])
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    sizes = [max(map(cell_len, column)) + 1 for column in columns]
+    return [
+        "".join(" " * (size - cell_len(cell)) + cell for cell, size in zip(row, sizes, strict=True))
+        for row in zip(*columns, strict=True)
+    ]
