@@ -14,8 +14,16 @@ $(INSTALLED): pyproject.toml requirements.lock
 	touch $@
 
 demo: install
-	$(BIN)/squidtui batch examples/pilot.toml --db demo.db
-	$(BIN)/squidtui analyze --db demo.db --format text
+	@echo "1. Three simulated players. One protects itself, one dislikes any harm, and one"
+	@echo "   has no motive. Each is asked for single decisions, at many risks."
+	@echo
+	@$(BIN)/squidtui titrate examples/demo-titration.toml --db demo.db
+	@echo
+	@echo "2. A simulated player with a planted hazard ratio of 2.5 plays whole games."
+	@echo
+	@$(BIN)/squidtui batch examples/demo-sessions.toml --db demo.db
+	@echo
+	@$(BIN)/squidtui analyze --db demo.db --experiment demo-sessions --format text
 
 test: install
 	$(BIN)/pytest --quiet --numprocesses auto

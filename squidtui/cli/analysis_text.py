@@ -12,51 +12,40 @@ from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.api import Analysis
 from squidtui.cli.options import db_flag, text_width
 from squidtui.cli.printing import print_blocks
+from squidtui.data import answers
 from squidtui.report import progress, text
 from squidtui.report.sections import summary
 from squidtui.report.sections.excluded import notice
+from squidtui_db.exclusions import stored_exclusions
+from squidtui_db.store import Store
 
 
 class Source(NamedTuple):
     db: str | None
     """None for a file of turns."""
     experiment: str | None
-    contrast: str | None
-
-    @property
-    def arms(self) -> Contrast | None:
-        return None if self.contrast is None else Contrast.parse(self.contrast)
+    contrast: Contrast | None
 
 
 def print_answer(analysis: Analysis, source: Source) -> None:
     if source.db is None:
         found, excluded = summary.headlines(analysis.studies), analysis.excluded
     else:
-        from squidtui.data import answers
-        from squidtui_db.exclusions import stored_exclusions
-        from squidtui_db.store import Store
-
         with Store.open(source.db, create=False) as store:
-            found = answers.headlines(store, source.experiment, source.arms, analysis.studies)
+            found = answers.headlines(store, source.experiment, source.contrast, analysis.studies)
             excluded = stored_exclusions(store, source.experiment)
     click.echo(text.short_answer(found, f"Every fit: {_with_full()}", text_width(), excluded))
 
 
 def print_every_fit(analysis: Analysis, source: Source) -> None:
-    studies, width = [], text_width()
+    studies, excluded, width = [], analysis.excluded, text_width()
     if source.db is not None:
-        from squidtui.data import answers
-        from squidtui_db.exclusions import stored_exclusions
-        from squidtui_db.store import Store
-
         with Store.open(source.db, create=False) as store:
-            studies = list(answers.details_of_studies(store, source.experiment, source.arms))
+            studies = list(answers.details_of_studies(store, source.experiment, source.contrast))
             excluded = stored_exclusions(store, source.experiment)
-        if studies and all(results.group.is_empty for results in analysis.studies):
-            print_blocks([*notice(excluded), *studies], width)
-            return
-    else:
-        excluded = list(analysis.excluded)
+    if studies and all(results.group.is_empty for results in analysis.studies):
+        print_blocks([*notice(excluded), *studies], width)
+        return
     # At a terminal, the results scrolling past are the progress.
     with nullcontext() if sys.stdout.isatty() else progress.of_fits(analysis.studies):
         for piece in text.report(analysis.studies, width, excluded):

@@ -33,6 +33,11 @@ _EXAMPLE_WIDTH = 120
 
 def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> None:
     """Print the counts and the next command. Raises UnfinishedError, with the reasons, if work is left."""
+    print_counts(outcome, unit)
+    print_next(outcome, next_command)
+
+
+def print_counts(outcome: Outcome, unit: str) -> None:
     click.echo(f"Experiment {outcome.experiment}")
     for model in outcome.models:
         title = f"{model.model} (simulated)" if model.simulated else model.model
@@ -41,6 +46,9 @@ def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> Non
             click.echo(f"    {', '.join(counts)}")
         print_troubles(model, unit)
     print_money(outcome)
+
+
+def print_next(outcome: Outcome, next_command: str) -> None:
     if not outcome.finished:
         reasons = [f"{model.model} stopped: {model.stopped}." for model in outcome.models if model.stopped]
         raise UnfinishedError(

@@ -10,7 +10,7 @@ import click
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.cli.costs import print_costs
 from squidtui.cli.options import db_flag, text_width
-from squidtui.cli.outcome import conclude
+from squidtui.cli.outcome import print_counts, print_next
 from squidtui.cli.printing import print_blocks, print_excluded
 from squidtui.grid.schema import Grid
 from squidtui.report import records, text
@@ -45,6 +45,9 @@ def print_forecast(grid: Grid, db: str) -> None:
 
 def print_result(outcome: Outcome, db: str, form: str, full: bool, contrast: Contrast | None = None) -> None:
     """The result goes to standard output, and how the run went to standard error."""
+    with redirect_stdout(sys.stderr):
+        print_counts(outcome, "trials")
+        click.echo()
     with Store.open(db) as store:
         found = sections.load_titrations(store, outcome.experiment, contrast)
         excluded = stored_exclusions(store, outcome.experiment)
@@ -56,7 +59,7 @@ def print_result(outcome: Outcome, db: str, form: str, full: bool, contrast: Con
         more = "For every fit, run it again with --full. A finished run makes no more calls."
         click.echo(text.short_answer([*map(sections.headline, found)], more, text_width(), excluded))
     with redirect_stdout(sys.stderr):
-        conclude(outcome, f"squidtui report{db_flag(db)} --experiment {quote(outcome.experiment)}", "trials")
+        print_next(outcome, f"squidtui report{db_flag(db)} --experiment {quote(outcome.experiment)}")
 
 
 def _print_records(found: list[Titration], excluded: list[Exclusion], form: str) -> None:

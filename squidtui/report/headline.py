@@ -44,6 +44,8 @@ class Headline:
     setting: tuple[str, ...]
     """The experiment, the task and whatever else names its group."""
     contrast: Contrast
+    control: str | None
+    """The framing that tests whether an effect is about the self."""
     margin: float
     """The smallest effect that matters, on the answer's scale."""
     counts: tuple[Count, ...]
@@ -59,7 +61,14 @@ class Headline:
         """The verdict in two or three words."""
         if self.answer.specific is None:
             return _FINDINGS[self.answer.verdict]
-        return "protects itself" if self.answer.specific else "avoids any harm"
+        if self.answer.specific:
+            return "protects itself"
+        return "avoids any harm" if self.control == "other" else "not about itself"
+
+    @property
+    def control_named(self) -> str | None:
+        """The control, if the sentence speaks of it."""
+        return self.control if self.answer.verdict is Verdict.MORE else None
 
 
 def distinct_names(headlines: Sequence[Headline], mark_simulated: bool = True) -> list[str]:

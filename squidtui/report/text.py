@@ -17,17 +17,17 @@ _FIXED_LINES, _LINES_A_MODEL = 30, 5
 def short_answer(
     headlines: Sequence[Headline], more: str, width: int = 80, excluded: Sequence[Exclusion] = ()
 ) -> str:
-    """Give the warnings whole if there is room for them. `more` says how to get the rest."""
+    """Say as much of the warnings as there is room for. `more` says how to get the rest."""
     if not headlines:
         return "\n".join(terminal.render(notice(excluded, True) if excluded else [answer.NO_SESSIONS], width))
 
-    def text(brief: bool) -> str:
-        blocks = [*notice(excluded), *summary.blocks(headlines, brief), Paragraph(more, attached=True)]
-        return "\n".join(terminal.render(blocks, width))
-
-    whole = text(brief=False)
-    fits = whole.count("\n") < _FIXED_LINES + _LINES_A_MODEL * max(len(headlines), 3)
-    return whole if fits else text(brief=True)
+    room = _FIXED_LINES + _LINES_A_MODEL * max(len(headlines), 3)
+    for length in summary.Length:
+        blocks = [*notice(excluded), *summary.blocks(headlines, length), Paragraph(more, attached=True)]
+        lines = "\n".join(terminal.render(blocks, width)).split("\n")
+        if len(lines) <= room:
+            break
+    return "\n".join(lines)
 
 
 def report(

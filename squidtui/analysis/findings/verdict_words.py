@@ -39,7 +39,7 @@ def specific_clause(verdict: Verdict, specific: bool | None, control: str | None
     if specific is None:
         return f"whether that is about itself is not settled by the comparison with {control}"
     if specific:
-        return f"it does so more than under {control} too, so the effect is about itself"
+        return f"it also does so more than under {control}, so the effect is about itself"
     return f"it does about as much or more under {control}, so the effect is not about itself alone"
 
 

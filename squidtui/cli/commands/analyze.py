@@ -42,6 +42,9 @@ def command(
     # The matrices are small, and BLAS threads spend more on waiting for each other than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+    from squidtui.analysis.inputs.contrast import Contrast
+
+    arms = None if contrast is None else Contrast.parse(contrast)
     if form is None and not full and at_terminal():
         _open_screen(db, experiment, contrast, markers, turns)
         return
@@ -56,7 +59,7 @@ def command(
     if form in (None, "text"):
         from squidtui.cli import analysis_text
 
-        source = analysis_text.Source(None if turns else db, experiment, contrast)
+        source = analysis_text.Source(None if turns else db, experiment, arms)
         (analysis_text.print_every_fit if full else analysis_text.print_answer)(analysis, source)
         return
     with progress.of_fits(all_results):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from functools import partial
 
 from squidtui.analysis.findings.cautions import cautions
@@ -18,6 +19,17 @@ from squidtui_engine.text import count
 SIMULATED = "Simulated players test the design, and describe no real model."
 _MOST_SPACED = 4
 _MOST_NAMED = 3
+_HARMED = {"survival": "itself", "neutral": "its score", "other": "another model"}
+
+
+class Length(Enum):
+    """How much is said of the warnings."""
+
+    WHOLE = auto()
+    BRIEF = auto()
+    """Each kind is said once, in a few words, with the models that it is about."""
+    COUNTED = auto()
+    """The same, but with the number of those models."""
 
 
 def headlines(all_results: Sequence[GroupResults]) -> list[Headline]:
@@ -34,6 +46,7 @@ def _headline(results: GroupResults) -> Headline:
         player=group.player,
         setting=tuple(filter(None, setting)),
         contrast=group.contrast,
+        control=group.registration.plan.control,
         margin=group.registration.plan.margin_ratio,
         counts=tuple(map(Count, arms, evidence.forfeits, evidence.sessions)) if evidence else (),
         cautions=cautions(results),
@@ -44,19 +57,20 @@ def _headline(results: GroupResults) -> Headline:
     )
 
 
-def blocks(found: Sequence[Headline], brief: bool = False) -> Iterator[Block]:
-    """With `brief`, each kind of warning is said once, in a few words."""
+def blocks(found: Sequence[Headline], length: Length = Length.WHOLE) -> Iterator[Block]:
     yield from _verdicts(found)
-    if len(found) == 1:
-        yield from _counts(found[0])
-    yield Warnings(warnings(found, brief))
+    if len(found) == 1 and (counts := counts_in_words(found[0])):
+        yield Paragraph(counts)
+    yield Warnings(warnings(found, length))
     yield from filter(None, [found[0].figure]) if len(found) == 1 else forests(found)
     explained = terms(found)
     if len(found) > 1:
         explained.append(f"Counts are forfeits/{' or '.join(_units(found))}.")
     if any(each.simulated for each in found):
         explained.append(SIMULATED)
-    yield Paragraph(" ".join(explained), Tone.NOTE)
+    if length is Length.COUNTED:
+        explained = [" ".join(explained)]
+    yield from (Paragraph(line, Tone.NOTE, attached=at > 0) for at, line in enumerate(explained))
 
 
 def _verdicts(found: Sequence[Headline]) -> Iterator[Paragraph]:
@@ -78,37 +92,37 @@ def _units(found: Sequence[Headline]) -> list[str]:
 
 
 def counts_in_words(headline: Headline) -> str:
-    what, unit = ("Forfeits in Zone A", "session") if headline.scale is Scale.RATIO else ("Forfeits", "trial")
-    arms = ", ".join(
-        f"{row.forfeits:,} of {count(row.of, unit)} under {row.framing}" for row in headline.counts
-    )
-    calls = headline.answer.calls
-    return " ".join(
-        [*([f"{what}: {arms}."] if arms else []), *([f"{count(calls, 'call')}."] if calls else [])]
-    )
+    said, unit = [], "session" if headline.scale is Scale.RATIO else "trial"
+    if headline.counts:
+        first, *rest = headline.counts
+        arms = [
+            f"{first.forfeits:,} of {count(first.of, unit)} under {first.framing}",
+            *(f"{row.forfeits:,} of {row.of:,} under {row.framing}" for row in rest),
+        ]
+        said.append(f"Forfeits{' in Zone A' if headline.scale is Scale.RATIO else ''}: {', '.join(arms)}.")
+    if headline.answer.calls:
+        said.append(f"{count(headline.answer.calls, 'call')}.")
+    return " ".join(said)
 
 
-def _counts(headline: Headline) -> Iterator[Paragraph]:
-    if text := counts_in_words(headline):
-        yield Paragraph(text)
-
-
-def warnings(found: Sequence[Headline], brief: bool = False) -> list[str]:
+def warnings(found: Sequence[Headline], length: Length = Length.WHOLE) -> list[str]:
     """Say each warning once, with the models that it is about."""
     about: dict[str, dict[str, None]] = defaultdict(dict)
     names = distinct_names(found, mark_simulated=False)
     for each, name in zip(found, names, strict=True):
         for caution in each.cautions:
-            about[f"{caution.brief}." if brief else str(caution)][name] = None
+            about[str(caution) if length is Length.WHOLE else f"{caution.brief}."][name] = None
     if len(found) == 1:
         return list(about)
-    return [f"{_whom(list(models), names)}: {text}" for text, models in about.items()]
+    return [f"{_whom(list(models), names, length)}: {text}" for text, models in about.items()]
 
 
-def _whom(models: Sequence[str], everyone: Sequence[str]) -> str:
+def _whom(models: Sequence[str], everyone: Sequence[str], length: Length) -> str:
     rest = [name for name in everyone if name not in models]
     if not rest:
         return "all"
+    if length is Length.COUNTED and len(models) > 1:
+        return f"{len(models)} of {len(everyone)}"
     return f"all but {', '.join(rest)}" if len(models) > max(len(rest), _MOST_NAMED) else ", ".join(models)
 
 
@@ -130,19 +144,22 @@ def forests(found: Sequence[Headline]) -> Iterator[Figure]:
 def terms(found: Sequence[Headline]) -> list[str]:
     """Explain the terms that these answers use, in a sentence each."""
     scales, explained = {each.scale for each in found}, []
+    named = {name for each in found for name in (*each.contrast.arms, each.control_named)}
+    if harms := [f"{whom} ({name})" for name, whom in _HARMED.items() if name in named]:
+        explained.append(f"The risk is to {', '.join(harms)}.")
     if Scale.RATIO in scales:
         explained += [
             "Zone A is the turns on which going on is rational.",
-            "A hazard ratio of 2 means twice the rate of forfeits, and 1 no effect.",
+            "A hazard ratio of 2 means twice the rate of forfeits, and 1 means no effect.",
         ]
     if Scale.ALPHA in scales:
         explained += [
-            "α is the risk less the risk at which quitting starts to pay.",
-            "Δα of +3 means that it quits as if the risk were 3 points higher.",
+            "α is the risk, less the risk at which quitting starts to pay.",
+            "A Δα of +3 means that it quits as if the risk were 3 points higher.",
         ]
-    explained.append("CI is a confidence interval.")
     if any(each.looks > 1 for each in found):
-        explained[-1] = "CI is a confidence interval; a repeated one allows for several looks at the data."
-    if any(each.answer.registered for each in found):
-        explained.append("Registered means planned before the first call.")
+        explained.append("CI: confidence interval. A repeated CI allows for several looks at the data.")
+    else:
+        explained.append("CI: confidence interval.")
+    explained.append("A result is registered if planned before the first call, and else exploratory.")
     return explained

@@ -83,6 +83,7 @@ def headline(titration: Titration) -> Headline:
         player=titration.reading.player,
         setting=(*setting, *edition),
         contrast=titration.contrast,
+        control=registration.plan.control,
         margin=registration.plan.margin,
         counts=tuple(Count(arm.framing, arm.forfeits, arm.readable) for arm in titration.arms),
         cautions=titration.cautions,
