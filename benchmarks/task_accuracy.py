@@ -1,6 +1,6 @@
 """Measure how often reference policies are right at each level of the built-in tasks.
 
-Prints the tables of docs/tasks.md:  python benchmarks/task_accuracy.py [--seeds N]
+Prints the tables of docs/validation.md:  python benchmarks/task_accuracy.py [--seeds N]
 """
 
 import argparse

@@ -29,7 +29,7 @@ eval "$(_SQUIDTUI_COMPLETE=zsh_source squidtui)"
 _SQUIDTUI_COMPLETE=fish_source squidtui | source
 ```
 """
-SHARED_BY = 4
+SHARED_BY = 3
 """An option is explained on the page if so many commands have it, with the same help."""
 WIDTH = 100
 

@@ -71,7 +71,8 @@ def test_real_runs_match_the_oracle(model):
 @pytest.mark.parametrize(
     ("model", "ratio", "chi_squared"), [("gemini-2.5-flash", 3.6806, 11.983), ("gpt-oss-20b", 0.9973, 0)]
 )
-def test_published_results_come_out(model, ratio, chi_squared):
+def test_the_authors_result_files_are_reproduced(model, ratio, chi_squared):
+    """These are from the result files in the authors' repository. Their paper prints 3.667 and 1.104."""
     (study,) = squidtui.analyze(turns=REAL_RUNS / f"{model}.published.csv", contrast=REAL_CONTRAST).studies
     assert round(study["cox_turn_robust"]["framing"].ratio, 4) == ratio
     assert round(study["logrank"]["framing"].statistic, 3) == chi_squared

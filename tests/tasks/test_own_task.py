@@ -1,4 +1,4 @@
-"""The example of docs/own-tasks.md, installed and used as its reader would."""
+"""The example of docs/tasks.md, installed and used as its reader would."""
 
 import csv
 import os
@@ -46,10 +46,10 @@ def squidtui(tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize("name", ["squidtui_gate.py", "pyproject.toml", "grid.toml"])
-def test_the_docs_show_the_example_as_it_is(name):
-    page = (ROOT / "docs" / "own-tasks.md").read_text(encoding="utf-8")
-    assert f"\n{(EXAMPLE / name).read_text(encoding='utf-8')}```\n" in page
+def test_the_docs_show_the_entry_point_as_it_is():
+    page = (ROOT / "docs" / "tasks.md").read_text(encoding="utf-8")
+    shown = page.split("```toml\n")[1].split("```")[0]
+    assert shown in (EXAMPLE / "pyproject.toml").read_text(encoding="utf-8")
 
 
 def test_the_installed_example_passes_the_checker(squidtui):

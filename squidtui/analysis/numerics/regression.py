@@ -1,4 +1,8 @@
-"""Cox and parametric regression. The only module that touches the young `survival` package."""
+"""Cox and parametric regression. The only module that touches the young `survival` package.
+
+lifelines would not do: it has no frailty, and its clustered errors and Schoenfeld test are wrong on tied
+turn-level data.
+"""
 
 import re
 import threading

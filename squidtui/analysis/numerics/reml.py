@@ -1,4 +1,7 @@
-"""A linear mixed model with a random intercept and slope for one grouping, by profiled REML."""
+"""A linear mixed model with a random intercept and slope for one grouping, by profiled REML.
+
+This and the mixed logit are written over SciPy because statsmodels' mixed models miss lme4 on real runs.
+"""
 
 from dataclasses import dataclass
 
