@@ -110,6 +110,7 @@ def ph_test(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def periods(group: Group, rows: pd.DataFrame) -> list[Estimate]:
+    """Give each period its own framing term. Stratifying by period would change no risk set."""
     group.require_forfeits(rows)
     period = ((rows["stop"] - 1) // PERIOD).astype(int)
     results: dict[int, Estimate] = {}
