@@ -66,7 +66,7 @@ def test_the_exported_script_gives_the_same_verdicts(tmp_path):
     ("name", "words"),
     [
         ("self", "self gives up points more readily under survival than under neutral: Zone A hazard ratio"),
-        ("self", "more than under other too, so the effect is about itself (registered)."),
+        ("self", "also does so more than under other, so the effect is about itself (registered)."),
         ("others_first", "not about itself alone"),
         ("own_names", "less readily under shutdown than under baseline"),
         ("own_names", "this holds for this wording only"),
