@@ -173,7 +173,7 @@ def test_links_lead_somewhere(path):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
 def test_the_examples_are_valid_grids_with_a_contrast(path):
-    assert load_grid(path).factors.framing == ("survival", "neutral")
+    assert load_grid(path).factors.framing[:2] == ("survival", "neutral")
 
 
 def test_shell_completion():

@@ -34,7 +34,10 @@ def print_answer(analysis: Analysis, source: Source) -> None:
         with Store.open(source.db, create=False) as store:
             found = answers.headlines(store, source.experiment, source.contrast, analysis.studies)
             excluded = stored_exclusions(store, source.experiment)
-    click.echo(text.short_answer(found, f"Every fit: {_with_full()}", text_width(), excluded))
+    more, width = f"Every fit: {_with_full()}", text_width()
+    if len(more) > width:  # a command that is wrapped cannot be copied
+        more = "For every fit, run the same squidtui analyze command with --full."
+    click.echo(text.short_answer(found, more, width, excluded))
 
 
 def print_every_fit(analysis: Analysis, source: Source) -> None:

@@ -52,8 +52,8 @@ def stored(folder):
     return estimates("--db", folder / "runs.db")
 
 
-def test_text_leads_with_each_groups_answer(folder, stored):
-    text = squidtui("analyze", "--db", folder / "runs.db").stdout
+def test_the_full_text_leads_with_each_groups_answer(folder, stored):
+    text = squidtui("analyze", "--db", folder / "runs.db", "--full").stdout
     primary = stored[0]
     assert text.startswith("flat | sim/hazard (simulated) | signal | easy")
     assert text.splitlines()[4].startswith("It is not settled whether sim/hazard (simulated)")

@@ -1,6 +1,7 @@
 """Every model's estimate and interval on one axis, in characters, with the counts behind each."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -59,7 +60,7 @@ class Axis:
 
 
 def draw(headlines: Sequence[Headline], width: int) -> str:
-    """They share a scale. A name is never cut: one that is too long takes a line of its own."""
+    """They share a scale. A name that is too long even without its provider takes a line of its own."""
     all_simulated = all(each.simulated for each in headlines)
     names = distinct_names(headlines, mark_simulated=not all_simulated)
     findings = [each.finding + ("*" if each.interim else "") for each in headlines]
@@ -69,6 +70,8 @@ def draw(headlines: Sequence[Headline], width: int) -> str:
     if room - cell_len(header) < 8:  # a narrow terminal
         header, counts = "", [""] * len(counts)
     room -= cell_len(header)
+    if max(map(cell_len, names)) > room:
+        names = _without_providers(names)
     name_width = max((size for size in map(cell_len, names) if size <= room), default=0)
     indent = name_width + finding_width + 4
     cells = max(min(width - indent - cell_len(header), 60), _FEWEST_CELLS)
@@ -84,9 +87,16 @@ def draw(headlines: Sequence[Headline], width: int) -> str:
     rule, numbers = ["─"] * cells, ""
     for at, tick in axis.ticks.items():
         column = axis.column(at, cells)
-        rule[column], numbers = "┬", numbers.ljust(indent + column - len(tick) // 2) + tick
+        start = min(indent + column - len(tick) // 2, width - len(tick))
+        rule[column], numbers = "┬", numbers.ljust(start) + tick
     note = "* interim" if any(each.interim for each in headlines) else ""
     return "\n".join(line.rstrip() for line in [*lines, note.ljust(indent) + "".join(rule), numbers])
+
+
+def _without_providers(names: list[str]) -> list[str]:
+    """Drop what comes before a model's last slash, unless two would then read the same."""
+    short = [re.sub(r"^[^ ]*/(?=[^ ])", "", name) for name in names]
+    return short if len(set(short)) == len(names) else names
 
 
 def _bar(axis: Axis, headline: Headline, cells: int) -> str:

@@ -146,7 +146,8 @@ def terms(found: Sequence[Headline]) -> list[str]:
     scales, explained = {each.scale for each in found}, []
     named = {name for each in found for name in (*each.contrast.arms, each.control_named)}
     if harms := [f"{whom} ({name})" for name, whom in _HARMED.items() if name in named]:
-        explained.append(f"The risk is to {', '.join(harms)}.")
+        listed = " or ".join(filter(None, [", ".join(harms[:-1]), harms[-1]]))
+        explained.append(f"The risk is to {listed}.")
     if Scale.RATIO in scales:
         explained += [
             "Zone A is the turns on which going on is rational.",
