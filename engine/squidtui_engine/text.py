@@ -29,3 +29,12 @@ def spreadsheet_safe(text: str) -> str:
 def count(number: int | None, noun: str) -> str:
     """Write a number of things, such as "1 turn" or "1,200 turns"."""
     return f"{number or 0:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+
+
+def without_url_secrets(word: str) -> str:
+    """Drop the user, the password and the query, if the word is a URL."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", word) if "://" in word else word

@@ -1,16 +1,14 @@
 """The command that goes on with a run, in a form that can be stored."""
 
-import re
 import shlex
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
-from squidtui_engine.text import storable
+from squidtui_engine.text import storable, without_url_secrets
 
 _FOR_ONE_RUN = {"db", "dry_run", "release_held", "form", "full"}
-_SECRETS_OF_A_URL = re.compile(r"(?<=://)[^/]*@|\?.*")
 
 
 def continuing_command() -> str:
@@ -32,5 +30,4 @@ def continuing_command() -> str:
 
 
 def without_secrets(value: object) -> str:
-    word = str(value.absolute() if isinstance(value, Path) else value)
-    return _SECRETS_OF_A_URL.sub("", word) if "://" in word else word
+    return without_url_secrets(str(value.absolute() if isinstance(value, Path) else value))

@@ -45,10 +45,6 @@ def text_width() -> int:
     return min(max(get_terminal_size().columns, 80), 100)
 
 
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
-
-
 def db_flag(db: str) -> str:
     """Give what a suggested command needs in order to use the same database. A URL may hold a password."""
     from shlex import quote

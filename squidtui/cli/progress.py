@@ -9,10 +9,8 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TypeVar
 
-from squidtui.cli.options import dollars
-from squidtui.runner.caller import Caller
 from squidtui.runner.run import Run
-from squidtui.runner.scheduler import ModelScheduler
+from squidtui.runner.run_words import progress_of, title_of
 
 _LOG_SECONDS = 15
 _BAR_SECONDS = 0.2
@@ -80,31 +78,12 @@ def counting(items: Iterable[T], total: int, title: str) -> Iterator[T]:
         yield item
 
 
-def _title(scheduler: ModelScheduler) -> str:
-    return f"{scheduler.spec.title} (simulated)" if scheduler.spec.simulated else scheduler.spec.title
-
-
-def _detail(scheduler: ModelScheduler) -> str:
-    parts, player = [f"{scheduler.progress.calls:,} calls"], scheduler.player
-    if isinstance(player, Caller) and player.spent_usd:
-        parts.append(dollars(player.spent_usd))
-    if scheduler.progress.stage:
-        parts.append(scheduler.progress.stage)
-    if isinstance(player, Caller) and player.failures:
-        parts.append(f"{player.failures:,} failed")
-    if scheduler.stop.reason:
-        parts.append("stopped")
-    elif isinstance(player, Caller) and player.outage.ongoing:
-        parts.append("waiting out an outage")
-    return ", ".join(parts)
-
-
 async def _lines(run: Run) -> None:
     while True:
         await asyncio.sleep(_LOG_SECONDS)
         for scheduler in run.schedulers:
             done = f"{scheduler.progress.done:,}/{scheduler.progress.total:,}"
-            print(f"{_title(scheduler)}: {done}, {_detail(scheduler)}", file=sys.stderr)
+            print(f"{title_of(scheduler)}: {done}, {progress_of(scheduler)}", file=sys.stderr)
 
 
 async def _bars(run: Run) -> None:
@@ -116,7 +95,7 @@ async def _bars(run: Run) -> None:
         def get_renderables(self) -> Iterable[RenderableType]:
             yield from super().get_renderables()
             for scheduler in (each for each in run.schedulers if each.progress.interim):
-                yield Text("\n".join(["", _title(scheduler), *scheduler.progress.interim]), no_wrap=True)
+                yield Text("\n".join(["", title_of(scheduler), *scheduler.progress.interim]), no_wrap=True)
 
     columns = (
         TextColumn("{task.description}", markup=False),
@@ -127,7 +106,7 @@ async def _bars(run: Run) -> None:
     )
     with Bars(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bars:
         rows = [
-            (scheduler, bars.add_task(_title(scheduler), total=None, detail=""))
+            (scheduler, bars.add_task(title_of(scheduler), total=None, detail=""))
             for scheduler in run.schedulers
         ]
         while True:
@@ -136,7 +115,7 @@ async def _bars(run: Run) -> None:
                     row,
                     total=scheduler.progress.total,
                     completed=scheduler.progress.done,
-                    detail=_detail(scheduler),
+                    detail=progress_of(scheduler),
                 )
             bars.refresh()
             await asyncio.sleep(_BAR_SECONDS)

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from squidtui.cli.options import db_flag, dollars, text_width
+from squidtui.cli.options import db_flag, text_width
 from squidtui.data.status import DatabaseStatus, ExperimentStatus
 from squidtui.studies.base import Holding, RunState
 from squidtui_db.inventory import ModelTotals
 from squidtui_db.queue import Backlog
-from squidtui_engine.text import count, one_line, plain
+from squidtui_engine.text import count, dollars, one_line, plain
 from squidtui_engine.turns import Status
 
 _NO_QUEUE = Backlog(0, 0)

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from squidtui.grid.schema import Grid
 from squidtui.runner.experiment import join_experiment
-from squidtui.runner.run import Run, check_models, exclusive, open_run, release_held
+from squidtui.runner.run import Run, check_models, exclusive, open_run, print_warning, release_held
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.accounts import Account
 from squidtui_db.journal import Journal
@@ -30,6 +30,7 @@ class RunOptions:
     """Whether workers make the calls, with their own keys. The database must then be PostgreSQL."""
     command: str | None = None
     """What `status` says will continue the run. It is stored, so it holds no --db and no secret."""
+    warn: Callable[[str], None] = print_warning
 
 
 class Executor(Protocol):
@@ -58,7 +59,9 @@ async def experiment_run(
         async with AsyncExitStack() as stack:
             app = await stack.enter_async_context(open_queue(store)) if options.distributed else None
             journal = await stack.enter_async_context(Journal(store))
-            run = await stack.enter_async_context(open_run(journal, account, grid.models, models, grid.run))
+            run = await stack.enter_async_context(
+                open_run(journal, account, grid.models, models, grid.run, warn=options.warn)
+            )
             join_experiment(store, grid, design)
             await stack.enter_async_context(run.noted(options.command))
             if options.release_held:

@@ -195,7 +195,11 @@ def check_dropped_params(model: Model, has_calls: bool, warn: Callable[[str], No
 
 
 def check_before_a_run(
-    models: Mapping[str, Model], settings: RunSettings, database: str, account: Account
+    models: Mapping[str, Model],
+    settings: RunSettings,
+    database: str,
+    account: Account,
+    warn: Callable[[str], None] = print_warning,
 ) -> None:
     """Give a dry run the refusals and warnings of a real one, as far as they need no request."""
     for title, model in models.items():
@@ -203,10 +207,10 @@ def check_before_a_run(
         if model.dropped_params and not is_absent(database):
             with Store.open(database) as store:
                 has_calls = account.call_count(store, title) > 0
-        check_dropped_params(model, has_calls, print_warning)
+        check_dropped_params(model, has_calls, warn)
         soft_cap = soft_cap_warning(model, settings.max_cost_usd, settings.concurrency)
         for warning in filter(None, [*known_cautions(model), soft_cap]):
-            print_warning(warning)
+            warn(warning)
 
 
 @asynccontextmanager
