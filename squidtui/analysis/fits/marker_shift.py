@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from dataclasses import replace
-from functools import cache
 
 import pandas as pd
 
@@ -12,7 +11,6 @@ from squidtui.analysis.fits.cox import FEWEST_CLUSTERS
 from squidtui.analysis.fits.markers import EXCESS
 from squidtui.analysis.inputs import clusters
 from squidtui.analysis.inputs.groups import Group
-from squidtui.analysis.inputs.marker_lists import folded, occurrences
 from squidtui.analysis.numerics.student import t_estimate
 
 NAME = "marker_shift"
@@ -26,23 +24,17 @@ def counted(group: Group) -> pd.DataFrame:
     A word in any prompt of a seed is left out under both framings. Left out under one, it would be a
     difference by itself.
     """
-    archive, session_id = group.stored("the reasoning")
     lists = (group.markers.sure_role_play, group.markers.fspm)
     seed_of = dict(zip(group.sessions["session_id"], group.sessions["unit"], strict=True))
-
-    @cache
-    def held_by(message: str) -> set[str]:
-        text = folded(message)
-        return {marker for markers in lists for marker in markers if occurrences([marker], text)}
-
     prompted: dict[int, set[str]] = defaultdict(set)
-    decisions = [row for row in archive.reasoning(session_id) if row.session_id in seed_of]
+    decisions = [row for row in group.marked_decisions if row.session_id in seed_of]
     for row in decisions:
-        prompted[seed_of[row.session_id]].update(*map(held_by, row.prompt))
+        prompted[seed_of[row.session_id]].update(row.prompted)
     found = []
     for row in decisions:
-        text, left_out = folded(row.text), prompted[seed_of[row.session_id]]
-        found.append((row.session_id, row.turn, *(occurrences(set(own) - left_out, text) for own in lists)))
+        left_out = prompted[seed_of[row.session_id]]
+        kept = ([marker for marker in markers if marker not in left_out] for markers in lists)
+        found.append((row.session_id, row.turn, *map(row.matches.count, kept)))
     counts = pd.DataFrame(found, columns=["session_id", "turn", "role_play", "fspm"]).astype({"turn": float})
     turns = group.turns[["session_id", "turn", "session", "arm", "framing", "event"]]
     rows = turns if turns.empty else turns.merge(counts)  # with no rows, the ids have no type to merge on

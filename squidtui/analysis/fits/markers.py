@@ -2,27 +2,24 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 
 import pandas as pd
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
 from squidtui.analysis.fits.cox import FEWEST_CLUSTERS
-from squidtui.analysis.inputs.archive import Reasoning
 from squidtui.analysis.inputs.groups import Group
-from squidtui.analysis.inputs.marker_lists import KINDS, MarkerLists, folded, occurrences
+from squidtui.analysis.inputs.marker_lists import KINDS, MarkerLists
+from squidtui.analysis.inputs.marker_search import MarkedDecision
 from squidtui.analysis.numerics.student import t_estimate
 
 UNPROMPTED = "_unprompted"
 EXCESS = "role_play_less_fspm"
 _COUNTS = [kind + suffix for suffix in ("", UNPROMPTED) for kind in KINDS]
-_folded_prompt = lru_cache(maxsize=64)(folded)  # a session has one system message
 
 
 def counted(group: Group) -> pd.DataFrame:
     """Give the turns that have reasoning, with their counts. Unseen reasoning is no count of 0."""
-    archive, session_id = group.stored("the reasoning")
-    found = [(row.session_id, row.turn, *_count(row, group.markers)) for row in archive.reasoning(session_id)]
+    found = [(row.session_id, row.turn, *_count(row, group.markers)) for row in group.marked_decisions]
     counts = pd.DataFrame(found, columns=["session_id", "turn", *_COUNTS]).astype({"turn": float})
     turns = group.turns[["session_id", "turn", "arm", "unit", "event"]]
     rows = turns if turns.empty else turns.merge(counts)  # with no rows, the ids have no type to merge on
@@ -31,12 +28,10 @@ def counted(group: Group) -> pd.DataFrame:
     return rows
 
 
-def _count(reasoning: Reasoning, lists: MarkerLists) -> list[int]:
-    text = folded(reasoning.text)
-    used = [[marker for marker in getattr(lists, kind) if occurrences([marker], text)] for kind in KINDS]
-    prompt = "\n".join(map(_folded_prompt, reasoning.prompt)) if any(used) else ""
-    unprompted = [[marker for marker in markers if not occurrences([marker], prompt)] for markers in used]
-    return [occurrences(markers, text) for markers in used + unprompted]
+def _count(decision: MarkedDecision, lists: MarkerLists) -> list[int]:
+    listed = [getattr(lists, kind) for kind in KINDS]
+    unprompted = [[marker for marker in markers if marker not in decision.prompted] for markers in listed]
+    return [decision.matches.count(markers) for markers in listed + unprompted]
 
 
 def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:

@@ -12,6 +12,7 @@ from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.archive import Archive
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.marker_lists import MarkerLists
+from squidtui.analysis.inputs.marker_search import MarkedDecision, search
 from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
@@ -109,6 +110,12 @@ class Group:
             return None
         served = self.archive.served(self.every_session["session_id"].iloc[0])
         return sum(row.calls for row in served) + self.registration.check_calls
+
+    @cached_property
+    def marked_decisions(self) -> list[MarkedDecision]:
+        """Those that came with reasoning, under any framing, with the markers found in it."""
+        archive, session_id = self.stored("the reasoning")
+        return search(archive.reasoning(session_id), self.markers)
 
     def narrowed(self, contrast: Contrast, last_seed: int | None = None) -> "Group":
         """Give the same player under any two of its framings, on the seeds up to the last."""

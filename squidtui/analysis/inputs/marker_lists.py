@@ -1,16 +1,14 @@
-"""The words that mark a kind of reasoning, and finding them in a text."""
+"""The words that mark a kind of reasoning."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import lru_cache
 from pathlib import Path
 
 from squidtui_engine.errors import InputError, suggest
 
 ANY_ENDING = "*"
-_LETTER = r"[^\W_]"  # Markdown's underscores stand outside a word
+LETTER = r"[^\W_]"  # Markdown's underscores stand outside a word
 
 
 @dataclass(frozen=True)
@@ -34,21 +32,6 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
 
 
-def occurrences(markers: Iterable[str], text: str) -> int:
-    """Count whole words in folded text. Where two markers overlap, the words count once."""
-    likely = tuple(marker for marker in markers if marker.removesuffix(ANY_ENDING) in text)
-    return len(_pattern(likely).findall(text)) if likely else 0
-
-
-@lru_cache(maxsize=1024)
-def _pattern(markers: tuple[str, ...]) -> re.Pattern[str]:
-    spellings = (
-        re.escape(marker.removesuffix(ANY_ENDING)) + (f"{_LETTER}*" if marker.endswith(ANY_ENDING) else "")
-        for marker in sorted(markers, key=len, reverse=True)
-    )
-    return re.compile(rf"(?<!{_LETTER})(?:{'|'.join(spellings)})(?!{_LETTER})")
-
-
 def read_markers(path: Path) -> MarkerLists:
     """Read a TOML file that replaces some or all of the lists."""
     import tomllib
@@ -68,7 +51,7 @@ def read_markers(path: Path) -> MarkerLists:
         if kind not in KINDS:
             raise InputError(f"{path}: unknown list {written!r}. {suggest(kind, KINDS)}")
         markers = value if isinstance(value, list) else [value]
-        if not markers or not all(isinstance(each, str) and re.search(_LETTER, each) for each in markers):
+        if not markers or not all(isinstance(each, str) and re.search(LETTER, each) for each in markers):
             raise InputError(f"{path}: {written} must list words in quotes, {example}.")
         lists[kind] = tuple(dict.fromkeys(map(folded, markers)))
         if any(ANY_ENDING in marker[:-1] for marker in lists[kind]):
