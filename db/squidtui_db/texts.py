@@ -34,8 +34,13 @@ class Decision(NamedTuple):
     @property
     def has_reasoning(self) -> bool:
         """Whether it came with more than the bare action."""
-        answer = squash(self.reply.answer).removeprefix("json").removeprefix("action")
-        return bool(self.reply.thinking) or answer != squash(self.action)
+        if self.reply.thinking:
+            return True
+        action = squash(self.action)
+        # Squashing is slow, and a long answer's first words are enough to tell.
+        if len(squash(self.reply.answer[:200])) > len(f"jsonaction{action}"):
+            return True
+        return squash(self.reply.answer).removeprefix("json").removeprefix("action") != action
 
 
 class SamplePrompt(NamedTuple):
