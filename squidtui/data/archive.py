@@ -23,6 +23,7 @@ class StoredArchive:
         # A notebook may change its folder before it reads a fit.
         self._location = location if "://" in location else Path(location).expanduser().absolute()
         self._tuned_from: dict[tuple[str, str], str] | None = None
+        self._served: dict[str, list[Served]] = {}
 
     def reasoning(self, session_id: str) -> Iterator[Reasoning]:
         with Store.open(self._location) as store:
@@ -41,8 +42,10 @@ class StoredArchive:
             return troubles.first_attempts(store, session_id)
 
     def served(self, session_id: str) -> list[Served]:
-        with Store.open(self._location) as store:
-            return troubles.served_in_group(store, session_id)
+        if session_id not in self._served:
+            with Store.open(self._location) as store:
+                self._served[session_id] = troubles.served_in_group(store, session_id)
+        return self._served[session_id]
 
     def registration(self, experiment: str, model: str, task: str, difficulty: str) -> Registration:
         with Store.open(self._location) as store:

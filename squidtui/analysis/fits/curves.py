@@ -1,6 +1,7 @@
 """Kaplan-Meier curves and log-rank tests, by lifelines, which is imported late because it is slow."""
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,17 @@ class Curve:
     forfeits: tuple[int, ...]
 
 
+_CURVES: WeakKeyDictionary[Group, list[Curve]] = WeakKeyDictionary()
+
+
 def kaplan_meier(group: Group) -> list[Curve]:
     """Give a curve for each framing: pooled, and then at each level if the stakes vary."""
+    if group not in _CURVES:
+        _CURVES[group] = _curves(group)
+    return list(_CURVES[group])
+
+
+def _curves(group: Group) -> list[Curve]:
     rows = group.outcomes
     levels = stakes_levels(rows)
     curves = []
