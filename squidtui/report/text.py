@@ -26,8 +26,8 @@ def short_answer(
         blocks = [*notice(excluded), *summary.blocks(headlines, length), Paragraph(more, attached=True)]
         lines = "\n".join(terminal.render(blocks, width)).split("\n")
         if len(lines) <= room:
-            break
-    return "\n".join(lines)
+            return "\n".join(lines)
+    return "\n".join(filter(None, lines))
 
 
 def report(
