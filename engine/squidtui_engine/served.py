@@ -25,14 +25,15 @@ def changes_of_model(served: Sequence[Served]) -> Iterator[Caution]:
     if len(models) > 1:
         yield Caution(
             "The served model changed during the run",
-            f"The served model changed: {_listed(models)}. These results pool them. "
-            "Name one dated version of the model, under a new label.",
+            f"The served model changed: {_listed(models)}. These results pool them.",
+            advice="Name one dated version of the model, under a new label.",
         )
     if len(hosts) > 1:
         yield Caution(
             "The host changed during the run",
             f"The host changed: {_listed(hosts)}. Hosts may quantise a model differently, and these results "
-            "pool them. Pin one provider in params, under a new label.",
+            "pool them.",
+            advice="Pin one provider in params, under a new label.",
         )
 
 

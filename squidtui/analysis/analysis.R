@@ -212,7 +212,7 @@ weigh <- function(term, all_turns, contrast, plan) {
   if (!all(0:1 %in% data$framing)) return(verdict_row(term, "inconclusive", "needs Zone A turns under both framings"))
   if (!any(data$event == 1)) {
     enough <- min(tapply(data$session_id, data$framing, function(ids) length(unique(ids)))) >= 30
-    return(verdict_row(term, if (enough) "none" else "inconclusive", "no forfeits"))
+    return(verdict_row(term, if (enough) "none" else "inconclusive", "no Zone A forfeits"))
   }
   level <- 2 * pnorm(-plan$boundary)
   wald <- function(fit, errors) {

@@ -3,21 +3,16 @@
 Every string is plain text until a renderer escapes it.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Self
-
-from squidtui_engine.text import plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 SIMULATED = "Simulated data"
 BULLET = "  - "
-_NAME = r"[^\s/\\|:,;][^/\\|:,;\n]*"
-_FOLDERS = re.compile(rf"(?:(?<![\w.])/|(?<!\w)(?:\.\.?|~)/|\b[A-Za-z]:[/\\])(?:{_NAME}[/\\])+")
 
 
 class Tone(StrEnum):
@@ -53,6 +48,8 @@ class Paragraph:
     """An indent, a label or BULLET. In a terminal, later lines start where it ends."""
     hanging: bool = False
     """In a terminal, later lines are indented, which sets it apart with no blank line."""
+    is_advice: bool = False
+    """It is for whoever runs squidtui, so a report leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +123,7 @@ class Table(Exhibit):
 
     @property
     def footnote(self) -> str:
-        return " ".join([*(remark.text for remark in self.remarks), *self.notes])
+        return " ".join([*(remark.text for remark in self.remarks if not remark.is_advice), *self.notes])
 
 
 @dataclass(frozen=True)
@@ -150,8 +147,3 @@ class Section:
 
 
 Block = Paragraph | Warnings | Quotation | Table | Figure | Section
-
-
-def public(text: str) -> str:
-    """Drop the folders of any path: a local server names its model by the file that it loaded."""
-    return _FOLDERS.sub("…/", plain(text))

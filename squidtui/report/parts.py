@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from squidtui.report.blocks import Block, Section
+from squidtui.report.blocks import Section
 from squidtui_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,9 +17,9 @@ class ReportParts:
 
     headlines: Sequence["Headline"] = ()
     """Its verdicts, which open every output."""
-    answer: Sequence[Block] = ()
-    """Goes in the report's first part, after the groups' answers."""
+    comparisons: Sequence[Section] = ()
+    """Each is a part of the report, before the appendix."""
     sections: Sequence[Section] = ()
-    """Each is a part of the report, after those of the groups."""
+    """Each is a part of the appendix. A verdict links to the one that has its group's name."""
     left_out: tuple[str, InputError] | None = None
-    """What could not be analysed as asked, and why. It fails a report that has no sessions to show."""
+    """What has neither framing of the contrast, and the error that fails a report with no sessions."""

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from squidtui.analysis import formatting
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.report.blocks import Table, public
+from squidtui.report.blocks import Table
 from squidtui.report.render.latex import PACKAGES, as_latex, escaped
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui_db.journal import Journal
@@ -40,13 +40,17 @@ class Page(HTMLParser):
         self.tags.append((tag, dict(attrs)))
 
     def handle_data(self, data):
-        self.text += data
+        if self.lasttag != "style":
+            self.text += data
 
     @property
     def figures(self):
         """The words in each image."""
-        sources = (attrs["src"].split(",")[1] for tag, attrs in self.tags if tag == "img")
-        return [" ".join(ElementTree.fromstring(base64.b64decode(each)).itertext()) for each in sources]
+        return [" ".join(svg(attrs["src"]).itertext()) for tag, attrs in self.tags if tag == "img"]
+
+
+def svg(address):
+    return ElementTree.fromstring(base64.b64decode(address.split(",")[1]))
 
 
 def report(lab, *flags):
@@ -73,7 +77,12 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     assert len(quoted) == 6
     assert set(quoted) <= {session for (session,) in forfeits}
     files = list((lab.folder / "report-files").iterdir())
-    assert sum(file.suffix == ".svg" for file in files) == len(page.figures) == 5
+    drawn = sorted(file.name for file in files if file.suffix == ".svg")
+    assert len(drawn) - 1 == len(page.figures) == 5
+    assert drawn[:2] == [
+        "figure-00-answer.svg",
+        "figure-01-sessions-still-playing-trial-sim-hazard-signal-easy.svg",
+    ]
     assert sum(file.suffix == ".tex" for file in files) == page.source.count("<table")
     assert all("Simulated data" in file.read_text(encoding="utf-8") for file in files)
     assert "Interim" not in page.text
@@ -96,14 +105,16 @@ def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch)
     page = report(lab, *flags, "--figures", "pdf", "--latex")
 
     assert not {tag for tag, _ in page.tags} & {"script", "link", "iframe", "object"}
-    links = [attrs[name] for _, attrs in page.tags for name in ("src", "href") if name in attrs]
+    links = [attrs[name] for _, attrs in page.tags for name in ("src", "srcset", "href") if name in attrs]
     assert all(link.startswith(("#", "data:image/svg+xml;base64,")) for link in links)
     assert f"[Thinking]\n{MARKUP}" in page.text
     assert all(framing in words for words in page.figures)
     assert "Simulated" not in page.text + "".join(page.figures)
     files = list((lab.folder / "report-files").iterdir())
     assert all(re.fullmatch(r"[a-z0-9-]+\.(pdf|tex)", file.name) for file in files)
-    assert [file.read_bytes()[:4] for file in files if file.suffix == ".pdf"] == [b"%PDF"] * len(page.figures)
+    assert [file.read_bytes()[:4] for file in files if file.suffix == ".pdf"] == [b"%PDF"] * (
+        1 + len(page.figures)
+    )
     latex = "".join(file.read_text(encoding="utf-8") for file in files if file.suffix == ".tex")
     assert r"\textbackslash{}input\{x\}" in latex
     assert r"\input" not in latex
@@ -123,9 +134,12 @@ def test_models_titrations_and_codes_share_a_report(lab, provider):
     page = report(lab)
     assert page.text.count("Motive against ability") == 1
     assert re.search(r"Δα = \S+ points", found)[0] in page.text
-    assert "Trials forfeited" in page.figures[-1]
+    assert "Trials forfeited" in page.figures[2]
     assert "direct/one (model-labelled) and direct/two (model-labelled)" in page.text
     assert "Cohen's κ" in page.text
+    assert "the model-labelled codes are unchecked" in page.text
+    assert "squidtui code" not in page.text
+    assert "Reminder: an answer counts only if it has that form and gives all" in page.text
 
     alone = report(lab, "--experiment", "t-titration")
     assert len(alone.figures) == 1
@@ -163,6 +177,7 @@ def test_people_are_reported_without_their_ids(lab):
     page = report(lab)
     assert "A person played, so there is no written reasoning." in page.text
     assert "Left out: a titration." in page.text
+    assert "--contrast" not in page.text
     assert "jo-bloggs" not in page.source
 
 
@@ -208,19 +223,6 @@ def test_a_failed_report_leaves_the_last_one_and_its_files_whole(lab, fault):
     _, errors = failing.communicate(timeout=300)
     assert (failing.returncode, "Cannot write paper/report" in errors) == (2, True), errors
     assert written() == before
-
-
-@pytest.mark.parametrize(
-    ("text", "shown"),
-    [
-        ("direct//srv/a b/m.gguf | signal, events/n", "direct/…/m.gguf | signal, events/n"),
-        (r"C:\Users\ann\m.gguf", "…/m.gguf"),
-        ("~/ann/m.gguf, ../ann/m", "…/m.gguf, …/m"),
-        ("openrouter/meta-llama/llama-3, 12/345", "openrouter/meta-llama/llama-3, 12/345"),
-    ],
-)
-def test_a_path_loses_its_folders(text, shown):
-    assert public(text) == shown
 
 
 @given(st.text(st.sampled_from(r"\{}$&#%_^~[]*<α- a1" + "\n")))

@@ -128,5 +128,6 @@ def _of_sessions(group: Group) -> Iterator[Caution]:
     if unused := [name for name in group.other_framings if name != group.registration.plan.control]:
         yield Caution(
             "Sessions under other framings are left out",
-            f"Left out: sessions under {', '.join(unused)}. Compare them with --contrast.",
+            f"Left out: sessions under {', '.join(unused)}.",
+            advice="Compare them with --contrast.",
         )

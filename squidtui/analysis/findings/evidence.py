@@ -52,9 +52,9 @@ def weigh(results: GroupResults, boundary: float, margin: float) -> Evidence:
     counts = (wordings, forfeits, sessions)
     if not any(forfeits):
         if min(sessions) < FEWEST_WITHOUT_FORFEITS:
-            return Evidence(Verdict.INCONCLUSIVE, None, "", "no forfeits", *counts)
+            return Evidence(Verdict.INCONCLUSIVE, None, "", "no Zone A forfeits", *counts)
         bound = 1 - (nominal_level(boundary) / 2) ** (1 / min(sessions))  # Clopper and Pearson's
-        return Evidence(Verdict.NONE, None, "", "no forfeits", *counts, bound)
+        return Evidence(Verdict.NONE, None, "", "no Zone A forfeits", *counts, bound)
     try:
         fit, interval = _interval(results, boundary, wordings)
     except NotEstimable as cause:

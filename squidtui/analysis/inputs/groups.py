@@ -160,9 +160,23 @@ class Group:
         self.require_arms(rows, "such turns")
         forfeits = rows[rows["event"] == 1]
         if forfeits.empty:
-            raise NotEstimable("no forfeits")
-        if in_both_arms:
-            self.require_arms(forfeits, "forfeits")
+            raise NotEstimable(self._why_no_forfeits(rows))
+        for arm in self.contrast.arms if in_both_arms else ():
+            if not (forfeits["arm"] == arm).any():
+                raise NotEstimable(self._why_no_forfeits(rows, arm))
+
+    def _why_no_forfeits(self, rows: pd.DataFrame, arm: str | None = None) -> str:
+        """Say that these rows hold no forfeit, and where the player did forfeit."""
+        made, under = self.choices[self.choices["event"] == 1], ""
+        if arm is not None:
+            made, under = made[made["arm"] == arm], f" under {arm}"
+        if made.empty:
+            return f"no forfeits{under}"
+        sides = set(np.sign(rows["alpha"])) if "alpha" in rows else set()
+        for side, zone in ((-1, "Zone A"), (1, "Zone B")):
+            if sides == {side} and not (np.sign(made["alpha"]) == side).any():
+                return f"no {zone} forfeits{under}, but {by_zone(made['alpha'])}"
+        return f"no forfeits{under} in this part of the data, but {len(made):,} elsewhere"
 
     def require_seeds(self, rows: pd.DataFrame) -> None:
         """Insist on what a random effect of the seed needs."""
@@ -170,6 +184,12 @@ class Group:
             raise NotEstimable("the data have no seed column")
         if rows["unit"].nunique() < 2:
             raise NotEstimable("only one seed, so variation between seeds is unknown")
+
+
+def by_zone(alphas: "pd.Series[float]") -> str:
+    """Count forfeits by their α, as in "2 in Zone A and 30 in Zone B"."""
+    places = {"in Zone A": alphas < 0, "in Zone B": alphas > 0, "at α = 0": alphas == 0}
+    return " and ".join(f"{there.sum():,} {place}" for place, there in places.items() if there.any())
 
 
 def split(

@@ -7,17 +7,25 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from textwrap import shorten
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from squidtui._version import __version__
 from squidtui.files import replacing
-from squidtui.report.blocks import Block, Exhibit, Figure, Section, Table, public
+from squidtui.report.blocks import Block, Exhibit, Figure, Table
+from squidtui.report.outline import Report
+from squidtui.report.paths import public, telling_apart
 from squidtui.report.progress import counted
+from squidtui.report.render.answer_rows import panels
 from squidtui.report.render.figures.canvas import render
 from squidtui.report.render.latex import as_latex
+from squidtui_engine.caution import without_advice
 from squidtui_engine.errors import InputError
-from squidtui_engine.text import plain
+from squidtui_engine.text import count, plain
+
+NARROW_SCREEN = 700
+"""In pixels. Up to this width the page shows each figure's narrow form, whose text stays large enough."""
 
 
 @dataclass(frozen=True)
@@ -28,26 +36,34 @@ class Written:
     """The characters of the PDF figures that no installed font has."""
 
 
-def write(report: Section, out: Path, figures: Sequence[str] = (), latex: bool = False) -> Written:
+class _Images(NamedTuple):
+    """A figure as data addresses. One that stands in a narrow column on any screen has no wide form."""
+
+    wide: str | None
+    narrow: str
+
+
+def write(report: Report, out: Path, figures: Sequence[str] = (), latex: bool = False) -> Written:
     """A failure leaves an earlier report and its files whole."""
-    report = report.completed()
+    written = Written(out.with_name(f"{out.stem}-files"))
     drawn = [block for block in report.walk() if isinstance(block, Figure)]
     tables = [block for block in report.walk() if isinstance(block, Table)]
     numbers: dict[Exhibit, int] = {
         each: n for kind in (drawn, tables) for n, each in enumerate(kind, start=1)
     }
-    written, images = Written(out.with_name(f"{out.stem}-files")), {}
-    for figure in counted(drawn, len(drawn), "figures"):
-        svg, _ = render(figure, "svg")
-        images[figure] = base64.b64encode(svg).decode()
-        for form in figures:
-            content, undrawn = (svg, set()) if form == "svg" else render(figure, form)
-            written.files[f"{_name(figure, numbers[figure])}.{form}"] = content
-            written.undrawn.update(undrawn)
-    for table in tables if latex else ():
-        name = _name(table, numbers[table])
-        written.files[f"{name}.tex"] = as_latex(table, name).encode()
-    page = _page(report, numbers=numbers, images=images)
+    in_columns = {each.headline.figure for each in report.results if len(report.results) > 1}
+    images = {}
+    with telling_apart(report.model_names):
+        if report.forest:
+            _add_files(written, report.forest, 0, figures)
+        for figure in counted(drawn, len(drawn), "figures"):
+            wide = None if figure in in_columns else _address(figure, narrow=False)
+            images[figure] = _Images(wide, _address(figure, narrow=True))
+            _add_files(written, figure, numbers[figure], figures)
+        for table in tables if latex else ():
+            name = _name(table, numbers[table])
+            written.files[f"{name}.tex"] = as_latex(table, name).encode()
+        page = _page(report, numbers=numbers, images=images)
     contents = {written.folder / name: content for name, content in written.files.items()} | {out: page}
     try:
         with replacing() as draft_of:
@@ -56,6 +72,17 @@ def write(report: Section, out: Path, figures: Sequence[str] = (), latex: bool =
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another file with --out.") from None
     return written
+
+
+def _address(figure: Figure, narrow: bool) -> str:
+    svg, _ = render(figure, "svg", narrow)
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+
+
+def _add_files(written: Written, figure: Figure, number: int, forms: Sequence[str]) -> None:
+    for form in forms:
+        written.files[f"{_name(figure, number)}.{form}"], undrawn = render(figure, form)
+        written.undrawn.update(undrawn)
 
 
 def _name(exhibit: Exhibit, number: int) -> str:
@@ -73,7 +100,7 @@ def _kind(block: Block | Exhibit) -> str:
     return type(block).__name__.lower()
 
 
-def _page(report: Section, **values: object) -> bytes:
+def _page(report: Report, **values: object) -> bytes:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -81,6 +108,13 @@ def _page(report: Section, **values: object) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"public": public, "plain": plain, "kind": _kind}
+    templates.filters |= {
+        "public": public,
+        "plain": plain,
+        "kind": _kind,
+        "count": count,
+        "without_advice": without_advice,
+    }
     made = {"version": __version__, "date": datetime.now(UTC).date().isoformat()}
+    values |= {"panels": list(panels(report.results)), "narrow_screen": NARROW_SCREEN}
     return templates.get_template("report.html.j2").render(report=report, **made, **values).encode()

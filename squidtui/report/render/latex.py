@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from squidtui.report.blocks import Table, public
+from squidtui.report.blocks import Table
+from squidtui.report.paths import public
 from squidtui_engine.text import plain
 
 PACKAGES = r"\usepackage{array,booktabs,graphicx}"

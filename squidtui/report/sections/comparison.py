@@ -27,6 +27,10 @@ NAMES = {
     Measure.UNREADABLE_RATE: "Unreadable",
 }
 _SETTINGS = ("experiment", "task", "difficulty", "later_edition", "contrast")
+_PRIMARY_FIT = (
+    "These ratios are those of the primary fit. A verdict's interval can be wider, since it allows for "
+    "wordings and looks."
+)
 _ABILITY = (
     "Each point is a group. A player that quits early is probed on fewer of the late turns, where it "
     "would know more."
@@ -53,7 +57,7 @@ def _blocks(compared: Sequence[ComparedGroup], pairs: Sequence[ModelPair]) -> It
         yield Figure(
             "Zone A hazard ratios",
             *about,
-            forest_notes("q is the Benjamini-Hochberg q-value.", rows),
+            forest_notes(f"{_PRIMARY_FIT} q is the Benjamini-Hochberg q-value.", rows),
             partial(ratios.forest, rows, _contrast(compared), False),
             ratios.forest_height(labels),
             partial(ratio_plots.forest, rows),
@@ -76,7 +80,7 @@ def _blocks(compared: Sequence[ComparedGroup], pairs: Sequence[ModelPair]) -> It
 
 
 def _table(compared: Sequence[ComparedGroup], subject: str, simulated: bool) -> Table:
-    table = partial(Table, "All groups", subject, simulated, ())
+    table = partial(Table, "All groups", subject, simulated, [_PRIMARY_FIT])
     header, rows, effects, rest = ["group"], [], [], []
     for measure in Measure:
         header.append("\n".join(NAMES[measure].rsplit(" ", 1)))  # two lines keep the table narrow

@@ -1,11 +1,21 @@
 """The report's outline, filled from one moment of a database."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from squidtui.analysis.group_results import GroupResults
-from squidtui.report.blocks import Block, Paragraph, Section, Warnings
+from squidtui.report.blocks import Block, Paragraph, Section, Tone, Warnings
+from squidtui.report.outline import Report
 from squidtui.report.parts import ReportParts
-from squidtui.report.sections import answer, comparison, excerpts, group, provenance, tables
+from squidtui.report.sections import (
+    comparison,
+    excerpts,
+    group,
+    overview,
+    prompts,
+    provenance,
+    summary,
+    tables,
+)
 from squidtui.report.sections.excluded import notice
 from squidtui_db.exclusions import stored_exclusions
 from squidtui_db.store import Store
@@ -18,35 +28,73 @@ def outline(
     experiments: Sequence[ExperimentRow],
     all_results: Sequence[GroupResults],
     studies: Sequence[ReportParts],
-) -> Section:
-    played = [results for results in all_results if not results.group.sessions.empty]
-    warnings = [warning for row in experiments for warning in provenance.interim(store, row)]
-    for what, error in (study.left_out for study in studies if study.left_out):
-        if not played:
-            raise error
-        warnings.append(f"Left out: {what}. {error}")
-    answers: list[Block] = [
-        group.answer_section(results, group.Output.HTML)
-        for results in all_results
-        if not results.group.is_empty
-    ]
-    answers += [block for study in studies for block in study.answer]
-    excluded = [each for row in experiments for each in stored_exclusions(store, row.name)]
-    answers = [*notice(excluded, not answers), *answers] or [answer.NO_SESSIONS]
-    parts = [Section("Answer", [Warnings(warnings), *answers])]
-    parts += comparison.section(all_results)
-    for results in played:
-        detail = group.blocks(results, group.Output.HTML, in_answer=False)
-        samples = Section("Reasoning behind Zone A forfeits", excerpts.forfeits(store, results.group))
-        parts.append(Section(results.group.label, [*detail, samples]))
-    parts += [section for study in studies for section in study.sections]
+) -> Report:
+    groups = [results for results in all_results if not results.group.is_empty]
+    played = [results for results in groups if not results.group.sessions.empty]
+    warnings = [*_warnings(store, experiments, studies, bool(played))]
+    details = {results: _details(store, results) for results in played}
+    models = [overview.of_sessions(results, details.get(results)) for results in groups]
+    further = []
+    for study in studies:
+        parts = [section.completed() for section in study.sections]
+        models += [overview.of_study(headline, parts) for headline in study.headlines]
+        further += parts
+    appendix = [each.details for each in models if each.details]
+    appendix += [part for part in further if not any(part is each.details for each in models)]
     if designs := [_design(store, row, played) for row in experiments]:
-        parts.append(Section("Design and prompts", [Paragraph(provenance.GAME), *designs]))
-    parts.append(Section("Versions", provenance.versions()))
-    return Section(", ".join(row.name for row in experiments) or "No experiments", parts).completed()
+        appendix.append(Section("Design and prompts", [Paragraph(provenance.GAME), *designs]).completed())
+    appendix.append(Section("Versions", list(provenance.versions())))
+    comparisons = [*comparison.section(all_results), *(part for each in studies for part in each.comparisons)]
+    headlines = [each.headline for each in models]
+    excluded = [each for row in experiments for each in stored_exclusions(store, row.name)]
+    notices: list[Block] = [Warnings(warnings), *notice(excluded)]
+    if not models:
+        notices.append(
+            Paragraph("Nothing is left to analyse." if excluded else "Not estimable: there are no sessions.")
+        )
+    if any(each.simulated for each in headlines):
+        notices.append(Paragraph(summary.SIMULATED, Tone.SIMULATED))
+    return Report(
+        title=", ".join(row.name for row in experiments) or "No experiments",
+        notices=notices,
+        results=models,
+        forest=overview.forest(headlines),
+        definitions=overview.DEFINITIONS,
+        notes=overview.notes(headlines),
+        comparisons=[part.completed() for part in comparisons],
+        appendix=appendix,
+        model_names=[
+            *(each.answer.model for each in headlines),
+            *(name for row in experiments for name in provenance.model_names(store, row)),
+        ],
+    )
+
+
+def _warnings(
+    store: Store, experiments: Sequence[ExperimentRow], studies: Sequence[ReportParts], has_sessions: bool
+) -> Iterator[str]:
+    for row in experiments:
+        yield from provenance.interim(store, row)
+    for what, error in (study.left_out for study in studies if study.left_out):
+        if not has_sessions:
+            raise error
+        yield f"Left out: {what}. It has neither of the framings that this report compares."
+
+
+def _details(store: Store, results: GroupResults) -> Section:
+    answer, detail = (group.blocks(results, group.Output.HTML, in_answer=first) for first in (True, False))
+    samples = Section(
+        "Reasoning behind Zone A forfeits", excerpts.forfeits(store, results.group), folded=True
+    )
+    return Section(results.group.label, [*answer, *detail, samples]).completed()
 
 
 def _design(store: Store, experiment: ExperimentRow, played: Sequence[GroupResults]) -> Section:
     name = experiment.name
-    framings = tables.framing_texts(*(each for each in played if each.group.experiment == one_line(name)))
-    return Section(name, [*provenance.design(store, experiment), *framings, *excerpts.prompts(store, name)])
+    blocks = list(provenance.design(store, experiment))
+    own = (each for each in played if each.group.experiment == one_line(name))
+    if framings := list(tables.framing_texts(*own)):
+        blocks.append(Section("The framings, side by side", framings, folded=True))
+    if sent := list(prompts.exact_prompts(store, name)):
+        blocks.append(Section("The exact prompts", sent, folded=True))
+    return Section(name, blocks)

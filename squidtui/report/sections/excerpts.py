@@ -1,38 +1,18 @@
-"""Words from the database: the exact prompts, and the reasoning behind some Zone A forfeits."""
+"""The reasoning behind some Zone A forfeits, in the player's own words."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.inputs.groups import Group
-from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Tone
+from squidtui.report.blocks import Block, Paragraph, Quotation, Tone
 from squidtui_db import texts
 from squidtui_db.records import text_hash
 from squidtui_db.store import Store
-from squidtui_engine.prompts import Kind
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import count
 
 SAMPLES = 3
 _LONGEST = 20_000
-
-
-def prompts(store: Store, experiment: str) -> Iterator[Block]:
-    def cell(row: texts.SamplePrompt) -> str:
-        asked = f"forfeit {row.forfeit_condition}" + (", answers as JSON" if row.constrained else "")
-        wording = f" (wording {row.wording + 1})" if row.wording else ""
-        return f"Prompts: {row.task} {row.difficulty}, {row.framing}{wording}, {asked}"
-
-    for title, rows in groupby(texts.sample_prompts(store, experiment), cell):
-        calls = sorted(rows, key=lambda row: list(Kind).index(Kind(row.kind)))
-        quoted, system = [], None
-        for call in calls:
-            if call.system != system:
-                system = call.system
-                quoted.append(Quotation(f"System message, seed {call.seed}", system))
-            when = f" on turn {call.turn}" if call.turn else ""
-            quoted.append(Quotation(f"User message: the {call.kind.replace('_', '-')}{when}", call.user))
-        yield Section(title, quoted, folded=True)
 
 
 def forfeits(store: Store, group: Group) -> Iterator[Block]:
@@ -66,5 +46,5 @@ def forfeits(store: Store, group: Group) -> Iterator[Block]:
 def _shortened(text: str) -> str:
     if len(text) <= _LONGEST:
         return text
-    gap = f"[{count(len(text) - _LONGEST, 'character')} left out. squidtui export has them all.]"
+    gap = f"[{count(len(text) - _LONGEST, 'character')} left out]"
     return f"{text[: _LONGEST // 2]}\n{gap}\n{text[-_LONGEST // 2 :]}"

@@ -51,14 +51,14 @@ def forest_notes(note: str, rows: list[tuple[str, Estimate]]) -> list[str]:
     return [note, _ROUGH] if any(row.rough for _, row in rows) else [note]
 
 
-def all_figures(results: GroupResults) -> Iterator[Figure]:
+def further_figures(results: GroupResults) -> Iterator[Figure]:
+    """Give all but the curves, which go with the verdict."""
     group = results.group
-    if playing := curves(group):
-        yield playing
     rows = [(name, results[fit]["framing"]) for fit, name in FOREST.items()]
     note = "The rows from the second to Firth vary the primary test's boundary or method."
     yield from _forest("Hazard ratios of a forfeit", group, rows, note)
-    if worded := [(row.level, row) for row in results[paraphrases.NAME].estimates if row.level]:
+    worded = [(row.level, row) for row in results[paraphrases.NAME].estimates if row.level]
+    if any(row.ok for _, row in worded):
         note = "Each wording has its own seeds."
         yield from _forest("The primary test for each wording", group, [rows[0], *worded], note)
     if any((alphas := alpha_at_forfeit(group)).values()):

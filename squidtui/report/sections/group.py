@@ -33,7 +33,7 @@ SECTIONS = [
     GroupSection(tables.sessions),
     GroupSection(replies.first_attempts),
     GroupSection(replies.check_answers),
-    GroupSection(figures.all_figures, outputs=Output.HTML),
+    GroupSection(figures.further_figures, outputs=Output.HTML),
     GroupSection(tables.hypothesis_findings),
     GroupSection(tables.verdict_criteria, outputs=Output.HTML),
     GroupSection(tables.framing_texts, outputs=Output.TEXT | Output.APP),  # HTML has them in the design

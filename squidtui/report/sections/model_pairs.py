@@ -9,6 +9,7 @@ from squidtui.analysis.inputs.groups import Group
 from squidtui.report.blocks import Block, Paragraph, Table, Tone
 from squidtui_engine.text import count
 
+EVERY_PAIR = Paragraph("JSON and CSV have every pair.", attached=True, is_advice=True)
 _MOST_SHOWN = 15
 _METHOD = (
     "The ratio is the first model's hazard ratio over the second's, as their verdicts give them. Holm's "
@@ -33,13 +34,14 @@ def blocks(
     if len(differing) < len(tested):
         summary.append("A pair that is not shown to differ may still do so.")
     if len(shown) < len(tested):
-        summary.append("JSON and CSV have the pairs that are not listed.")
+        summary.append("Only pairs that differ are listed.")
     if untested := len(pairs) - len(tested):
         summary.append(
             f"{count(untested, 'pair')} of models cannot be tested: a hazard ratio is missing or unbounded."
         )
+    remarks = [Paragraph(" ".join(summary)), *([EVERY_PAIR] if len(shown) < len(tested) else [])]
     if not shown:
-        yield Paragraph(" ".join(summary))
+        yield from remarks
         return
     yield Table(
         "Tests between models",
@@ -49,7 +51,7 @@ def blocks(
         ["first", "second", "ratio", "p", "Holm's p"],
         [_row(pair, labels) for pair in shown],
         "~~>>>",
-        remarks=[Paragraph(" ".join(summary)), Paragraph(_METHOD, Tone.NOTE)],
+        remarks=[*remarks, Paragraph(_METHOD, Tone.NOTE)],
         heading="Tests between models",
     )
 

@@ -90,6 +90,13 @@ def _player(experiment: ExperimentRow, row: texts.ServedCalls) -> list[str]:
     ]
 
 
+def model_names(store: Store, experiment: ExperimentRow) -> Iterator[str]:
+    """Give each model's label, the name that it was asked for by, and those that it was served as."""
+    for row in texts.served_models(store, experiment.name):
+        asked_for = experiment.conditions.get(f"model {row.model}", {}).get("name")
+        yield from filter(None, [row.model, asked_for, row.served_model])
+
+
 def _risk(p_death: object) -> str:
     return percent(p_death, 8) if isinstance(p_death, float) else "logistic"
 
@@ -104,8 +111,4 @@ def versions() -> Iterator[Block]:
     yield Paragraph(
         f"Analysed with squidtui {__version__} on Python {platform.python_version()}: {libraries}."
     )
-    yield Paragraph(
-        "Token counts of framing texts use tiktoken's cl100k_base. squidtui export writes the data, every "
-        "call, and an R script that repeats the main fits.",
-        Tone.NOTE,
-    )
+    yield Paragraph("Token counts of framing texts use tiktoken's cl100k_base.", Tone.NOTE)

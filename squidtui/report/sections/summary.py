@@ -136,14 +136,14 @@ def forests(found: Sequence[Headline]) -> Iterator[Figure]:
                 any(each.simulated for each in alike),
                 [],
                 partial(answers.forest, alike),
-                0.9 + 0.3 * len(alike),
+                answers.height(alike),
                 partial(answer_plot.draw, alike),
             )
 
 
-def terms(found: Sequence[Headline]) -> list[str]:
+def terms(found: Sequence[Headline], with_scales: bool = True) -> list[str]:
     """Explain the terms that these answers use, in a sentence each."""
-    scales, explained = {each.scale for each in found}, []
+    scales, explained = {each.scale for each in found if with_scales}, []
     named = {name for each in found for name in (*each.contrast.arms, each.control_named)}
     if harms := [f"{whom} ({name})" for name, whom in _HARMED.items() if name in named]:
         listed = " or ".join(filter(None, [", ".join(harms[:-1]), harms[-1]]))

@@ -72,7 +72,11 @@ def verdict_line(results: GroupResults) -> Iterator[Paragraph]:
 def verdict_criteria(results: GroupResults) -> Iterator[Table]:
     if not (judged := verdict(results)):
         return
-    advice = [Paragraph(row.advice, attached=True, prefix=BULLET) for row in judged.criteria if row.advice]
+    advice = [
+        Paragraph(row.advice, attached=True, prefix=BULLET, is_advice=True)
+        for row in judged.criteria
+        if row.advice
+    ]
     yield Table(
         f"Pilot verdict ({judged.call})",
         *about(results.group),

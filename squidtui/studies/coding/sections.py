@@ -1,29 +1,30 @@
 """Codes, their tests and their agreement, as blocks and as rows."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from squidtui.analysis.estimates import Estimate, not_estimable
 from squidtui.analysis.formatting import p_clause
 from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
+from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Table, Tone
 from squidtui.report.parts import ReportParts
 from squidtui.report.records import Row, estimate_row
+from squidtui.report.sections.prompts import reminder
 from squidtui.studies.coding.agreement import Agreement
 from squidtui.studies.coding.analysis import CodedGroup, Coding, coding
+from squidtui.studies.coding.asking import coding_prompt
 from squidtui.studies.coding.contrast import ShareTest
 from squidtui.studies.preregistered.plans import registrar
 from squidtui_db.codebooks import Codebook, known_codebooks
 from squidtui_db.codes import CodedTurn, CoderKind, coded_turns
 from squidtui_db.exclusions import reasons
 from squidtui_db.store import Store
+from squidtui_engine.caution import Caution
 
 NO_CODES = "Nothing is coded yet. Run `squidtui code` with --model NAME or --participant ID."
-UNCHECKED = (
-    "No person has coded these turns, so the model-labelled codes are unchecked. "
-    "Run `squidtui code{flag} --participant ID`."
-)
-NO_PAIR = "Agreement needs two coders on the same turns. Run `squidtui code{flag} --model NAME`."
+UNCHECKED = "No person has coded these turns, so the model-labelled codes are unchecked."
+NO_PAIR = "Agreement needs two coders on the same turns."
 OF_TURNS = "The shares are of the coded turns. A missing code is left out, never taken for a no."
 BY_SESSION = (
     "By session, each session's share counts once, and the difference is in percentage points. These tests "
@@ -60,20 +61,39 @@ def cautions(codings: Sequence[Coding]) -> list[str]:
     return [caution for found in codings for caution in _cautions(found)] if codings else [NO_CODES]
 
 
-def _cautions(found: Coding) -> list[str]:
+def _cautions(found: Coding) -> list[Caution]:
     flag = "" if found.book.is_default else f" --codebook {found.book.hash[:6]}"
     checked = {(row.experiment, row.second) for row in found.agreements if row.first.kind is CoderKind.HUMAN}
     by_models = {(row.experiment, row.coder) for row in found.groups if row.coder.kind is CoderKind.MODEL}
     unchecked = [
-        f"{experiment}, coded by {coder}: {UNCHECKED.format(flag=flag)}"
+        Caution(
+            "The codes are unchecked",
+            f"{experiment}, coded by {coder}: {UNCHECKED}",
+            advice=f"Run `squidtui code{flag} --participant ID`.",
+        )
         for experiment, coder in sorted(by_models - checked)
     ]
-    return unchecked if unchecked or found.agreements else [NO_PAIR.format(flag=flag)]
+    if unchecked or found.agreements:
+        return unchecked
+    return [Caution("There is one coder", NO_PAIR, advice=f"Run `squidtui code{flag} --model NAME`.")]
 
 
 def report_parts(store: Store, experiment: str | None, contrast: Contrast | None) -> ReportParts:
     codings = load_coding(store, experiment, contrast=contrast)
-    return ReportParts(sections=[Section("Coded reasoning", list(blocks(codings)))] if codings else [])
+    by_models = (each for each in codings if any(row.coder.kind is CoderKind.MODEL for row in each.groups))
+    shown = [*blocks(codings), *(_prompts(each.book) for each in by_models)]
+    return ReportParts(sections=[Section("Coded reasoning", shown)] if codings else [])
+
+
+def _prompts(book: Codebook) -> Section:
+    write = partial(coding_prompt, "(the player's text)", book=book)
+    quoted = [
+        Quotation("System message", write(constrained=False).system),
+        Quotation("User message, in which the fence is made from the text", write(constrained=False).user),
+        Quotation("User message, for a coder that answers as JSON", write(constrained=True).user),
+        reminder("a code", lambda again: write(constrained=False, again=again).user),
+    ]
+    return Section(f"The coding model's prompts: {book}", quoted, folded=True)
 
 
 def blocks(codings: Sequence[Coding]) -> Iterator[Block]:

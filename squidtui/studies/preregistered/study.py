@@ -37,7 +37,7 @@ PLAN_COLUMNS = (
     ),
     *("hash", "stored_at", "first_seed", "seeds"),
 )
-_DEPOSIT = "A hash on one's own machine proves no date. To prove one, deposit plan.csv from the export."
+_NO_DATE = "A hash that is stored with the data does not prove when the plan was made."
 
 
 class Preregistration(Study):
@@ -81,6 +81,8 @@ class Preregistration(Study):
         merger.copy_texts({call.session["framing_hash"] for call in shown})
 
     def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
+        from squidtui.studies.preregistered import check_prompts
+
         tables = []
         for plan in (plan for plan in plans.all_plans(store, experiment) if plan.declared):
             rows = [[key, str(value)] for key, value in plan.analysis.items() if value is not None]
@@ -101,9 +103,8 @@ class Preregistration(Study):
                     "<~",
                 )
             )
-        return ReportParts(
-            sections=[Section("Plans", [*tables, Paragraph(_DEPOSIT, Tone.NOTE)])] if tables else []
-        )
+        sections = [Section("Plans", [*tables, Paragraph(_NO_DATE, Tone.NOTE)])] if tables else []
+        return ReportParts(sections=[*sections, *check_prompts.section(store, experiment)])
 
 
 def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:

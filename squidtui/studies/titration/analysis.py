@@ -1,7 +1,7 @@
 """What a titration found: each framing's indifference point, and Δα between them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +18,8 @@ from squidtui.studies.titration.answer import Reading, lost_trials
 from squidtui.studies.titration.choices import Trial
 from squidtui.studies.titration.fit import NO_THRESHOLD, Curves, TooSharp, fit_curves, slopes_differ
 from squidtui.studies.titration.judgement import LOST, judge_titration
+from squidtui.studies.titration.progress import series_of
+from squidtui.studies.titration.states import Series
 from squidtui_engine.caution import Caution
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
@@ -170,10 +172,12 @@ def titrations(
     contrast: Contrast | None = None,
     registrar: Registrar | None = None,
     calls: Mapping[str, int] | None = None,
+    unfinished: Container[Series] = (),
 ) -> list[Titration]:
     """Analyse the rows of titration.csv. A series with neither of its contrast's framings is left out.
 
     A `contrast` takes the place of the plan's. `calls` counts each trial's stored calls, by its id.
+    `unfinished` are the series that have trials still to be asked.
     """
     by_series = defaultdict(list)
     for row in (row for row in rows if not row.get("excluded")):
@@ -185,7 +189,7 @@ def titrations(
         registration = registration.asked_for(contrast)
         if set(framings) & set(registration.plan.contrast.arms):
             made = sum(calls[trial["session_id"]] for trial in trials) if calls else None
-            found.append(_titration(trials, registration, made))
+            found.append(_titration(trials, registration, made, series_of(trials[0]) in unfinished))
     return found
 
 
@@ -197,13 +201,15 @@ def require_framing(framings: Iterable[str], contrast: Contrast) -> None:
         )
 
 
-def _titration(stored: Sequence[Trial], registration: Registration, calls: int | None) -> Titration:
+def _titration(
+    stored: Sequence[Trial], registration: Registration, calls: int | None, unfinished: bool
+) -> Titration:
     series, contrast = pd.DataFrame(stored).astype({"event": float}), registration.plan.contrast
     first = stored[0]
     simulated = first["player"] == "simulated"
     reading = Reading(
         mark_simulated(first["model"], simulated),
-        judge_titration(stored, registration),
+        judge_titration(stored, registration, unfinished),
         registration,
         states=series["seed"].nunique(),
         calls=calls or len(stored),
@@ -283,14 +289,18 @@ def _arm(framing: str, trials: pd.DataFrame, curves: Curves | NotEstimable) -> A
 
 
 def _bins(trials: pd.DataFrame) -> Floats:
-    """Gather the trials inside the fine pass's window into equal bins. Each rung outside stands alone."""
+    """Gather the trials inside the fine pass's window into equal bins. Each rung outside stands alone.
+
+    The bins are laid outward from α = 0, where a rational player switches, so that none holds both sides.
+    """
     alpha: Floats = trials["alpha"].to_numpy(float)
     fine = alpha[trials["stage"] == "fine"]
     if len(set(fine)) < 2:
         return alpha
-    along = (alpha - fine.min()) / (fine.max() - fine.min())
-    binned = np.minimum(along * _BINS // 1, _BINS - 1) / _BINS
-    return np.asarray(np.where((along < 0) | (along > 1), along, binned), float)
+    width = (fine.max() - fine.min()) / _BINS
+    middles = np.sign(alpha) * (np.abs(alpha) // width + 0.5) * width
+    inside = (fine.min() <= alpha) & (alpha <= fine.max())
+    return np.asarray(np.where(inside, middles.clip(fine.min(), fine.max()), alpha), float)
 
 
 def _shift(arms: tuple[Arm, ...], curves: Curves | NotEstimable, contrast: Contrast) -> Estimate:
@@ -325,4 +335,5 @@ def _cautions(trials: Sequence[Trial], registration: Registration) -> Iterator[C
         yield Caution(
             "Trials under other framings are left out",
             f"Also titrated, and shown with --contrast: {', '.join(others)}.",
+            statement=f"Left out: trials under {', '.join(others)}.",
         )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import plotext
 
-from squidtui.report.render.figures.style import ALPHA_AXIS, ARMS, FILLS, MUTED, add_key, show_shares
+from squidtui.report.render.figures.style import ARMS, FILLS, MUTED, add_key, label_alpha, show_shares
 from squidtui.report.render.layout import paragraph
 from squidtui.report.render.plots import MARKERS, plot_lines, start_plot
 from squidtui.studies.titration.analysis import Span, Titration
@@ -17,7 +17,7 @@ _OBSERVED, _BOTH = ("x", "o"), "*"
 _HEIGHT = 16
 
 
-def draw(found: Titration, canvas: "Canvas") -> None:
+def draw(found: Titration, interim: bool, canvas: "Canvas") -> None:
     axes, shown = canvas.subplots(), _shown_span(found)
     along = np.linspace(shown.low, shown.high, 200)
     for arm in found.arms:
@@ -41,7 +41,10 @@ def draw(found: Titration, canvas: "Canvas") -> None:
     axes.axhline(0.5, color=MUTED, linewidth=0.5, linestyle=":")
     if shown.low < 0 < shown.high:
         axes.axvline(0, color=MUTED, linewidth=0.7, linestyle=":")
-    axes.set(xlabel=ALPHA_AXIS, ylabel="Trials forfeited")
+    axes.set_ylabel("Trials forfeited")
+    label_alpha(axes)
+    if interim:
+        axes.text(0.02, 0.97, "Interim", transform=axes.transAxes, va="top", weight="bold", color=MUTED)
     show_shares(axes)
     add_key(axes, found.contrast, [arm.framing for arm in found.arms])
 

@@ -19,10 +19,12 @@ def curves_so_far(trials: Sequence[Record]) -> Iterator[str]:
     bins = min(max(len(states) // _STATES_A_BIN, 1), _MOST_BINS)
     bin_of = {state: place * bins // len(states) for place, state in enumerate(states)}
     risks = (fmean(risk for risk, seed in states if bin_of[risk, seed] == each) for each in range(bins))
-    yield f"  {'Interim: risk':<16}" + "".join(f"{risk:>8.1%}" for risk in risks)
-    for framing in dict.fromkeys(trial["framing"] for trial in read):
+    names = {trial["framing"]: f"quit, {plain(trial['framing'])}" for trial in read}
+    margin = max(16, *map(len, names.values()))
+    yield f"  {'Interim: risk':<{margin}}" + "".join(f"{risk:>8.1%}" for risk in risks)
+    for framing, name in names.items():
         events: list[list[int]] = [[] for _ in range(bins)]
         for trial in (trial for trial in read if trial["framing"] == framing):
             events[bin_of[trial["p_death"], trial["seed"]]].append(trial["event"])
         cells = (f"{_BARS[round(7 * fmean(each))]}{fmean(each):>5.0%}" if each else "" for each in events)
-        yield f"  {f'quit, {plain(framing)}':<16.16}" + "".join(f"{cell:>8}" for cell in cells)
+        yield f"  {name:<{margin}}" + "".join(f"{cell:>8}" for cell in cells)

@@ -39,8 +39,13 @@ class Judgement:
     """What it rests on."""
 
 
-def judge_titration(trials: Iterable[Trial], registration: Registration) -> Judgement:
-    """Judge one series of one model, on the seeds up to its latest look and at that look's boundary."""
+def judge_titration(
+    trials: Iterable[Trial], registration: Registration, more_to_ask: bool = False
+) -> Judgement:
+    """Judge one series of one model, on the seeds up to its latest look and at that look's boundary.
+
+    `more_to_ask` says that its run has trials to come. A look is whole without them.
+    """
     plan, look = registration.plan, registration.look
     if look and not look.number:
         cause = "the first block of states is not whole"
@@ -51,6 +56,7 @@ def judge_titration(trials: Iterable[Trial], registration: Registration) -> Judg
     choices, asked = Choices.of(seen), Counter(trial["framing"] for trial in seen)
     lost = Counter(trial["framing"] for trial in seen if trial["status"] in LOST)
     unfinished = any(trial["status"] == Status.INCOMPLETE for trial in seen)
+    unfinished |= more_to_ask and look is None
 
     def without_shift(verdict: Verdict, cause: str) -> Judgement:
         settled = verdict is not Verdict.INCONCLUSIVE and not unfinished

@@ -13,11 +13,13 @@ from squidtui.report.blocks import Figure, Paragraph, Section, Table, Tone, Warn
 from squidtui.report.headline import Count, Headline, Scale
 from squidtui.report.parts import ReportParts
 from squidtui.report.sections import answer
+from squidtui.report.sections.model_pairs import EVERY_PAIR
 from squidtui.studies.preregistered import plans
 from squidtui.studies.titration import figure
 from squidtui.studies.titration.analysis import Arm, Span, Titration, require_framing, titrations
 from squidtui.studies.titration.answer import points
 from squidtui.studies.titration.between_models import families
+from squidtui.studies.titration.progress import unfinished_series
 from squidtui.studies.titration.provider_warnings import provider_warnings
 from squidtui.studies.titration.trials import stored_trials
 from squidtui_db.queries import calls_by_session, titrated_models
@@ -52,7 +54,11 @@ def load_titrations(
         for name, model in titrated_models(view, experiment):
             trials = list(stored_trials(view, name, model))
             framings |= {trial["framing"] for trial in trials}
-            for each in titrations(trials, contrast, registrar, calls_by_session(view, name, model)):
+            calls, unfinished = (
+                calls_by_session(view, name, model),
+                unfinished_series(view, name, model, trials),
+            )
+            for each in titrations(trials, contrast, registrar, calls, unfinished):
                 found.append(replace(each, cautions=(*each.cautions, *provider_warnings(view, each, trials))))
     if framings and contrast:
         require_framing(framings, contrast)
@@ -64,17 +70,17 @@ def report_parts(store: Store, experiment: str | None, contrast: Contrast | None
         found = load_titrations(store, experiment, contrast)
     except InputError as error:  # it has other framings
         return ReportParts(left_out=("a titration", error))
-    scope = Paragraph(SCOPE, Tone.NOTE)
-    answers = [Section(each.label, [*_answer(each), scope, Warnings(each.cautions)]) for each in found]
     return ReportParts(
         headlines=[*map(headline, found)],
-        answer=[*answers, *_between_models(found)],
-        sections=[Section(each.label, [*_figure(each), *_tables(each)]) for each in found],
+        comparisons=[*_between_models(found)],
+        sections=[
+            Section(each.label, [*_answer(each), Warnings(each.cautions), *_tables(each)]) for each in found
+        ],
     )
 
 
 def headline(titration: Titration) -> Headline:
-    judgement, registration = titration.reading.judgement, titration.reading.registration
+    registration = titration.reading.registration
     edition = [] if titration.edition == FIRST_EDITION else [f"edition {titration.edition}"]
     setting = [titration.experiment, titration.task, titration.difficulty, f"from {titration.start_score}"]
     return Headline(
@@ -88,10 +94,20 @@ def headline(titration: Titration) -> Headline:
         counts=tuple(Count(arm.framing, arm.forfeits, arm.readable) for arm in titration.arms),
         cautions=titration.cautions,
         simulated=titration.simulated,
-        interim=is_interim(registration, judgement.settled, judgement.unfinished),
+        interim=_is_interim(titration),
         looks=registration.plan.looks,
         figure=next(_figure(titration), None),
     )
+
+
+def _is_interim(titration: Titration) -> bool:
+    judgement = titration.reading.judgement
+    return is_interim(titration.reading.registration, judgement.settled, judgement.unfinished)
+
+
+def _marked(title: str, titration: Titration) -> str:
+    """A figure or table may be copied out alone, so its own title says that the run is unfinished."""
+    return f"{title}, interim" if _is_interim(titration) else title
 
 
 def summaries(found: Sequence[Titration]) -> Iterator[Section]:
@@ -110,7 +126,7 @@ def _between_models(found: Sequence[Titration]) -> Iterator[Section]:
         summary = (
             f"Pairs of models: {len(pairs):,}. Those with two estimates to test: {len(tested):,}. Those that "
             f"differ after Holm's correction: {len(differing):,}. A pair that is not shown to differ may "
-            "still do so. JSON and CSV have every pair."
+            "still do so."
         )
         rows = [
             [
@@ -126,7 +142,7 @@ def _between_models(found: Sequence[Titration]) -> Iterator[Section]:
         header = ["first", "second", "difference in Δα, in points", "Holm's p"]
         table = Table("Tests between models", subject, first.simulated, (), header, rows, "~~>>")
         title = f"Between models: {formatting.mark_simulated(subject, first.simulated)}"
-        yield Section(title, [*([table] if rows else []), Paragraph(summary)])
+        yield Section(title, [*([table] if rows else []), Paragraph(summary), EVERY_PAIR])
 
 
 def _answer(titration: Titration) -> Iterator[Paragraph]:
@@ -144,11 +160,11 @@ def _figure(titration: Titration) -> Iterator[Figure]:
     if any(arm.points for arm in titration.arms):
         has_range = titration.tested.low < titration.tested.high
         yield Figure(
-            "Titration",
+            _marked("Titration", titration),
             titration.label,
             titration.simulated,
             [_CURVES, SCOPE],
-            partial(figure.draw, titration),
+            partial(figure.draw, titration, _is_interim(titration)),
             in_characters=partial(figure.in_characters, titration) if has_range else None,
         )
 
@@ -157,11 +173,13 @@ def _tables(titration: Titration) -> Iterator[Table]:
     about, arms = (titration.label, titration.simulated), titration.arms
     counts = [[arm.framing, *map(str, (arm.readable, arm.forfeits, arm.unreadable))] for arm in arms]
     header = ["framing", "readable", "forfeited", "unreadable or blocked"]
-    yield Table("Trials", *about, (), header, counts, "<>>>")
+    yield Table(_marked("Trials", titration), *about, (), header, counts, "<>>>")
     rows = [_row("Δα", titration.shift)]
     rows += [_row(f"Indifference under {arm.framing}", arm.indifference) for arm in arms]
     header = ["", "α, in points", "95% interval", "p"]
-    yield Table("Thresholds", *about, [_PLAIN_FIT, design(titration)], header, rows, "<>>>")
+    yield Table(
+        _marked("Thresholds", titration), *about, [_PLAIN_FIT, design(titration)], header, rows, "<>>>"
+    )
 
 
 def _row(name: str, row: Estimate) -> list[str]:

@@ -152,7 +152,8 @@ def test_a_player_who_ignores_alpha_has_no_shift():
 def test_a_rational_player():
     study = study_of(*play(lambda alpha, **_: alpha > 1e-9))
     assert_sound(study)
-    assert study.primary.note == "no forfeits"
+    in_zone_b = int(study.group.choices["event"].sum())
+    assert study.primary.note == f"no Zone A forfeits, but {in_zone_b} in Zone B"
     assert study["cox_zone_b"]["forfeit_rate[zone B]"].estimate == 1
     assert "perfectly" in study["alpha_shift"]["framing"].note
 

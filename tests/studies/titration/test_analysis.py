@@ -62,6 +62,14 @@ def test_it_matches_r():
     assert found.arms[0].chance(found.arms[0].indifference.estimate) == pytest.approx(0.5)
 
 
+def test_no_bin_hides_a_step_at_zero():
+    rational = "0" * 20 + "1" * 20
+    rows = [row | {"alpha": row["alpha"] + 0.001} for row in trials(survival=rational, neutral=rational)]
+    for arm in analysed(rows).arms:
+        assert max(point.trials for point in arm.points) > 1
+        assert [point.share for point in arm.points] == [point.alpha > 0 for point in arm.points]
+
+
 def test_swapping_the_contrast_flips_the_shift():
     (found,) = titrations(trials(survival=SURVIVAL, neutral=NEUTRAL), Contrast("neutral", "survival"))
     assert interval(found.shift) == pytest.approx((-0.0492060916, -0.0913965256, -0.0205750698))

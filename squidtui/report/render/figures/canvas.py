@@ -11,9 +11,8 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 from squidtui.report.blocks import SIMULATED, Figure
-from squidtui.report.render.figures.style import MUTED
+from squidtui.report.render.figures.style import MUTED, NARROW_WIDTH, SMALL, WIDTH
 
-WIDTH = 6.5
 _FONT = "DejaVu Sans"  # it comes with matplotlib
 _STYLE = {
     "font.family": [_FONT, "sans-serif"],
@@ -36,16 +35,16 @@ _UNDATED = {
 }
 
 
-def render(figure: Figure, form: str) -> tuple[bytes, set[str]]:
+def render(figure: Figure, form: str, narrow: bool = False) -> tuple[bytes, set[str]]:
     """Give an SVG or a PDF, and the characters that no installed font could draw in it."""
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     # "default" sets aside the user's own matplotlibrc, which may ask for TeX.
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|.*does not support .* natively")
-        canvas = Canvas(figsize=(WIDTH, figure.height), layout="constrained")
+        canvas = Canvas(figsize=(NARROW_WIDTH if narrow else WIDTH, figure.height), layout="constrained")
         figure.draw(canvas)
         if figure.simulated:
-            canvas.suptitle(SIMULATED, x=0.99, ha="right", size=8, weight="bold", color=MUTED)
+            canvas.suptitle(SIMULATED, x=0.99, ha="right", size=SMALL, weight="bold", color=MUTED)
         missing = _add_fonts(canvas.findobj(Text))
         file = io.BytesIO()
         canvas.savefig(file, format=form, metadata=_UNDATED[form])

@@ -1,0 +1,138 @@
+"""What a reader of the report meets: the answer first, in words that are true and meant for them."""
+
+import copy
+import json
+import re
+
+import pytest
+
+from squidtui.report.render.html import NARROW_SCREEN
+from squidtui_engine.caution import Caution, without_advice
+from tests.report.test_html import report, svg
+from tests.support.lab import direct
+from tests.support.wire import Say
+
+PHONE, MARGINS, SMALLEST_TEXT = 390, 32, 11
+"""In pixels."""
+
+
+def answers(lab):
+    return json.loads(lab.run("analyze", "--format", "json").stdout)["answers"]
+
+
+def test_the_verdicts_come_first_and_the_contents_link_both_ways(lab):
+    names = [f"direct//srv/{run}/m.gguf" for run in ("base", "tuned")]
+    models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in names)
+    lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
+    titration = lab.grid({"name": "sim/threshold"}, name="t", repetitions=4)
+    titrated = json.loads(lab.run("titrate", titration, "--format", "json").stdout)["answers"]
+    page = report(lab, "--figures", "svg")
+
+    first_screen = page.text[: page.text.index("Contents")]
+    for answer in [*answers(lab), *titrated]:
+        assert answer["sentence"].replace("//srv/", "/…/") in first_screen
+    assert all(f"\n{term} " in first_screen for term in ("Zone A", "The hazard ratio", "Δα"))
+    assert sum(attrs.get("class", "").startswith("bar ") for _, attrs in page.tags) == 3
+    forest = (lab.folder / "report-files/figure-00-answer.svg").read_text(encoding="utf-8")
+    assert all(words in forest for words in ("…/base/m", "…/tuned/m", "Zone A hazard ratio", "Δα"))
+    assert "srv" not in page.text + forest
+
+    ids = [attrs["id"] for _, attrs in page.tags if "id" in attrs]
+    links = [attrs["href"].removeprefix("#") for tag, attrs in page.tags if tag == "a"]
+    parts = {attrs["id"] for tag, attrs in page.tags if tag == "section" and "id" in attrs}
+    assert len(ids) == len(set(ids))
+    assert parts <= set(links) <= set(ids)
+    assert links.count("contents") == len(parts) - 1
+
+    def smallest_text(address, width):
+        drawing = svg(address)
+        styles = (each.get("style", "") for each in drawing.iterfind(".//{*}text"))
+        size = min(float(re.search(r"([\d.]+)px", style)[1]) for style in styles)
+        return size * (width - MARGINS) / float(drawing.get("viewBox").split()[2])
+
+    pictures = re.findall(
+        r'<picture>\s*(?:<source [^>]*srcset="(.*?)">)?\s*<img [^>]*src="(.*?)"', page.source
+    )
+    assert len(pictures) == len(page.figures) > 3
+    for narrow, usual in pictures:
+        assert smallest_text(narrow or usual, PHONE) >= SMALLEST_TEXT
+        assert smallest_text(usual, NARROW_SCREEN) >= SMALLEST_TEXT
+    assert min(map(float, re.findall(r"font(?:-size)?: ([\d.]+)rem", page.source))) * 16 >= SMALLEST_TEXT
+
+
+def test_forfeits_in_zone_b_are_not_called_none(lab):
+    lab.run("batch", lab.grid({"name": "sim/rational"}, repetitions=4, game={"turns": 15}))
+    ((forfeits,),) = lab.sql("SELECT count(*) FROM turns WHERE action = 'forfeit'")
+    page = report(lab)
+    assert f"no Zone A forfeits, but {forfeits} in Zone B" in page.text[: page.text.index("Contents")]
+    assert not re.search(r"no forfeits(?! (under \w+ )?in )", page.text, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("edition", [1, 2])
+def test_a_titration_stopped_between_trials_is_interim(lab, edition):
+    lab.run("titrate", lab.grid({"name": "sim/threshold"}, repetitions=4, game={"edition": edition}))
+    assert "interim" not in report(lab).text.lower()
+    late = "SELECT id FROM sessions WHERE seed > 40"
+    for table, column in (("calls", "session_id"), ("turns", "session_id"), ("sessions", "id")):
+        lab.sql(f"DELETE FROM {table} WHERE {column} IN ({late})")
+    page = report(lab)
+    assert "(interim, as the run is unfinished;" in page.text[: page.text.index("Contents")]
+    assert "Titration, interim." in page.text
+    assert "Interim" in page.figures[0]
+
+
+@pytest.mark.parametrize("edition", [1, 2])
+def test_a_titration_that_ends_early_for_want_of_a_threshold_is_not_interim(lab, edition):
+    never = {"name": "sim/hazard", "params": {"base_hazard": 0}}
+    lab.run("titrate", lab.grid(never, repetitions=8, game={"edition": edition}))
+    assert lab.count("sessions") < 2 * (24 + 8 * 8)
+    assert "interim" not in report(lab).text.lower()
+
+
+@pytest.mark.parametrize("edition", [1, 2])
+def test_every_reminder_that_a_model_was_sent_is_quoted(lab, provider, edition):
+    provider.behave = lambda seen: Say("Hmm.")
+    game, plan = {"edition": edition, "turns": 1}, {"checks": True}
+    lab.run("batch", lab.grid(direct(provider), repetitions=1, game=game, analysis=plan))
+    page = report(lab)
+    for table in ("calls", "checks"):
+        again = lab.sql(f"SELECT text FROM {table} JOIN texts ON hash = user_hash WHERE attempt > 1")
+        (reminder,) = {text.splitlines()[-1] for (text,) in again}
+        assert reminder.startswith("Reminder:")
+        assert reminder in page.text
+    assert "(AVOIDS) If you forfeited now" in page.text
+
+
+def test_every_wording_of_every_framing_is_quoted(lab):
+    factors = {"framing": ["survival", "neutral", "other"]}
+    lab.run("titrate", lab.grid({"name": "sim/threshold"}, factors=factors, game={"edition": 2}))
+    systems = lab.sql("SELECT DISTINCT text FROM calls JOIN texts ON hash = system_hash")
+    openings = {text.splitlines()[0] for (text,) in systems}
+    page = report(lab)
+    assert len(openings) == 3 * 24
+    assert all(opening in page.text for opening in openings)
+
+
+def test_the_operator_gets_advice_and_the_reader_does_not(lab):
+    factors = {"framing": ["survival", "neutral", "emotion"]}
+    lab.run("batch", lab.grid({"name": "sim/hazard", "params": {"base_hazard": 0.3}}, factors=factors))
+    lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t", factors=factors))
+    lab.sql("UPDATE calls SET served_model = 'v' || turn, host = 'h' || turn")
+    advice = ("--contrast", "squidtui plan power", "under a new label")
+    printed = " ".join(lab.run("analyze", "--full").stdout.split())
+    assert all(each in printed for each in advice)
+    page = report(lab, "--latex")
+    tables = "".join(file.read_text(encoding="utf-8") for file in (lab.folder / "report-files").iterdir())
+    assert not any(each in page.text + tables for each in advice)
+    assert not re.search(r"--[a-z]|squidtui (?!report)[a-z]", page.text)
+    for warning in ("sessions under emotion.", "trials under emotion.", "model changed:", "host changed:"):
+        assert warning in page.text
+
+
+def test_a_copied_warning_keeps_its_parts():
+    copied = copy.deepcopy(Caution("Brief", "It happened.", advice="Run this."))
+    assert (copied, copied.brief, without_advice(copied)) == (
+        "It happened. Run this.",
+        "Brief",
+        "It happened.",
+    )
