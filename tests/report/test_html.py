@@ -127,7 +127,7 @@ def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch)
 def test_models_titrations_and_codes_share_a_report(lab, provider):
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in "ab")
     lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
-    found = lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t", repetitions=8)).stdout
+    found = lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t", repetitions=8), "--full").stdout
     provider.behave = reader
     for judge in ("direct/one", "direct/two"):
         lab.run("code", "--model", judge, "--api-base", provider.url, "--experiment", "trial")
@@ -174,7 +174,8 @@ def test_people_are_reported_without_their_ids(lab):
         "--contrast",
         "emotion:x",
     )
-    page = report(lab)
+    lab.run("batch", lab.grid(name="both"))
+    page = report(lab, "--contrast", "survival:neutral")
     assert "A person played, so there is no written reasoning." in page.text
     assert "Left out: a titration." in page.text
     assert "--contrast" not in page.text
