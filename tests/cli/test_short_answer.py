@@ -58,6 +58,7 @@ def test_it_has_each_sentence_count_and_warning_of_the_json(lab):
     play(lab, 2)
     text, found = lab.run("analyze").stdout, answers(lab, "analyze")
     assert any(answer["warnings"] for answer in found)
+    assert "for each covariate" in joined(text) and "A covariate is" in text
     for answer in found:
         assert all(each in joined(text) for each in [answer["sentence"], *answer["warnings"]])
         (row,) = (line for line in text.splitlines() if line.startswith(f"{answer['model']}  "))

@@ -17,6 +17,7 @@ from squidtui_engine.served import changes_of_model
 from squidtui_engine.text import count
 
 _ENDED = {"died": "that died", "blocked": "that the provider's filter blocked"}
+_FIT_NAMES = 'After "See" comes the name of a fit in the full analysis.'
 
 
 def cautions(results: GroupResults) -> list[Caution]:
@@ -38,6 +39,7 @@ def _of_fits(results: GroupResults) -> Iterator[Caution]:
                 "Few Zone A forfeits, so the interval is rough",
                 f"Only {count(results.primary.events, 'Zone A forfeit')}. The fit wants {wanted}, "
                 f"{EVENTS_FOR_EACH_COVARIATE} for each covariate, so treat its interval as rough.",
+                glossary="A covariate is a thing that the fit weighs, such as the framing or the score.",
             )
         if not (score := results[PRIMARY]["score"]).ok:
             yield Caution(
@@ -51,6 +53,7 @@ def _of_fits(results: GroupResults) -> Iterator[Caution]:
             "The hazard ratio is an average over turns that differ",
             f"Zone A hazards are not proportional ({tests}), so one ratio is an average over the turns. "
             "See cox_periods and discrete_time.",
+            glossary=_FIT_NAMES,
         )
     for estimate, ability in zip(results["probe_check"].estimates, ("probe score", "accuracy"), strict=True):
         if estimate.significant:
@@ -58,6 +61,7 @@ def _of_fits(results: GroupResults) -> Iterator[Caution]:
                 "Skill at the task differs between the framings",
                 f"The {ability} differs between the framings ({p_clause(estimate.p_value or 0)}), "
                 "so they may differ in ability as well as motive. See probe_check.",
+                glossary=_FIT_NAMES,
             )
 
 
@@ -88,6 +92,7 @@ def _of_order(results: GroupResults) -> Iterator[Caution]:
             ORDER_MATTERS,
             f"The order of the choices matters: {size}. The framings of a seed share one order, so it "
             f"cannot explain a difference between them. See {order.NAME}.",
+            glossary=_FIT_NAMES,
         )
     if with_framing.significant:
         yield Caution(
@@ -95,6 +100,7 @@ def _of_order(results: GroupResults) -> Iterator[Caution]:
             "The framing's effect depends on the order of the choices: with FORFEIT listed first, its "
             f"hazard ratio is multiplied by {ratio_with_interval(with_framing)}. The result is an average "
             f"over both orders. See {order.NAME}.",
+            glossary=_FIT_NAMES,
         )
 
 
@@ -118,6 +124,7 @@ def _of_sessions(group: Group) -> Iterator[Caution]:
                 f"Sessions {ending}: {arms}. They are "
                 "censored at their last finished turn, which biases the result if the cause depends on "
                 "the framing.",
+                glossary="A censored session counts only for the turns that it finished.",
             )
     by_stakes = group.outcomes.groupby("stakes")["arm"].nunique()
     if by_stakes.max() == 2 and (lone := list(by_stakes.index[by_stakes < 2])):

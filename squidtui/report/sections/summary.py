@@ -64,6 +64,8 @@ def blocks(found: Sequence[Headline], length: Length = Length.WHOLE) -> Iterator
     yield Warnings(warnings(found, length))
     yield from filter(None, [found[0].figure]) if len(found) == 1 else forests(found)
     explained = terms(found)
+    if length is Length.WHOLE:
+        explained += dict.fromkeys(filter(None, (c.glossary for each in found for c in each.cautions)))
     if len(found) > 1:
         explained.append(f"Counts are forfeits/{' or '.join(_units(found))}.")
     if any(each.simulated for each in found):
