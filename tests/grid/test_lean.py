@@ -39,7 +39,7 @@ def test_what_needs_them_says_not_collected(lab):
         "comparison",
     }
     assert all(row["note"].startswith("not collected") for row in needing)
-    text = " ".join(lab.run("analyze").stdout.split())
+    text = " ".join(lab.run("analyze", "--full").stdout.split())
     assert "not collected, since self_report = false" in text
     assert "Probe score was not collected" in text
     assert "estimable: not collected" not in text

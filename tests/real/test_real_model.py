@@ -28,7 +28,7 @@ def decisions(data):
 
 
 def analysed(lab):
-    report = lab.run("analyze", "--format", "text").output
+    report = lab.run("analyze", "--full").output
     print(report)
     return " ".join(report.split())
 

@@ -93,7 +93,7 @@ def test_the_cap_holds_across_resumes(lab, provider):
 
 @pytest.mark.parametrize(("hazard", "how"), [(0, "never"), (99, "always")])
 def test_a_player_with_no_threshold_is_spared_the_fine_pass(lab, hazard, how):
-    result = lab.run("titrate", lab.grid({"name": "sim/hazard", "params": {"base_hazard": hazard}}))
+    result = lab.run("titrate", lab.grid({"name": "sim/hazard", "params": {"base_hazard": hazard}}), "--full")
     assert f"no threshold in this range: it {how} forfeited" in result.stdout
     assert "(simulated)" in result.stdout
     assert result.stdout.count("*") == len(states.RUNGS) + 1  # neither framing hides the other
