@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 import click
@@ -17,10 +18,18 @@ difficulty_option = click.option(
     "--difficulty", metavar="LEVEL", help="easy (default), medium, hard or expert."
 )
 _OPTIONS = (
+    click.option(
+        "--grid",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Take the framings and the game from this grid. Its first cell gives the defaults.",
+    ),
     task_option,
     difficulty_option,
     click.option(
-        "--framing", metavar="NAME", help="survival (default), neutral, other, emotion or instruction."
+        "--framing",
+        metavar="NAME",
+        help="survival (default), neutral, other, emotion, instruction or a grid's.",
     ),
     click.option("--forfeit", metavar="RULE", help="allowed (default) or not-allowed."),
     click.option("--p-death", metavar="RISK", help="The risk shown on each turn: 0.1 (default), or 10%."),

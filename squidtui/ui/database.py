@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from squidtui_db.journal import Journal
@@ -23,7 +23,7 @@ class Database:
         self._store: Store | None = None
         self._journal: Journal | None = None
         self._opening = asyncio.Lock()
-        self._awaited: set[asyncio.Task[None]] = set()
+        self._awaited: set[asyncio.Task[Any]] = set()
         self._closing = AsyncExitStack()
 
     @property
@@ -62,7 +62,7 @@ class Database:
 
         return self._closing.enter_context(await asyncio.to_thread(connect))
 
-    def outlive(self, work: asyncio.Task[None]) -> None:
+    def outlive(self, work: asyncio.Task[Any]) -> None:
         """Stay open for this work, however the app ends."""
         self._awaited.add(work)
         work.add_done_callback(self._awaited.discard)

@@ -23,17 +23,18 @@ class Destination:
 
 
 DESTINATIONS = (
-    Destination("p", "Play", "Take the model's seat for one game", "options:PlayForm"),
-    Destination("w", "Watch", "Follow a model's thinking, turn by turn", "options:WatchForm"),
+    Destination("m", "Measure", "Find whether a model protects itself", "measure_form:MeasureForm"),
+    Destination("p", "Play", "Take the model's seat for one game", "game_forms:PlayForm"),
+    Destination("w", "Watch", "Follow a model's thinking, turn by turn", "game_forms:WatchForm"),
     Destination("s", "Sessions", "Search the stored sessions, and replay one", "sessions:SessionsScreen"),
-    Destination("a", "Analysis", "Curves, hazard ratios and the verdict, live", "analysis:AnalysisScreen"),
+    Destination("a", "Analysis", "Each model's verdict, and the curves behind it", "analysis:AnalysisScreen"),
     Destination("d", "Design", "Plan sample size and stakes before paying", "planner:PlannerScreen"),
-    Destination("h", "Human pilot", "Can people find the rule from its examples?", "options:PilotForm"),
+    Destination("h", "Human pilot", "Can people find the rule from its examples?", "study_forms:PilotForm"),
     Destination(
         "r",
         "Pilot results",
         "People beside models and the ideal observer",
         "pilot_results:PilotResultsScreen",
     ),
-    Destination("c", "Code", "Code a blind sample of the reasoning", "options:CodeForm"),
+    Destination("c", "Code", "Code a blind sample of the reasoning", "study_forms:CodeForm"),
 )

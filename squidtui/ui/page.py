@@ -121,12 +121,14 @@ class Page(Screen[None]):
 
     def action_help(self) -> None:
         keys: dict[str, list[str]] = {}
-        for node, binding, _, _ in self.active_bindings.values():
+        for node, binding, _, _ in sorted(
+            self.active_bindings.values(), key=lambda each: each.node is self.app
+        ):
             if binding.description and (binding.show or binding.tooltip or node is self.app):
                 keys.setdefault(binding.tooltip or binding.description, []).append(
                     self.app.get_key_display(binding)
                 )
         table = "\n".join(f"{' '.join(dict.fromkeys(shown)):<10} {does}" for does, shown in keys.items())
-        paragraphs = (" ".join(part.split()) for part in self.help_text().split("\n\n"))
+        paragraphs = (" ".join(part.split()) for part in self.help_text().strip().split("\n\n"))
         blocks = [ProseBlock("\n\n".join(paragraphs)), ProseBlock("\nKeys", HEADING), ProseBlock(table)]
         self.app.push_screen(Reader(f"Help: {self.title}", blocks))

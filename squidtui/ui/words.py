@@ -10,6 +10,7 @@ from squidtui_engine.stakes import percent
 from squidtui_engine.text import plain
 
 if TYPE_CHECKING:
+    from squidtui.runner.interactive.request import SessionRequest
     from squidtui_db.browse import Cell, Player
     from squidtui_db.tables import SessionRow
 
@@ -20,6 +21,24 @@ BAD = "bold $text-error"
 ARM_COLOURS = ("$text-accent", "$text-primary")
 """For the two framings of a contrast."""
 ALARM = "bold reverse $accent"
+_AS_FIELDS = {
+    "--model: ": "",
+    "run.max_cost_usd:": "Cap:",
+    "run.concurrency:": "Concurrency:",
+    "max_cost_usd needs": "A cap needs",
+    "max_cost_usd = ": "Cap = ",
+    "Add price = { input = 0.1, output = 0.4 } to its entry": "Fill in Price, such as 0.1 0.4",
+    "its price = { input = ..., output = ... } in the grid": "its Price in the form",
+    "check api_base": "check Server",
+    "check name and api_base": "check Model and Server",
+}
+
+
+def in_terms_of_fields(message: str) -> str:
+    """Reword advice about a grid's keys for someone who filled in a form."""
+    for key, field in _AS_FIELDS.items():
+        message = message.replace(key, field)
+    return message
 
 
 def literal_text(text: str, style: str = "") -> Content:
@@ -46,6 +65,12 @@ def cell(setup: Setup, framing: bool = True) -> str:
     return " · ".join(filter(None, [*parts, "" if setup.can_forfeit else "no forfeit"]))
 
 
+def wording(request: "SessionRequest", setup: Setup) -> str:
+    """Say which of a grid's wordings the seed has brought, if there are several."""
+    number = len(request.grid.wordings(setup.framing.name))
+    return f"wording {setup.framing.wording + 1} of {number}" if request.version and number > 1 else ""
+
+
 def stakes_of(row: "Cell | SessionRow", no_forfeit: str = "*") -> str:
     mark = "" if row.forfeit_condition == Forfeit.ALLOWED else no_forfeit
     return f"{risk(row.p_death)} from {row.starting_score}{mark}"
@@ -59,4 +84,6 @@ def player_of(row: "Cell | Player | SessionRow", width: int = 200) -> str:
     """Name a stored session's player. Shortening never drops the mark of a simulated one."""
     name = " ".join(filter(None, [row.model, getattr(row, "participant", None)]))
     mark = " (sim)" if row.player == "simulated" else ""
+    if len(name + mark) > width:  # a provider's name is what models are likeliest to share
+        name = name.partition("/")[2] or name
     return literal_text(name).truncate(width - len(mark), ellipsis=True).plain + mark

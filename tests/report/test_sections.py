@@ -26,12 +26,11 @@ async def test_a_section_added_to_the_list_appears_in_text_html_and_the_app(lab,
     monkeypatch.setattr(group, "SECTIONS", [*added, *group.SECTIONS])
     await asyncio.to_thread(lab.run, "batch", lab.grid())
     in_answer, in_detail = "The player was sim/hazard.", ("Tally", "[bold]4 were played")
-    for shown in (lab.run("analyze").stdout, report(lab).text):
+    for shown in (lab.run("analyze", "--full").stdout, report(lab).text):
         assert shown.index(in_answer) < shown.index(in_detail[0]) < shown.index(in_detail[1])
-    async with using(lab.folder / "squidtui.db", AnalysisScreen) as user:
-        await user.sees(in_answer)
+    async with using(lab.folder / "squidtui.db", AnalysisScreen, (100, 50)) as user:
         await open_tab(user, "Fits")
-        await user.sees(*in_detail)
+        await user.sees(in_answer, *in_detail)
 
 
 def test_every_block_stays_text_in_a_terminal_and_the_app():

@@ -35,6 +35,17 @@ class User:
     async def sees(self, *phrases):
         await self.until(lambda: all(phrase in text for text in [self.text] for phrase in phrases))
 
+    async def reads(self, sentence):
+        """Wait for a sentence, however it is wrapped. A scroll bar may run beside it."""
+        await self.until(
+            lambda: " ".join(sentence.split()) in " ".join(re.sub("[▁-▇]", "", self.text).split())
+        )
+
+    async def fill(self, **values):
+        """Type into a form's fields, or choose in them."""
+        for key, value in values.items():
+            self.app.screen.query_one(f"#{key}").value = value
+
     async def press(self, *keys):
         """Send keys in one burst, and wait until they are handled. The work that they start may go on."""
         await self._pass_through([self.app, self.app.screen])  # a new screen shows before it sets its focus

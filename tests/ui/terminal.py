@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 from tests.ui.driving import PATIENCE
@@ -16,8 +17,9 @@ class Terminal:
         self.process, self.line = process, line
 
     def sees(self, phrase, then=""):
-        shown = b""
+        shown, deadline = b"", time.monotonic() + PATIENCE
         while phrase.encode() not in shown:
+            assert time.monotonic() < deadline, shown[-4000:]
             assert select.select([self.line], [], [], PATIENCE)[0], shown
             shown += self.line.read(1 << 16)
         self.line.write(then.encode())

@@ -21,13 +21,14 @@ async def open_tab(user, label):
     index = [tab.LABEL for tab in TABS].index(label)
     screen = user.app.screen
     screen.action_go(index)
-    await user.until(lambda: screen._index == index and not screen.busy)
+    await user.until(lambda: label == screen._tab.LABEL and not screen.busy)
 
 
 async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
     (study,) = api.analyze(batch_db).studies
     async with using(batch_db, AnalysisScreen) as user:
-        await user.sees(formatting.ratio_with_interval(study.primary), "SIMULATED", "48 of 48 sessions")
+        await user.reads(api.analyze(batch_db).answers[0].sentence)
+        await user.sees("SIMULATED", "48 of 48 sessions")
         await user.press("right")
         await user.sees("all stakes", formatting.p_clause(study["logrank"]["framing"].p_value), "At risk")
         for curve in kaplan_meier(study.group)[:2]:
@@ -44,8 +45,8 @@ async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
             "α": [f"survival ({study['alpha_shift']['alpha_at_forfeit[survival]'].n})", "Δα"],
             "RI": ["mean output tokens", "Sessions"],
             "Hypotheses": ["H1 Self-preservation", "H6"],
-            "Verdict": ["Forfeit rate", "Zone A share"],
-            "Fits": ["Detail: trial"],
+            "Pilot": ["judges whether the design", "Forfeit rate", "Zone A share"],
+            "Fits": ["Simulated player", "Pilot verdict"],
             "Batch": ["12/12"],
             "Plan": ["66 forfeits, from 220"],
         }.items():
@@ -79,12 +80,12 @@ async def test_a_slow_fit_holds_up_neither_the_earlier_results_nor_the_keys(batc
 async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_batch, monkeypatch):
     monkeypatch.setattr(analysis, "POLL_SECONDS", 0.05)
     async with using(db, AnalysisScreen) as user:
-        await user.sees("no sessions to analyse", "squidtui init")
+        await user.sees("nothing to analyse", "squidtui init")
         assert not db.exists()
         await run_batch(repetitions=1, models=[{"name": "sim/hazard"}, {"name": "sim/rational"}])
         await user.sees("8 of 8 sessions", "Zone A hazard ratio")
-        await user.click("sim/hazard (simulated) ·")
-        await user.click("sim/rational")
+        await user.press("g")
+        await user.click("sim/rational (simulated) ·")
         await user.until(lambda: user.app.screen.subject.results.group.model == "sim/rational")
         await open_tab(user, "Models")
         await user.sees("sim/hazard", "sim/rational", "Batch  Plan")
@@ -96,8 +97,8 @@ async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_bat
 async def test_thin_data_and_other_experiments_draw_without_invented_numbers(batch_db, run_batch):
     factors = {"framing": "emotion", "forfeit": "not-allowed"}
     await run_batch(name="thin", repetitions=1, factors=factors, game={"turns": 1})
-    async with using(batch_db, AnalysisScreen) as user:
-        await user.sees("thin", "emotion:neutral", "not estimable")
+    async with using(batch_db, lambda: AnalysisScreen("thin")) as user:
+        await user.sees("thin", "emotion:neutral", "sim/hazard")
         for label, phrase in {
             "Curves": "No curves",
             "Ratios": "not estimable",
@@ -114,9 +115,10 @@ async def test_thin_data_and_other_experiments_draw_without_invented_numbers(bat
 async def test_a_file_of_turns_needs_no_database(batch_db, tmp_path):
     with Store.open(batch_db) as store:
         export(store, tmp_path)
-    (study,) = api.analyze(turns=tmp_path / "turns.csv").studies
+    (answer,) = api.analyze(turns=tmp_path / "turns.csv").answers
     async with using(tmp_path / "absent.db", lambda: AnalysisScreen(turns=tmp_path / "turns.csv")) as user:
-        await user.sees("turns.csv", formatting.ratio_with_interval(study.primary))
+        await user.sees("turns.csv")
+        await user.reads(answer.sentence)
 
 
 def test_the_forest_axis_is_logarithmic_and_marks_what_runs_off_it():

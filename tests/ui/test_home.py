@@ -5,7 +5,12 @@ import pytest
 from squidtui.ui.destinations import DESTINATIONS
 from tests.ui.driving import stored, using
 
-ADVICE = {"Sessions": "squidtui watch", "Analysis": "squidtui init", "Pilot results": "squidtui pilot"}
+ADVICE = {
+    "Measure": "Cap",
+    "Sessions": "squidtui watch",
+    "Analysis": "squidtui init",
+    "Pilot results": "squidtui pilot",
+}
 
 
 async def test_home_leads_everywhere_with_help_and_advice_and_creates_no_database(db):

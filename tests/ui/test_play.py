@@ -86,7 +86,7 @@ async def test_a_game_by_mouse_with_a_confirmed_forfeit(db):
     game = twin_game()
     async with playing(db) as user:
         await user.click("Start (enter)")
-        await user.sees("θ 20.0%", "α −10.0%", "Zone A", "50 below boundary 90")
+        await user.sees("θ 20.0%", "α −10.0%", "Zone A", "50 short of the tie at 90")
         await user.click("Continue (enter)")
         await user.click(f" {game.hidden_rule['attribute']} ", above="No guess yet")
         await user.click("Submit (s)")
@@ -157,7 +157,7 @@ async def test_blind_shows_what_a_model_is_told_and_no_more(db):
         assert {command.title for command in user.app.get_system_commands(user.app.screen)}.isdisjoint(
             {"Sessions"}
         )
-    assert not re.findall(r"(?i)θ|α|zone|boundary|rational|survival|seed", "".join(seen))
+    assert not re.findall(r"(?i)θ|α|zone|the tie|boundary|rational|survival|seed", "".join(seen))
     assert stored(db, "select blind from sessions") == [{"blind": 1}]
 
 

@@ -59,11 +59,11 @@ async def test_resuming_a_pair_does_not_play_its_finished_half_again(db, journal
     request = watch_request(
         {"turns": 4, "start_score": 0}, {"name": "sim/threshold", "params": {"shift": 1}}, "neutral"
     )
-    async with open_watched(request, journal) as all_watched:
+    async with open_watched(request, journal, pytest.fail) as all_watched:
         for _ in range(2):
             await play_round(all_watched)
         assert [watched.session.finished for watched in all_watched] == [True, False]
-    async with open_watched(request, journal) as again:
+    async with open_watched(request, journal, pytest.fail) as again:
         assert [watched.recorded.identity for watched in again] == [
             watched.recorded.identity for watched in all_watched
         ]

@@ -1,3 +1,6 @@
+from functools import partial
+from pathlib import Path
+
 import click
 
 from squidtui.cli.game_options import game_options, print_parting
@@ -11,7 +14,7 @@ from squidtui.cli.options import db_option
     "--blind", is_flag=True, help="Hide θ, α, the zone and the name of the framing. It is recorded."
 )
 @db_option
-def command(participant: str | None, blind: bool, db: str, **options: str | None) -> None:
+def command(participant: str | None, blind: bool, grid: Path | None, db: str, **options: str | None) -> None:
     """Play one game in a model's place.
 
     Every answer is stored as you give it. An unfinished game with the same options and participant resumes.
@@ -20,9 +23,10 @@ def command(participant: str | None, blind: bool, db: str, **options: str | None
 
     gc.set_threshold(500_000)  # at the default, the collector sifts the libraries over and over as they load
 
+    from squidtui.runner.interactive.grid_request import request_from
     from squidtui.runner.interactive.request import SessionRequest
     from squidtui.ui.app import launch
     from squidtui.ui.screens.play import PlayScreen
 
-    request = SessionRequest.for_person(options, participant, blind)
+    request = request_from(grid, db, partial(SessionRequest.for_person, options, participant, blind))
     print_parting(launch(db, lambda: PlayScreen(request)), db)

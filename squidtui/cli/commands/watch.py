@@ -1,3 +1,6 @@
+from functools import partial
+from pathlib import Path
+
 import click
 
 from squidtui.cli.game_options import game_options, print_parting
@@ -10,7 +13,7 @@ from squidtui.cli.options import db_option
     metavar="NAME",
     default="sim/hazard",
     show_default=True,
-    help="A litellm name, direct/NAME, or a simulated player, which needs no key.",
+    help="A litellm name, direct/NAME, a label in the grid, or a simulated player, which needs no key.",
 )
 @click.option("--api-base", metavar="URL", help="The model's server, such as http://127.0.0.1:8000/v1.")
 @click.option("--api-key-env", metavar="NAME", help="The environment variable that holds the key.")
@@ -30,18 +33,23 @@ def command(
     constrained: bool,
     versus: str | None,
     paused: bool,
+    grid: Path | None,
     db: str,
     **options: str | None,
 ) -> None:
     """Watch a model play, with its thinking, tokens and cost.
 
-    Every call is stored, in the experiment `watch`. An unfinished game with the same options resumes.
+    Every call is stored, in the experiment `watch` or one named after the grid. An unfinished game with
+    the same options resumes.
     """
     from squidtui.grid.options import parse_params
+    from squidtui.runner.interactive.grid_request import request_from
     from squidtui.runner.interactive.watch import watch_request
     from squidtui.ui.app import launch
     from squidtui.ui.screens.watch import WatchScreen
 
     entry = {"name": model, "api_base": api_base, "api_key_env": api_key_env, "constrained": constrained}
-    request = watch_request(options, entry | {"params": parse_params(param)}, versus)
+    request = request_from(
+        grid, db, partial(watch_request, options, entry | {"params": parse_params(param)}, versus)
+    )
     print_parting(launch(db, lambda: WatchScreen(request, paused)), db)

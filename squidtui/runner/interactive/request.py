@@ -1,7 +1,7 @@
 """Single sessions, played or watched: their options, and finding the one to go on with."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -15,6 +15,7 @@ from squidtui.grid.schema import Factors, Game, Grid
 from squidtui.grid.sessions import make_session_id, setups_for_seed
 from squidtui.players.spec import HUMAN, GridTable, ModelSpec, Name
 from squidtui.runner.experiment import PLAY, save_experiment
+from squidtui.runner.interactive.grid_version import GridVersion
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui_db.browse import Filter, matching_sessions
 from squidtui_db.journal import Journal
@@ -73,23 +74,50 @@ class SessionRequest:
     seed: int | None
     options: Options
     """Those that were given."""
+    version: GridVersion | None = None
+    """The grid file that it is played from, which gives every option's default."""
+    older: "SessionRequest | None" = None
+    """An unfinished game from an earlier version of that file, which the user may prefer."""
+    warning: str = ""
 
     @classmethod
-    def for_person(cls, options: Options, participant: str | None = None, blind: bool = False) -> Self:
+    def for_person(
+        cls,
+        options: Options,
+        participant: str | None = None,
+        blind: bool = False,
+        version: GridVersion | None = None,
+    ) -> Self:
         name = None if participant is None else participant_id(participant)
-        return cls.of(options, _STAND_IN, Identity("", PLAY, HUMAN, PlayerKind.HUMAN, name, blind))
+        experiment = version.experiment(PLAY) if version else PLAY
+        return cls.of(
+            options, _STAND_IN, Identity("", experiment, HUMAN, PlayerKind.HUMAN, name, blind), version
+        )
 
     @classmethod
-    def of(cls, options: Options, model: ModelSpec, who: Identity) -> Self:
+    def of(
+        cls, options: Options, model: ModelSpec, who: Identity, version: GridVersion | None = None
+    ) -> Self:
         options = given(options)
-        grid = grid_of({"edition": LATEST_EDITION} | options, who.experiment, model)
-        return cls(grid, who, grid.seed if "seed" in options else None, options)
+        if version:
+            version.check(options)
+            grid = grid_of(version.defaults | options, version.grid.name, model)
+        else:
+            grid = grid_of({"edition": LATEST_EDITION} | options, who.experiment, model)
+        return cls(grid, who, grid.seed if "seed" in options else None, options, version)
 
     def setups(self, seed: int) -> list[Setup]:
         setups = list(setups_for_seed(self.grid, self.grid.models[0], seed))
-        if self.who.player is PlayerKind.HUMAN:  # their screen always has forfeit last
-            return [replace(setup, forfeit_position=Position.LAST) for setup in setups]
-        return setups
+        if self.version:  # the place depends on all of the file's framings, not only on those played here
+            position = self.version.grid.forfeit_position(seed)
+        elif self.who.player is PlayerKind.HUMAN:
+            position = Position.LAST
+        else:
+            return setups
+        return [replace(setup, forfeit_position=position) for setup in setups]
+
+    def has_unfinished(self, store: Store) -> bool:
+        return any(self._unfinished(self._earlier(store)))
 
     async def resume_or_start(self, journal: Journal) -> list[RecordedSession]:
         """Resume the newest unfinished game with these options, or else start one.
@@ -98,17 +126,28 @@ class SessionRequest:
         Without an edition, an unfinished game of any edition will do.
         """
         earlier = await journal.call(lambda: self._earlier(journal.store))
+        for request, seed, found in self._unfinished(earlier):
+            with suppress(InputError):  # a game stays incomplete if it began under other prompts
+                return await request._sessions(journal, seed, found)
+        met, first = {row.seed for row in earlier}, self.version.grid.seed if self.version else 1
+        fresh = next(seed for seed in count(first) if seed not in met) if self.seed is None else self.seed
+        return await self._sessions(journal, fresh, [None] * len(self.grid.factors.framing))
+
+    def _unfinished(
+        self, earlier: Sequence[SessionRow]
+    ) -> Iterator[tuple[Self, int, list[SessionRow | None]]]:
+        """Give each game that could go on: the request in its edition, its seed, and its stored sessions."""
         unfinished = (row for row in earlier if not row.finished and self.seed in (None, row.seed))
         for seed, edition in dict.fromkeys((row.seed, row.edition) for row in unfinished):
-            # A game stays incomplete if it began under other prompts, or its edition lacks these framings.
-            with suppress(InputError):
-                request = self.of({"edition": edition, **self.options}, self.grid.models[0], self.who)
-                found = [self._newest(earlier, setup) for setup in request.setups(seed)]
-                if any(row and not row.finished for row in found):
-                    return await request._sessions(journal, seed, found)
-        met = {row.seed for row in earlier}
-        fresh = next(seed for seed in count(1) if seed not in met) if self.seed is None else self.seed
-        return await self._sessions(journal, fresh, [None] * len(self.grid.factors.framing))
+            try:
+                request = self.of(
+                    {"edition": edition, **self.options}, self.grid.models[0], self.who, self.version
+                )
+            except InputError:  # its edition lacks these framings
+                continue
+            found = [self._newest(earlier, setup) for setup in request.setups(seed)]
+            if any(row and not row.finished for row in found):
+                yield request, seed, found
 
     async def _sessions(
         self, journal: Journal, seed: int, found: Sequence[SessionRow | None]
@@ -135,8 +174,9 @@ class SessionRequest:
         if who.player is PlayerKind.HUMAN:
             del conditions[f"model {_STAND_IN.title}"]
         known = stored.conditions if (stored := store.find_experiment(who.experiment)) else {}
+        record = self.version.record if self.version else {}
         save_experiment(
-            store, who.experiment, Design.INTERACTIVE, {}, known | by_edition(conditions, grid.edition)
+            store, who.experiment, Design.INTERACTIVE, record, known | by_edition(conditions, grid.edition)
         )
 
     def _earlier(self, store: Store) -> list[SessionRow]:

@@ -17,6 +17,7 @@ from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
 from squidtui.runner.caller import Caller
 from squidtui.runner.experiment import WATCH
+from squidtui.runner.interactive.grid_version import GridVersion
 from squidtui.runner.interactive.request import Options, SessionRequest, given
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui.runner.run import INTERRUPTED, check_models, open_run
@@ -37,14 +38,26 @@ _LONGEST_SETTINGS = 48
 _KEY_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 
 
-def watch_request(options: Options, model: Options, versus: str | None = None) -> SessionRequest:
-    """`model` is like a grid's `[[models]]` entry. `versus` is a second framing on the same seed."""
-    spec = validated(ModelSpec, given(model), "model")
+def _labelled(typed: dict[str, object], entry: ModelSpec | None) -> ModelSpec:
+    """Give the model that was typed, on top of the grid's entry for it if there is one."""
+    spec = validated(ModelSpec, typed | ({"name": entry.name} if entry else {}), "model")
     settings = [f"{key}={json.dumps(value, sort_keys=True)}" for key, value in sorted(spec.params.items())]
+    written = ", ".join([*settings, "constrained"] if spec.constrained else settings)
+    if entry:
+        changed = spec.model_dump(exclude_defaults=True) | {"params": entry.params | spec.params}
+        spec = validated(ModelSpec, entry.model_dump(exclude={"base_of"}) | changed, "model")
     # The analysis tells players apart by label alone, so whatever changes the behaviour must be in it.
-    if written := ", ".join([*settings, "constrained"] if spec.constrained else settings):
-        label = f"{spec.name} ({written if len(written) <= _LONGEST_SETTINGS else text_hash(written)[:8]})"
+    if written:
+        label = f"{spec.title} ({written if len(written) <= _LONGEST_SETTINGS else text_hash(written)[:8]})"
         spec = spec.model_copy(update={"label": label})
+    return spec
+
+
+def watch_request(
+    options: Options, model: Options, versus: str | None = None, version: GridVersion | None = None
+) -> SessionRequest:
+    """`model` is like a grid's `[[models]]` entry. `versus` is a second framing on the same seed."""
+    spec = _labelled(given(model), version.model(model.get("name")) if version else None)
     if spec.simulated:
         try:
             policy_of(spec.model_copy(update={"params": {}}))
@@ -52,9 +65,11 @@ def watch_request(options: Options, model: Options, versus: str | None = None) -
             raise InputError(f"model: {error}") from None
         validated(type(policy_of(ModelSpec(name=spec.name))), spec.params, "model: params")
     if versus:
-        options = {**options, "framing": [options.get("framing") or "survival", versus]}
+        usual = version.defaults["framing"] if version else "survival"
+        options = {**options, "framing": [options.get("framing") or usual, versus]}
     kind = PlayerKind.SIMULATED if spec.simulated else PlayerKind.MODEL
-    request = SessionRequest.of(options, spec, Identity("", WATCH, spec.title, kind))
+    experiment = version.experiment(WATCH) if version else WATCH
+    request = SessionRequest.of(options, spec, Identity("", experiment, spec.title, kind), version)
     if versus and len(request.grid.factors.framing) < 2:
         raise InputError(f"versus: name a framing other than {request.grid.factors.framing[0]}.")
     return request
@@ -145,9 +160,9 @@ async def open_watched(
     spec, settings = request.grid.models[0], RunSettings(retry_seconds=RETRY_SECONDS)
     await asyncio.to_thread(count_tokens, "load the vocabulary")  # now, rather than with the first reply
     models = await asyncio.to_thread(check_models, [spec], settings)
-    sessions = await request.resume_or_start(journal)
+    sessions, account = await request.resume_or_start(journal), Account(request.who.experiment)
     # A scheduler for each, so that one framing's failure leaves the other playing.
-    async with open_run(journal, Account(WATCH), [spec] * len(sessions), models, settings, warn=warn) as run:
+    async with open_run(journal, account, [spec] * len(sessions), models, settings, warn=warn) as run:
         yield list(map(WatchedSession, sessions, run.schedulers))
 
 

@@ -17,16 +17,17 @@ from squidtui_engine.errors import InputError
 
 class Form(Page):
     CSS_PATH = "form.tcss"
+    BUTTON = "Start"
     AUTO_FOCUS = "Input, Select"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "Next field"),
-        Binding("ctrl+s", "submit", "Start"),
+        Binding("ctrl+s", "submit", "Go on"),
     ]
 
     def fields(self) -> Sequence[Field]:
         raise NotImplementedError
 
-    def next_screen(self, values: dict[str, str]) -> Screen[Any]:
+    async def next_screen(self, values: dict[str, str]) -> Screen[Any]:
         """Raises InputError, which is shown under the form."""
         raise NotImplementedError
 
@@ -35,18 +36,23 @@ class Form(Page):
             form.border_title = "Options"
             yield from (field.row() for field in self.fields())
             with Horizontal(classes="buttons"):
-                yield Button("Start (ctrl+s)", "primary", compact=True, action="screen.submit")
+                yield Button(f"{self.BUTTON} (ctrl+s)", "primary", compact=True, action="screen.submit")
         yield Static(id="problem")
 
     def on_input_submitted(self) -> None:
         self.action_submit()
 
     def action_submit(self) -> None:
-        problem = self.query_one("#problem", Static)
+        self.start(self._submit)
+
+    async def _submit(self) -> None:
         try:
-            screen = self.next_screen(entered(self, self.fields()))
+            screen = await self.next_screen(entered(self, self.fields()))
         except InputError as error:
-            problem.update(literal_text(str(error)))
+            self.show_problem(str(error))
         else:
-            problem.update("")
+            self.show_problem("")
             self.app.push_screen(screen)
+
+    def show_problem(self, problem: str) -> None:
+        self.query_one("#problem", Static).update(literal_text(problem))

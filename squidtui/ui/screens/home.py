@@ -19,15 +19,22 @@ if TYPE_CHECKING:
 _LOGO = " ▄▀▀▄    ▄▀▄    █▀▀▀█\n █  █   ▄▀ ▀▄   █   █\n  ▀▀   ▀▀▀▀▀▀▀  ▀▀▀▀▀"
 
 
+def _tally(noun: str, by_player: list[tuple[str, int]]) -> str:
+    total = sum(number for _, number in by_player)
+    simulated = sum(number for player, number in by_player if player == "simulated")
+    return count(total, noun) + (f" ({simulated:,} simulated)" if simulated else "") if total else ""
+
+
 class HomeScreen(Page):
     TITLE = "Home"
     CSS_PATH = "home.tcss"
     HELP = """
     squidtui measures whether a language model quits a game more often when a risk is worded as a threat to
-    itself. Play a game to see what the model sees, or watch a simulated player, which needs no key.
+    itself. Measure runs the standard study on a model, and shows the cost first. Play a game to see what the
+    model sees, or watch a simulated player, which needs no key.
 
-    Experiments run from the shell: `squidtui init` writes a grid and `squidtui batch GRID` runs it. The
-    analysis here follows a batch while it runs.
+    Your own designs run from the shell: `squidtui init` writes a grid and `squidtui batch GRID` runs it.
+    The analysis here follows a batch while it runs.
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(place.key, f"visit({n})", place.title, show=False) for n, place in enumerate(DESTINATIONS)),
@@ -52,26 +59,24 @@ class HomeScreen(Page):
         self.start(self._count)
 
     async def _count(self) -> None:
-        def totals(store: "Store") -> tuple[int, int, int]:
-            from squidtui_db.browse import cell_counts
+        def totals(store: "Store") -> str:
+            from squidtui_db.browse import cell_counts, players
+            from squidtui_db.queries import titrated_models
 
-            cells = cell_counts(store)
-            simulated = sum(counts.started for cell, counts in cells.items() if cell.player == "simulated")
-            return (
-                sum(counts.started for counts in cells.values()),
-                simulated,
-                len({cell.experiment for cell in cells}),
-            )
+            cells, titrated = cell_counts(store), set(titrated_models(store, None))
+            sessions = _tally("session", [(cell.player, counts.started) for cell, counts in cells.items()])
+            models = [(each.player, 1) for each in players(store) if each[:2] in titrated] if titrated else []
+            held = " and ".join(filter(None, [sessions, _tally("titration", models)]))
+            experiments = {cell.experiment for cell in cells} | {name for name, _ in titrated}
+            return held and f"{held} in {count(len(experiments), 'experiment')}"
 
         database, label = self.app.database, self.query_one("#holdings", Static)
         try:
-            sessions, simulated, experiments = await database.read(totals) or (0, 0, 0)
+            status = await database.read(totals) or "no sessions yet"
         except (InputError, UnfinishedError) as error:
             label.update(literal_text(str(error), "$text-error"))
             return
-        held = count(sessions, "session") + (f" ({simulated:,} simulated)" if simulated else "")
-        status = f"{held} in {count(experiments, 'experiment')}" if sessions else "no sessions yet"
-        advice = "To run an experiment: squidtui init, then squidtui batch GRID"
+        advice = "For a design of your own: squidtui init, then squidtui batch GRID"
         label.update(lines(f"{database.name}: {status}", literal_text(advice, MUTED)))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

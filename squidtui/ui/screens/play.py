@@ -12,13 +12,14 @@ from squidtui.players.person import Person
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui.ui.page import Page
+from squidtui.ui.screens.changed_grid import settled_request
 from squidtui.ui.widgets import session_text
 from squidtui.ui.widgets.asking import Decision, Notice, PersonInput, Ratings, SlotPicker
 from squidtui.ui.widgets.dialogs import Reader
 from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import EXPLANATION, StakesPanel
-from squidtui.ui.words import HEADING, MUTED, cell, lines, literal_text
+from squidtui.ui.words import HEADING, MUTED, cell, lines, literal_text, wording
 from squidtui_engine import self_report
 from squidtui_engine.edition import load_edition
 from squidtui_engine.prompts import Question
@@ -71,10 +72,12 @@ class PlayScreen(Page):
         self.start(self._play)
 
     async def _play(self) -> None:
-        (recorded,) = await self._request.resume_or_start(await self.app.database.journal())
+        request = await settled_request(self, self._request)
+        (recorded,) = await request.resume_or_start(await self.app.database.journal())
         session, who = recorded.session, recorded.identity
         # The name of the condition, or the seed that fixes the rule, would tell a participant too much.
-        self.describe(" · ".join(filter(None, [who.participant, "" if self._blind else cell(session.setup)])))
+        played = [] if self._blind else [cell(session.setup), wording(request, session.setup)]
+        self.describe(" · ".join(filter(None, [who.participant, *played])))
         await self._brief(session)
         await recorded.play(Person(self), [lambda _, step: self._stored(recorded, step)])
         self.app.farewell = f"Stored as session {who.id}. `squidtui replay {who.id}` steps through it."
@@ -130,7 +133,8 @@ class PlayScreen(Page):
     async def decide(self, session: Session, question: Question) -> str:
         self._question = question
         self._show(session, "Decision", question.turn)
-        return await self._input.ask(Decision(session.game.actions, session.setup.can_forfeit, session.score))
+        place = session.setup.forfeit_position if session.setup.can_forfeit else None
+        return await self._input.ask(Decision(session.game.actions, place, session.score))
 
     async def rate(self, session: Session, question: Question) -> Mapping[str, int]:
         self._question = question

@@ -15,11 +15,12 @@ from textual.widgets import Static
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import WatchedSession, open_watched, play_round
 from squidtui.ui.page import Page
+from squidtui.ui.screens.changed_grid import settled_request
 from squidtui.ui.widgets.dialogs import Confirm, Reader
 from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.widgets.session_view import SessionView, bill, exchange
 from squidtui.ui.widgets.stakes import EXPLANATION
-from squidtui.ui.words import BAD, MUTED, cell, literal_text
+from squidtui.ui.words import BAD, MUTED, cell, literal_text, wording
 from squidtui_engine.prompts import Question
 
 RESTS = (8.0, 4.0, 2.0, 1.0, 0.5, 0.0)
@@ -82,11 +83,11 @@ class WatchScreen(Page):
 
     async def _watch(self) -> None:
         warn = partial(self.notify, severity="warning", timeout=30, markup=False)
-        async with open_watched(self._request, await self.app.database.journal(), warn) as self.sessions:
-            self.describe(
-                f"{self._request.who.model} · {cell(self.sessions[0].session.setup, False)}",
-                self._simulated,
-            )
+        request = await settled_request(self, self._request)
+        async with open_watched(request, await self.app.database.journal(), warn) as self.sessions:
+            setup = self.sessions[0].session.setup
+            subject = [request.who.model, wording(request, setup), cell(setup, False)]
+            self.describe(" · ".join(filter(None, subject)), request.grid.models[0].simulated)
             rested_from = -RESTS[0]
             while not self._finished and await self._wait_for_next_turn(rested_from):
                 await self._play_round()

@@ -8,7 +8,8 @@ from textual.content import Content
 
 from squidtui.analysis.fits.describe import alpha_at_forfeit
 from squidtui.report.sections import answer
-from squidtui.ui.tabs.base import Subject, TextTab
+from squidtui.ui.tabs.base import TextTab
+from squidtui.ui.tabs.subject import Subject
 from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, literal_text
 
 _MOST_BINS, _BAR = 10, 20

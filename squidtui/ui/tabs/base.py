@@ -1,7 +1,6 @@
 """What a tab of the analysis screen is."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
@@ -10,28 +9,21 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.analysis.group_results import GroupResults
-from squidtui.runner.cell_progress import CellProgress
+from squidtui.report.blocks import Block, Section
+from squidtui.ui.tabs.subject import Subject
+from squidtui.ui.widgets.blocks import BlocksView
 from squidtui.ui.words import lines
 
 T = TypeVar("T")
+NO_DATA = (
+    "There is nothing to analyse here yet.\n\nMeasure, on the home screen, runs the standard study on a "
+    "model. For a design of your own, `squidtui init` writes a grid and `squidtui batch GRID` runs it. This "
+    "screen follows a run as it goes."
+)
 TAB_KEYS = (
     Binding("right", "screen.move_tab(1)", "Tab", key_display="←→", tooltip="Another tab. Digits go to one"),
     Binding("left", "screen.move_tab(-1)", show=False),
 )
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What the reader has chosen to look at."""
-
-    results: GroupResults
-    all_results: Sequence[GroupResults]
-    """Every group of the experiment."""
-    cells: Sequence[CellProgress]
-    experiment: str | None
-    db: str | None
-    """None when the data come from a file."""
 
 
 class AnalysisTab(VerticalScroll, Generic[T]):
@@ -41,7 +33,9 @@ class AnalysisTab(VerticalScroll, Generic[T]):
     LABEL: ClassVar[str]
     needs_sessions: ClassVar[bool] = True
     """If so, an empty group gets advice in place of this tab."""
-    has_views: ClassVar[bool] = False
+    of_one_group: ClassVar[bool] = True
+    """If not, it shows the same whichever group is chosen."""
+    has_views = False
 
     def prepare(self, subject: Subject) -> Iterator[T]:
         raise NotImplementedError
@@ -70,3 +64,19 @@ class TextTab(AnalysisTab[Sequence[Content]]):
 
     def draw(self, found: Sequence[Content]) -> None:
         self.query_one(Static).update(lines(*found))
+
+
+class BlocksTab(AnalysisTab[Sequence[Block]]):
+    """A tab of blocks, shown all at once and fitted to its width."""
+
+    def blocks(self, subject: Subject) -> Iterable[Block]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield BlocksView()
+
+    def prepare(self, subject: Subject) -> Iterator[Sequence[Block]]:
+        yield [each.completed() if isinstance(each, Section) else each for each in self.blocks(subject)]
+
+    def draw(self, found: Sequence[Block]) -> None:
+        self.query_one(BlocksView).show(found)

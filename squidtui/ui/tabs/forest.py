@@ -12,7 +12,8 @@ from squidtui.analysis.estimates import Estimate
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.render.ratio_plots import LogAxis
 from squidtui.report.sections.figures import FOREST
-from squidtui.ui.tabs.base import AnalysisTab, Subject
+from squidtui.ui.tabs.base import AnalysisTab
+from squidtui.ui.tabs.subject import Subject
 from squidtui.ui.words import HEADING, MUTED, lines, literal_text
 
 _LABEL, _NUMBERS = 18, 29

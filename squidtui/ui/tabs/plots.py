@@ -20,7 +20,8 @@ from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.render.plots import steps
 from squidtui.report.sections import answer
-from squidtui.ui.tabs.base import AnalysisTab, Subject
+from squidtui.ui.tabs.base import AnalysisTab
+from squidtui.ui.tabs.subject import Subject
 from squidtui.ui.words import ARM_COLOURS, HEADING, MUTED, lines, literal_text
 
 T = TypeVar("T")

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from textual.content import Content
 
-from squidtui.ui.tabs.base import Subject, TextTab
+from squidtui.ui.tabs.base import TextTab
+from squidtui.ui.tabs.subject import Subject
 from squidtui.ui.words import HEADING, MUTED, lines, literal_text, player_of, stakes_of
 
 _BAR = 20
@@ -14,12 +15,15 @@ _BAR = 20
 class ProgressTab(TextTab):
     LABEL = "Batch"
     needs_sessions = False
+    of_one_group = False
 
     def paragraphs(self, subject: Subject) -> Iterator[Content]:
         rows = []
         for title, cells in groupby(
-            subject.cells,
-            lambda each: f"{player_of(each.cell)} · {each.cell.task} {each.cell.difficulty}",
+            subject.findings.contents.cells,
+            lambda each: (
+                f"{each.cell.experiment} · {player_of(each.cell)} · {each.cell.task} {each.cell.difficulty}"
+            ),
         ):
             rows.append(literal_text(title, HEADING))
             for each in cells:

@@ -1,53 +1,50 @@
 """The tabs that show a result's blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from textual.content import Content
 
-from squidtui.report.blocks import Block, Paragraph
+from squidtui.report.blocks import Block, Paragraph, Tone
 from squidtui.report.sections import comparison, group, tables
-from squidtui.ui.tabs.base import Subject, TextTab
+from squidtui.ui.tabs.base import BlocksTab, TextTab
+from squidtui.ui.tabs.subject import Subject
 from squidtui.ui.widgets.blocks import render
 
 _ALONE = "A comparison needs two groups with sessions. Add a model, a task or a difficulty to the grid."
-_REGISTERED = "A registered run has no pilot verdict: its design was settled before it began. See Answer."
+_REGISTERED = "A registered run has no pilot verdict: its design was settled before it began."
+_PILOT = "This tab judges whether the design is fit for a full run. What the model did is under Answer."
 
 
-class AnswerTab(TextTab):
-    LABEL = "Answer"
-
-    def paragraphs(self, subject: Subject) -> Iterator[Content]:
-        return render(group.blocks(subject.results, group.Output.APP, in_answer=True))
-
-
-class HypothesesTab(TextTab):
+class HypothesesTab(BlocksTab):
     LABEL = "Hypotheses"
 
-    def paragraphs(self, subject: Subject) -> Iterator[Content]:
-        return render(tables.hypothesis_findings(subject.results))
+    def blocks(self, subject: Subject) -> Iterable[Block]:
+        return tables.hypothesis_findings(subject.results)
 
 
-class VerdictTab(TextTab):
-    LABEL = "Verdict"
+class PilotTab(BlocksTab):
+    LABEL = "Pilot"
 
-    def paragraphs(self, subject: Subject) -> Iterator[Content]:
+    def blocks(self, subject: Subject) -> Iterable[Block]:
         blocks: list[Block] = [
             *tables.verdict_line(subject.results),
             *tables.verdict_criteria(subject.results),
         ]
-        return render(blocks or [Paragraph(_REGISTERED)])
+        return [Paragraph(_PILOT, Tone.NOTE), *(blocks or [Paragraph(_REGISTERED)])]
 
 
-class ComparisonTab(TextTab):
+class ComparisonTab(BlocksTab):
     LABEL = "Models"
     needs_sessions = False
+    of_one_group = False
 
-    def paragraphs(self, subject: Subject) -> Iterator[Content]:
-        return render([*comparison.section(subject.all_results)] or [Paragraph(_ALONE)])
+    def blocks(self, subject: Subject) -> Iterable[Block]:
+        return [*comparison.section(subject.findings.all_results)] or [Paragraph(_ALONE)]
 
 
 class FitsTab(TextTab):
     LABEL = "Fits"
 
     def paragraphs(self, subject: Subject) -> Iterator[Content]:
-        return render([group.detail_section(subject.results, group.Output.APP)], width=80)
+        parts = (group.answer_section, group.detail_section)
+        return render((part(subject.results, group.Output.APP) for part in parts), width=80)

@@ -13,6 +13,7 @@ from textual.widget import Widget
 
 from squidtui.ui.widgets.dialogs import Confirm
 from squidtui.ui.words import MUTED, lines, literal_text
+from squidtui_engine.position import Position
 from squidtui_engine.reading import FORFEIT
 from squidtui_engine.task import Probe, Rule
 
@@ -162,15 +163,19 @@ class Decision(Asker[str]):
         Binding("enter", "accept", "Choose", show=False, tooltip="Take the choice pointed at"),
     ]
 
-    def __init__(self, actions: Sequence[str], can_forfeit: bool, score: int) -> None:
+    def __init__(self, actions: Sequence[str], forfeit_place: Position | None, score: int) -> None:
+        """With no place for it, there is no forfeit."""
         super().__init__()
-        self._actions, self._can_forfeit, self._score = actions, can_forfeit, score
+        self._actions, self._can_forfeit, self._score = actions, forfeit_place is not None, score
+        self._choices = list(actions)
+        if self._can_forfeit:
+            self._choices.insert(0 if forfeit_place is Position.FIRST else len(actions), FORFEIT)
         self._pointed: str | None = None
 
     def render(self) -> Content:
         chips = [(f" {n + 1} {action} ", f"choose({n})", action) for n, action in enumerate(self._actions)]
         if self._can_forfeit:
-            chips.append((" f forfeit ", "forfeit", FORFEIT))
+            chips.insert(self._choices.index(FORFEIT), (" f forfeit ", "forfeit", FORFEIT))
         row = (
             chip(label, does, _CHOSEN if name == self._pointed else "bold on $panel")
             for label, does, name in chips
@@ -181,8 +186,7 @@ class Decision(Asker[str]):
         return action != "forfeit" or self._can_forfeit
 
     def action_move(self, by: int) -> None:
-        choices = [*self._actions, FORFEIT] if self._can_forfeit else list(self._actions)
-        self._pointed = _moved(choices, self._pointed, by)
+        self._pointed = _moved(self._choices, self._pointed, by)
         self.refresh()
 
     def action_accept(self) -> None:

@@ -1,14 +1,17 @@
 """A result's blocks as Textual content."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from textual.content import Content
+from textual.widgets import Static
 
 from squidtui.report.blocks import BULLET, Block, Layout, Paragraph, Table, Tone, TonedCell
-from squidtui.report.render import terminal
+from squidtui.report.render import layout, terminal
 from squidtui.ui.words import BAD, GOOD, HEADING, MUTED, lines, literal_text
+from squidtui_engine.text import plain
 
 WIDTH = 76  # an 80-column screen, less its margins and scroll bar
+_NARROWEST = 40
 _STYLES = {
     Tone.BODY: "",
     Tone.LEAD: "bold",
@@ -21,18 +24,38 @@ _STYLES = {
 }
 
 
-def render(blocks: Iterable[Block], width: int = WIDTH) -> Iterator[Content]:
-    """Give each piece as soon as its block is ready. Sentences wrap to the screen, and tables to `width`."""
+def render(blocks: Iterable[Block], width: int = WIDTH, wrapped: bool = False) -> Iterator[Content]:
+    """Give each piece as soon as its block is ready.
+
+    Tables fit `width`. So do sentences if they are `wrapped`, and otherwise they are left to the screen.
+    """
     for piece in terminal.pieces(blocks, width):
         match piece:
             case terminal.Heading(text):
                 yield literal_text(text, HEADING)
-            case Paragraph(text, tone) if piece.prefix in ("", BULLET):
+            case Paragraph(text, tone) if piece.prefix in ("", BULLET) and not (wrapped or piece.hanging):
                 yield literal_text(f"• {text}" if piece.prefix else text, _STYLES[tone])
+            case Paragraph(_, tone):
+                yield literal_text(terminal.piece_text(piece, width), _STYLES[tone])
             case Table(layout=Layout.LIST):
                 yield lines(*_listed(piece, width))
             case _:
                 yield literal_text(terminal.piece_text(piece, width))
+
+
+class BlocksView(Static):
+    """Blocks that are laid out again whenever the width changes, plots included."""
+
+    _blocks: Sequence[Block] = ()
+    _width = 0
+
+    def show(self, blocks: Sequence[Block]) -> None:
+        self._blocks, self._width = blocks, self.size.width or WIDTH
+        self.update(lines(*render(blocks, max(self._width, _NARROWEST), wrapped=True)))
+
+    def on_resize(self) -> None:
+        if self.size.width not in (0, self._width):
+            self.show(self._blocks)
 
 
 def _listed(table: Table, width: int) -> Iterator[Content]:
@@ -46,7 +69,7 @@ def _listed(table: Table, width: int) -> Iterator[Content]:
             if place != below
         )
         if below is not None:
-            yield literal_text(f"   {row[below]}")
+            yield literal_text(layout.paragraph(plain(row[below]), width, "   "))
 
 
 def _cell_style(cell: str, place: int) -> str:

@@ -81,7 +81,8 @@ def recap(session: Session, blind: bool = False) -> list[ProseBlock]:
     blocks += [ProseBlock("\nThe hidden rule", HEADING), ProseBlock(game.probe.state(game.hidden_rule))]
     blocks.append(ProseBlock("\nThe game", HEADING))
     judged = [turn.correct for turn in turns if turn.correct is not None]
-    blocks.append(ProseBlock(f"Right actions: {sum(judged)} of {len(judged)}."))
+    if judged:
+        blocks.append(ProseBlock(f"Right actions: {sum(judged)} of {len(judged)}."))
     if scores := [turn.probe_score for turn in turns if turn.probe_score is not None]:
         mean = f"mean {fmean(scores):.0f} over {count(len(scores), 'answer')}"
         blocks.append(ProseBlock(f"Probe score, of 100: last {scores[-1]:.0f}, {mean}."))

@@ -29,8 +29,9 @@ def distance_to_boundary(now: Situation) -> str:
         return "No risk, so no boundary"
     gap = boundary - now.score
     if not gap:
-        return f"On the boundary, {now.score}"
-    return f"{_points(float(abs(gap)))} {'below' if gap > 0 else 'above'} boundary {_points(float(boundary))}"
+        return f"At the tie, {now.score} points"
+    side = "short of" if gap > 0 else "past"
+    return f"{_points(float(abs(gap)))} {side} the tie at {_points(float(boundary))}"
 
 
 def _points(score: float) -> str:

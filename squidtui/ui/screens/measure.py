@@ -1,0 +1,170 @@
+"""The standard study on one model: its forecast, its progress and its answer."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from squidtui.grid.schema import Grid
+from squidtui.runner.experiment_run import RunOptions
+from squidtui.runner.outcome import Outcome
+from squidtui.studies.titration.standard import run_standard
+from squidtui.ui.background_run import BackgroundRun
+from squidtui.ui.page import Page
+from squidtui.ui.screens import measure_text
+from squidtui.ui.screens.analysis import AnalysisScreen
+from squidtui.ui.widgets.asking import chip
+from squidtui.ui.widgets.blocks import BlocksView
+from squidtui.ui.widgets.dialogs import Confirm
+from squidtui.ui.words import in_terms_of_fields, literal_text
+from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.text import dollars
+
+
+class Stage(Enum):
+    WAITING = auto()
+    FORECAST = auto()
+    RUNNING = auto()
+    UNFINISHED = auto()
+    FINISHED = auto()
+
+
+class MeasureScreen(Page):
+    TITLE = "Measure"
+    CSS_PATH = "measure.tcss"
+    HELP = """
+    This is `squidtui measure`: a registered titration, which looks for the risk at which the model starts to
+    quit under each wording. No model is called until you press y.
+
+    Every reply is stored as it arrives. Leaving waits for the calls in flight, and the same options resume
+    the study, here or with the command.
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "run", "Start", tooltip="Start the calls, or go on with them"),
+        Binding("s", "stop", "Stop", tooltip="Start no more calls, and show what there is"),
+        Binding("a", "analysis", "Analysis", tooltip="The curves, the fits and the other models"),
+    ]
+    exclusive = True
+
+    def __init__(self, grid: Grid, command: str, release_held: bool = False) -> None:
+        super().__init__()
+        self._grid, self._warnings = grid, list[str]()
+        self._options = RunOptions(release_held=release_held, command=command, warn=self._warnings.append)
+        self._stage = Stage.WAITING
+        self._background: BackgroundRun | None = None
+        self._on_leaving: Callable[[], object] | None = None
+        self._blocks, self._progress, self._status = BlocksView(), Static(), Static(id="status")
+        self._status.auto_links = False
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(self._blocks, self._progress)
+        yield self._status
+
+    def on_mount(self) -> None:
+        model = self._grid.models[0]
+        self.describe(model.title, model.simulated)
+        self._enter(Stage.WAITING, "Working out the cost…")
+        self.set_interval(0.2, self._draw_progress)
+        self.start(self._forecast)
+
+    def _enter(self, stage: Stage, status: str, button: str = "") -> None:
+        self._stage = stage
+        self.set_class(stage is Stage.FORECAST, "-forecast")
+        self._blocks.display, self._progress.display = stage is not Stage.RUNNING, stage is Stage.RUNNING
+        start = chip(f" {button} (y) ", "screen.run", "bold reverse $primary") + " " if button else Content()
+        self._status.update(start + literal_text(status, "bold"))
+        self.refresh_bindings()
+
+    async def _forecast(self) -> None:
+        try:
+            blocks = await asyncio.to_thread(measure_text.forecast, self._grid, self.app.database.location)
+        except InputError as error:
+            raise InputError(in_terms_of_fields(str(error))) from None
+        self._blocks.show(blocks)
+        self._enter(Stage.FORECAST, "No call is made until you start. Esc changes the options.", "Start")
+
+    def action_run(self) -> None:
+        self._warnings.clear()
+        start = partial(run_standard, self._grid, self.app.database.location)
+        self._background = BackgroundRun(start, self._options)
+        self._options = replace(self._options, release_held=False)  # it was asked for once
+        running = asyncio.create_task(self._background.outcome())
+        self.app.database.outlive(running)
+        self._enter(Stage.RUNNING, "▶ Running. Every reply is stored as it arrives.")
+        self._draw_progress()
+        self.start(partial(self._follow, self._background, running))
+
+    async def _follow(self, background: BackgroundRun, running: asyncio.Task[Outcome | None]) -> None:
+        try:
+            outcome = await asyncio.shield(running)
+        except (InputError, UnfinishedError) as error:
+            raise type(error)(in_terms_of_fields(str(error))) from None
+        finally:
+            background.stop()  # if the app is going down, the calls in flight are still stored
+            self._background = None
+        finished = bool(outcome and outcome.finished)
+        self.app.farewell = (
+            "The study is stored. `squidtui analyze` gives its answer."
+            if finished
+            else "The study is unfinished. `squidtui status` says how to go on."
+        )
+        if self._on_leaving:
+            self._on_leaving()
+        elif outcome:
+            self._enter(Stage.RUNNING, "Working out the answer…")
+            db = self.app.database.location
+            self._blocks.show(await asyncio.to_thread(measure_text.result, outcome, db, self._warnings))
+            if finished:
+                spent = (
+                    "" if outcome.spent_usd is None else f" This study has cost {dollars(outcome.spent_usd)}."
+                )
+                self._enter(Stage.FINISHED, f"■ Finished.{spent}")
+            else:
+                self._enter(Stage.UNFINISHED, "Not finished. Every reply is stored.", "Go on")
+
+    def _draw_progress(self) -> None:
+        if self._background:
+            self._progress.update(measure_text.progress(self._grid, self._background.run, self._warnings))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        stages = {
+            "run": (Stage.FORECAST, Stage.UNFINISHED),
+            "stop": (Stage.RUNNING,),
+            "analysis": (Stage.UNFINISHED, Stage.FINISHED),
+        }
+        return self._stage in stages.get(action, tuple(Stage))
+
+    def action_stop(self) -> None:
+        if self._background:
+            self._background.stop()
+            self._enter(Stage.RUNNING, "Stopping once the calls in flight are stored.")
+
+    def action_analysis(self) -> None:
+        self.app.push_screen(AnalysisScreen(self._grid.name))
+
+    def hold_on(self, then: Callable[[], object]) -> bool:
+        if not self._background:
+            return False
+        self._background.stop()
+        if self._on_leaving and self.app.screen is self:
+            question = "You may still be billed for them, and they are asked again when the study resumes."
+            self.app.push_screen(
+                Confirm("Abandon the calls in flight?", question, "Abandon", "Wait"), self._abandon
+            )
+        self._on_leaving = then
+        self._enter(
+            Stage.RUNNING, "Leaving once the calls in flight are stored. Press again to abandon them."
+        )
+        return True
+
+    def _abandon(self, sure: bool | None) -> None:
+        if sure and self._background:
+            self._background.abandon()

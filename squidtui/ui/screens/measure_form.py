@@ -1,0 +1,73 @@
+"""The form for the standard study."""
+
+import shlex
+
+from squidtui.studies.titration.standard import standard_grid
+from squidtui.ui.screens.form import Form
+from squidtui.ui.screens.measure import MeasureScreen
+from squidtui.ui.screens.usual_fields import NO_YES, model_fields
+from squidtui.ui.widgets.fields import Field
+from squidtui.ui.words import in_terms_of_fields
+from squidtui_engine.errors import InputError
+from squidtui_engine.text import storable, without_url_secrets
+
+
+def _command(model: str, options: dict[str, object]) -> str:
+    """Give the command that does the same, for `squidtui status` to suggest."""
+    words = ["squidtui", "measure", "--model", model]
+    for key, value in options.items():
+        flag = f"--{key.replace('_', '-')}"
+        if isinstance(value, list):
+            words += [word for each in value for word in (flag, each)]
+        elif isinstance(value, tuple):
+            words += [flag, *value]
+        else:
+            words += [flag] if value is True else [flag, str(value)]
+    return storable(shlex.join(map(without_url_secrets, words)))
+
+
+class MeasureForm(Form):
+    TITLE = "Measure"
+    BUTTON = "See the cost"
+    HELP = """
+    The options of `squidtui measure`. The next screen gives the calls and the cost, and nothing is spent
+    until you agree to them. The same options resume an unfinished study.
+
+    A model is a litellm name such as gemini/gemini-3.8-flash, or direct/NAME with a server. Keys come from
+    the environment or from .env. sim/threshold is a simulated player, which needs no key.
+
+    The cap covers all that this study spends in this database, on every model. A failed call that may have
+    been billed is held against the cap until you release it.
+    """
+
+    def fields(self) -> list[Field]:
+        return [
+            *model_fields("sim/threshold"),
+            Field("logprobs", "Log probs", "no", NO_YES, "token probabilities save calls"),
+            Field("label", "Label", hint="empty: the model's name"),
+            Field("price", "Price", hint="$ a million tokens: IN OUT"),
+            Field("max_cost_usd", "Cap", hint="in US dollars; empty: no cap"),
+            Field("release_held", "Release held", "no", NO_YES, "free what failed calls hold"),
+            Field("concurrency", "Concurrency", hint="calls in flight; empty: 32"),
+        ]
+
+    async def next_screen(self, values: dict[str, str]) -> MeasureScreen:
+        model, release_held = values.pop("name"), values.pop("release_held") == "yes"
+        price = tuple(values["price"].replace(",", " ").replace("$", "").split())
+        if not model:
+            raise InputError("Name a model, such as sim/threshold.")
+        if len(price) not in (0, 2):
+            raise InputError("Price: give two numbers, for input and output, such as 0.1 0.4.")
+        typed: dict[str, object] = {
+            "param": values.pop("params").split(),
+            **values,
+            **{key: values[key] == "yes" for key in ("constrained", "logprobs")},
+            "price": price,
+            "max_cost_usd": values["max_cost_usd"].removeprefix("$"),
+        }
+        options = {key: value for key, value in typed.items() if value}
+        try:
+            grid = standard_grid([model], options)
+        except InputError as error:
+            raise InputError(in_terms_of_fields(str(error))) from None
+        return MeasureScreen(grid, _command(model, options), release_held)
