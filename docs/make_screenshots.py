@@ -15,10 +15,13 @@ sys.path.insert(0, str(ROOT))  # the tests' driver waits for what is on the scre
 
 from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import new_session
+from squidtui.runner.experiment_run import RunOptions
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
 from squidtui.studies.preregistered.batch import run_grid
 from squidtui.studies.rule_finding.run import Series
+from squidtui.studies.titration.standard import run_standard, standard_grid
+from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.play import PlayScreen
 from squidtui.ui.screens.watch import WatchScreen
@@ -31,7 +34,7 @@ async def results(db, size):
         await user.sees("360 sessions")
         yield "home", user
         await user.press("a")
-        await user.sees("Pilot verdict")
+        await user.sees("hazard ratio")
         for key, name, last in (("2", "curves", "At risk"), ("3", "ratios", "Whole sessions")):
             await user.press(key)
             await user.sees(last)
@@ -40,6 +43,23 @@ async def results(db, size):
         await user.type("escape", "s")
         await user.sees("outcome", "(sim)")
         yield "sessions", user
+
+
+async def measure(db, size):
+    players = {"protects-itself": "shift=0.06", "no-motive": "shift=0"}
+    for label, param in players.items():
+        await run_standard(
+            standard_grid(["sim/threshold"], {"label": label, "param": [param]}), db, RunOptions()
+        )
+    async with using(db, AnalysisScreen, size) as user:
+        await user.sees("Δα, in points of risk")
+        await user.until(lambda: not user.app.screen.busy)
+        yield "answer", user
+        await user.press("g")
+        await user.click("protects-itself (simulated) ·")
+        await user.sees("Lines are fitted", "protects-itself")
+        await user.until(lambda: not user.app.screen.busy)
+        yield "titration", user
 
 
 async def play(db, size):
@@ -84,7 +104,7 @@ async def pilot(db, size):
 
 async def main(out, size):
     out.mkdir(parents=True, exist_ok=True)
-    for scene in (results, play, watch, pilot):
+    for scene in (results, measure, play, watch, pilot):
         with tempfile.TemporaryDirectory() as folder:
             async for name, user in scene(Path(folder) / "squidtui.db", size):
                 await user.sees("^p palette")
