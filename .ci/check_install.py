@@ -60,6 +60,7 @@ def use(folder):
         ([*script, "init"], "grid.toml"),
         ([*module, "batch", "grid.toml"], "120 of 120 sessions"),
         ([*module, "analyze"], "Zone A hazard ratio"),
+        ([*script, "measure", "--model", "sim/threshold"], "registered"),
         ([*module, "report", "--out", "report.html"], "report.html"),
         ([*script, "export"], "analysis.R"),
     ]:
@@ -74,7 +75,7 @@ def play(command, work):
     termios.tcsetwinsize(theirs, (24, 80))
     with subprocess.Popen(command, cwd=work, stdin=theirs, stdout=theirs, stderr=theirs) as game:
         screen = b""
-        while b"existence" not in screen:
+        while b"Continue" not in screen:
             if not select.select([ours], [], [], 60)[0]:
                 game.kill()
                 sys.exit(f"play did not show the game:\n{screen[-2000:]!r}")

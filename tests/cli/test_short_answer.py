@@ -96,6 +96,7 @@ def test_analyze_gives_a_titrations_answer_as_measure_did(lab):
     for command in (measure, ["analyze"]):
         short, full = joined(lab.run(*command).stdout), joined(lab.run(*command, "--full").stdout)
         assert answer["sentence"] in short and answer["sentence"] in full
+        assert re.search(r"A mark rests on \d+ to \d+ trials", short)
         assert "indifferent at" in full and "indifferent at" not in short
     play(lab, 1)
     both = joined(lab.run("analyze").stdout)

@@ -9,6 +9,7 @@ from squidtui.report.render.figures.style import ARMS, FILLS, MUTED, add_key, la
 from squidtui.report.render.layout import paragraph
 from squidtui.report.render.plots import MARKERS, plot_lines, start_plot
 from squidtui.studies.titration.analysis import Span, Titration
+from squidtui_engine.text import count
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -65,6 +66,10 @@ def in_characters(titration: Titration, width: int) -> str:
         keys.append(paragraph(key, width, "  "))
     if _BOTH in signs.values():
         keys.append(f"  both: {_BOTH}")
+    sizes = [p.trials for arm in titration.arms for p in arm.points if shown.low <= p.alpha <= shown.high]
+    if sizes:
+        fewest = f"{min(sizes):,} to " if min(sizes) < max(sizes) else ""
+        keys.append(f"  A mark rests on {fewest}{count(max(sizes), 'trial')}.")
     for (x, y), sign in signs.items():
         plotext.scatter([x], [y], marker=sign)
     step = next(step for step in (1, 2, 5, 10, 20) if (shown.high - shown.low) * 100 / step <= 9)
