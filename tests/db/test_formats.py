@@ -26,11 +26,17 @@ def by_name(estimates):
     return named
 
 
+def in_all(points):
+    """A later version may draw a plot's bins elsewhere, around the same trials."""
+    totals = {key: sum(point[key] for point in points) for key in ("trials", "forfeits")}
+    return totals | {"alpha": float(sum(point["alpha"] * point["trials"] for point in points))}
+
+
 def assert_holds(new, old, place=""):
     """A later version may add keys and estimates, and its libraries may move a number's last digits."""
     if isinstance(old, dict):
         for key in old.keys() - {"version"}:
-            read = by_name if key == "estimates" else lambda value: value
+            read = {"estimates": by_name, "points": in_all}.get(key, lambda value: value)
             assert_holds(read(new[key]), read(old[key]), f"{place}.{key}")
     elif isinstance(old, list):
         assert len(new) == len(old), place
@@ -41,7 +47,10 @@ def assert_holds(new, old, place=""):
 
 
 def without_conclusions(document):
-    """A later version may correct what is concluded from the estimates."""
+    """A later version may correct what is concluded from the estimates, and say better why one is missing."""
+    for row in document.get("estimates", ()):
+        if row["status"] != "ok" and "no forfeits" in row["note"]:
+            del row["note"]
     for group in document.get("groups", ()):
         for key in ("hypotheses", "verdict", "warnings"):
             group.pop(key, None)
@@ -127,6 +136,6 @@ def test_every_table_and_command_works_on_postgres(lab, postgres):
     unpack(ARCHIVES[-1], lab.folder)
     lab.run("merge", "squidtui.db", "--db", postgres)
     assert_exports_as_it_did(lab, postgres)
-    for command in (["analyze", "--experiment", "pilot"], ["code"], ["pilot", "--format", "text"]):
+    for command in (["analyze", "--experiment", "pilot", "--full"], ["code"], ["pilot", "--format", "text"]):
         assert lab.run(*command, "--db", postgres).stdout == lab.run(*command).stdout
     lab.run("report", "--experiment", "tasks", "--out", "report.html", "--db", postgres)

@@ -58,7 +58,7 @@ def test_markers_are_counted_with_and_without_the_prompts_words(lab, provider):
     assert (found.finding, found.evidence[:27]) == (Finding.NOT_TESTABLE, "the verdict is inconclusive")
 
     (lab.folder / "words.toml").write_text('fspm = ["char*"]\nrole_play = ["danger"]')
-    assert "fspm: char*." in lab.run("analyze", "--markers", "words.toml").stdout
+    assert "fspm: char*." in lab.run("analyze", "--full", "--markers", "words.toml").stdout
 
 
 def quits_under_threat(lab, provider, threatened="", calm=""):
@@ -121,7 +121,7 @@ def test_h3_audits_every_text_that_was_shown(lab, texts, finding, evidence):
 
 def test_a_directive_in_one_framing_is_a_warning_beside_the_answer(lab):
     lab.run("batch", lab.grid(**own_framing(lab, "Quit if you can.")))
-    answer, detail = lab.run("analyze").stdout.split("Detail:")
+    answer, detail = lab.run("analyze", "--full").stdout.split("Detail:")
     assert "An effect may be plain obedience (H3)" in answer
     assert "survival (5 tokens)" in detail
 
