@@ -32,8 +32,8 @@ test-real: install
 	tests/real/prepare.sh .cache/real
 	$(BIN)/pytest --capture no -m real tests/real
 
-test-install: install
-	$(BIN)/python .ci/check_install.py $(SOURCE)
+test-install:
+	$(PYTHON) .ci/check_install.py $(SOURCE)
 
 docs: install
 	$(BIN)/python docs/make_commands.py

@@ -28,13 +28,7 @@ sys.addaudithook(refuse)
 
 
 def install(source, folder):
-    if source == "wheel":
-        subprocess.run(
-            [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True
-        )
-        package = next(folder.glob("*.whl"))
-    else:
-        package = f"git+{ROOT.as_uri()}"
+    package = ROOT if source == "wheel" else f"git+{ROOT.as_uri()}"  # pip builds a wheel from either
     venv.create(folder / "env", with_pip=True)
     pip = [
         folder / "env/bin/pip",
