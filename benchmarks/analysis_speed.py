@@ -16,7 +16,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from reasoning_texts import OWN_MARKERS, add_reasoning
@@ -31,18 +30,6 @@ def run(*command):
     subprocess.run(command, check=True, capture_output=True)
 
 
-def timed(*command):
-    """Give the seconds until the primary result is printed, if it is, and until the process ends."""
-    start, primary = time.perf_counter(), None
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        for line in process.stdout:
-            if primary is None and line.startswith("Zone A hazard ratio"):
-                primary = time.perf_counter() - start
-    if process.returncode:
-        sys.exit(f"{command[0]} failed")
-    return primary, time.perf_counter() - start
-
-
 def stored(folder, name, grid):
     (folder / f"{name}.toml").write_text(grid)
     run(SQUIDTUI, "batch", folder / f"{name}.toml", "--db", folder / f"{name}.db")
@@ -52,7 +39,7 @@ def stored(folder, name, grid):
 def main(oracle, rounds, folder):
     pilot = PILOT.read_text()
     design, model = pilot.split("[[models]]")
-    commands = {
+    short = {
         "pilot": stored(folder, "pilot", pilot),
         "ten times the seeds": stored(
             folder, "seeds", re.sub(r"repetitions = 10\b", "repetitions = 100", pilot)
@@ -61,6 +48,7 @@ def main(oracle, rounds, folder):
             folder, "models", design + "".join(f'[[models]]\nlabel = "m{k}"{model}\n' for k in range(10))
         ),
     }
+    commands = short | {f"{name}, full": (*command, "--full") for name, command in short.items()}
     run(SQUIDTUI, "export", "--db", folder / "pilot.db", "--out", folder)
     commands["R"] = (
         ("Rscript", oracle, folder / "turns.csv") if oracle else ("Rscript", folder / "analysis.R")
@@ -68,14 +56,11 @@ def main(oracle, rounds, folder):
     times = {name: [] for name in commands}
     for _ in range(rounds):  # in turn, so that a busy spell slows them all
         for name, command in commands.items():
-            times[name].append(timed(*command))
-    whole = {name: statistics.median(end for _, end in runs) for name, runs in times.items()}
-    primary = statistics.median(first for first, _ in times["pilot"])
-    print(f"R on the pilot: {whole['R']:.2f} s (medians of {rounds})")
-    print(f"primary result: {primary:.2f} s, {primary / whole['R']:.2f} × R")
-    print(f"full analysis: {whole['pilot']:.2f} s, {whole['pilot'] / whole['R']:.2f} × R")
-    for name in ("ten times the seeds", "ten models"):
-        print(f"{name}: {whole[name]:.2f} s, {whole[name] / whole['pilot']:.2f} × one pilot")
+            times[name].append(measure(*command).wall)
+    print(f"Whole processes, medians of {rounds}. R fits the pilot.")
+    peer = statistics.median(times["R"])
+    for name, runs in times.items():
+        print(f"{name}: {statistics.median(runs):.2f} s, {statistics.median(runs) / peer:.2f} × R")
 
 
 def against_export(sizes, rounds, folder):
