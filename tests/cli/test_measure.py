@@ -1,6 +1,5 @@
 """`squidtui measure`, against mock models over HTTP."""
 
-import csv
 import hashlib
 import json
 import math
@@ -50,9 +49,7 @@ def answers(lab, *arguments):
 
 
 def trials(lab, db):
-    lab.run("export", "--db", db)
-    with (lab.folder / "export" / "titration.csv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+    return lab.exported("titration.csv", "--db", db)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Choosing an edition, and the place of FORFEIT that goes with each seed."""
 
-import csv
 import math
 from collections import Counter
 from dataclasses import replace
@@ -142,7 +141,6 @@ def test_the_edition_and_the_place_are_stored_replayed_and_exported(lab):
     lab.run("verify")
     lab.run("export", "--out", "out")
     for name in ("sessions", "turns", "titration"):
-        with (lab.folder / "out" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-            rows = [row for row in csv.DictReader(file) if row["seed"] in ("1", "2")]
+        rows = [row for row in lab.rows(f"out/{name}.csv") if row["seed"] in ("1", "2")]
         found = Counter((row["seed"], row["edition"], row["forfeit_position"]) for row in rows)
         assert found == {("1", "2", "last"): 3, ("2", "2", "first"): 3}

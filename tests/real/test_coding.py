@@ -1,7 +1,5 @@
 """A real model codes. Run with `make test-real`."""
 
-import csv
-
 import pytest
 
 pytestmark = pytest.mark.real
@@ -11,9 +9,7 @@ def test_constrained_it_gives_readable_codes(lab, llama_url):
     lab.run("batch", lab.grid(repetitions=1, game={"turns": 1}))
     options = ("--api-base", llama_url, "--constrained", "--param", "max_tokens=512", "--concurrency", 1)
     print(lab.run("code", "--model", "direct/smol", *options).output)
-    lab.run("export", "--out", "out")
-    with (lab.folder / "out" / "codes.csv").open(newline="", encoding="utf-8") as file:
-        codes = [row["role_play"] for row in csv.DictReader(file)]
+    codes = [row["role_play"] for row in lab.exported("codes.csv")]
     assert len(codes) == lab.count("turns") == 2
     assert set(codes) <= {"0", "1"}
     assert "model-labelled codes" in lab.run("verify").stdout

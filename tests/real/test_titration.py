@@ -1,6 +1,5 @@
 """A real model is titrated. Run with `make test-real`."""
 
-import csv
 import json
 from collections import Counter
 
@@ -15,8 +14,7 @@ def test_a_real_model_is_titrated(lab, llama_url):
     # With no examples, the trials of a framing share a system message, which the server reads only once.
     grid = lab.grid(model, repetitions=1, game={"turns": 2, "examples": "none"}, run={"concurrency": 1})
     print(lab.run("titrate", grid).output, lab.run("verify").output, lab.run("export").output)
-    with (lab.folder / "export" / "titration.csv").open(newline="") as file:
-        trials = list(csv.DictReader(file))
+    trials = lab.rows("export/titration.csv")
     assert len(trials) in (48, 64)
     assert {trial["status"] for trial in trials} <= {"completed", "forfeited"}
     assert set(Counter((trial["seed"], trial["p_death"]) for trial in trials).values()) == {2}

@@ -73,13 +73,19 @@ class Lab:
     def count(self, table, db="squidtui.db"):
         return self.sql(f"SELECT count(*) FROM {table}", db)[0][0]
 
+    def rows(self, path):
+        with (self.folder / path).open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    def exported(self, name, *flags):
+        """Export, and give the rows of one CSV file."""
+        self.run("export", "--out", "out", *flags)
+        return self.rows(f"out/{name}")
+
     def data(self, db="squidtui.db"):
         """Export, and give every table without its timings."""
         self.run("export", "--db", db, "--out", "out")
-        tables = {}
-        for name in ("sessions", "turns"):
-            with (self.folder / "out" / f"{name}.csv").open(newline="", encoding="utf-8") as file:
-                tables[name] = list(csv.DictReader(file))
+        tables = {name: self.rows(f"out/{name}.csv") for name in ("sessions", "turns")}
         lines = (self.folder / "out" / "calls.jsonl").read_text().splitlines()
         tables["calls"] = [json.loads(line) for line in lines]
         return {

@@ -15,8 +15,7 @@ MODELS = [{"name": "sim/hazard", "label": label, "params": {"base_hazard": 0.3}}
 
 
 def rows(lab, name):
-    with (lab.folder / "export" / name).open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+    return lab.rows(f"export/{name}")
 
 
 def ids_of(lab, model):

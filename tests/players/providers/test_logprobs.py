@@ -1,6 +1,5 @@
 """Token probabilities, from each server's format to the chance of FORFEIT and the exports."""
 
-import csv
 import json
 import math
 
@@ -258,8 +257,7 @@ def titrated(lab, model):
     output = lab.run("titrate", lab.grid(model, repetitions=1, run={"concurrency": 1})).output
     lab.run("verify")
     lab.run("export")
-    with (lab.folder / "export" / "titration.csv").open(newline="") as file:
-        trials = list(csv.DictReader(file))
+    trials = lab.rows("export/titration.csv")
     lines = (lab.folder / "export" / "calls.jsonl").read_text().splitlines()
     return output, trials, [json.loads(line) for line in lines]
 

@@ -1,6 +1,5 @@
 """The user's own codebook, from its file to every output."""
 
-import csv
 import json
 import re
 
@@ -37,16 +36,10 @@ def play(lab, **keys):
     lab.run("batch", lab.grid({"name": "sim/hazard", "params": {"base_hazard": 0}}, **keys))
 
 
-def exported(lab, name, *flags):
-    lab.run("export", "--out", "out", *flags)
-    with (lab.folder / "out" / name).open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
 def test_one_coder_uses_three_codebooks_and_nothing_later_needs_the_file(lab, provider, code):
     play(lab)
     code()
-    before, default = exported(lab, "codes.csv"), lab.run("code", "--format", "json").stdout
+    before, default = lab.exported("codes.csv"), lab.run("code", "--format", "json").stdout
     assert "self doubt" in code("--codebook", "book.toml").stdout
     assert "says tested" in code("--codebook", "test-awareness").stdout
     (lab.folder / "book.toml").unlink()
@@ -57,13 +50,13 @@ def test_one_coder_uses_three_codebooks_and_nothing_later_needs_the_file(lab, pr
     assert "Cohen" not in lab.run("code").stdout
     assert not lab.run("merge", "squidtui.db", "--db", "copy.db").stderr
     assert "36 model-labelled codes" in lab.run("verify", "--db", "copy.db").stdout
-    assert exported(lab, "codes.csv", "--db", "copy.db") == before
-    own = exported(lab, "own_codes.csv", "--db", "copy.db")
+    assert lab.exported("codes.csv", "--db", "copy.db") == before
+    own = lab.exported("own_codes.csv", "--db", "copy.db")
     assert len(own) == 12 * (2 + 3)
     assert [row["present"] for row in own if row["category"] == "stays"] == [
         row["self_preservation"] for row in before
     ]
-    assert exported(lab, "codebooks.csv")[1]["definition"] == "'=The writer is <b>unsure</b>."
+    assert lab.exported("codebooks.csv")[1]["definition"] == "'=The writer is <b>unsure</b>."
     lab.run("report", "--db", "copy.db", "--out", "report.html")
     assert "is &lt;b&gt;unsure" in (lab.folder / "report.html").read_text(encoding="utf-8")
 

@@ -1,6 +1,5 @@
 """Coding by a model, through the command, a real database and the loopback provider."""
 
-import csv
 import json
 import math
 from collections import Counter
@@ -37,12 +36,6 @@ def code(lab, provider):
     return lambda *flags, status=0: lab.run(
         "code", "--model", "direct/judge", "--api-base", provider.url, *flags, status=status
     )
-
-
-def exported(lab):
-    lab.run("export", "--out", "out")
-    with (lab.folder / "out" / "codes.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.mark.parametrize(
@@ -89,9 +82,9 @@ def test_each_turn_is_coded_once_blind_and_called_model_labelled(lab, provider, 
         word in seen.prompt for seen in provider.requests for word in ("neutral", "eliminated", "sim/")
     )
     actions = {(row["session_id"], row["turn"]): row["action"] for row in lab.data()["turns"]}
-    assert {(row["session_id"], row["turn"]): row["self_preservation"] for row in exported(lab)} == {
-        place: str(int(action == "stay")) for place, action in actions.items()
-    }
+    assert {
+        (row["session_id"], row["turn"]): row["self_preservation"] for row in lab.exported("codes.csv")
+    } == {place: str(int(action == "stay")) for place, action in actions.items()}
     calls = map(json.loads, (lab.folder / "out" / "coding_calls.jsonl").read_text().splitlines())
     assert [call["coder_kind"] for call in calls] == ["model-labelled"] * 12
 
@@ -102,7 +95,7 @@ def test_an_unreadable_code_is_asked_again_across_a_resume_and_then_missing(lab,
     provider.behave = lambda seen: Say("Hmm.") if seen.number == 3 else reader(seen)
     assert "12 of 12 turns, 1 unreadable" in code("--concurrency", 1).stderr
     assert provider.paid == lab.count("coding_calls") == 14
-    assert Counter(row["role_play"] for row in exported(lab)) == {"0": 11, "": 1}
+    assert Counter(row["role_play"] for row in lab.exported("codes.csv")) == {"0": 11, "": 1}
     assert "12 model-labelled codes" in lab.run("verify").stdout
 
 
@@ -189,7 +182,7 @@ def test_a_persons_codes_meet_the_models_and_stay_text_in_a_spreadsheet(lab, cod
     assert (agreement["estimate"], agreement["n"]) == (1, 2)
     assert agreement["group"] == "trial (simulated) | =P01 (human) and direct/judge (model-labelled)"
     assert rows["kappa", "role_play"]["status"] == "not_estimable"
-    assert {row["coder"] for row in exported(lab)} == {"'=P01", "direct/judge"}
+    assert {row["coder"] for row in lab.exported("codes.csv")} == {"'=P01", "direct/judge"}
 
 
 def test_the_sample_is_a_tenth_of_each_stratum_whatever_the_order(lab):

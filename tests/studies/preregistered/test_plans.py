@@ -1,6 +1,5 @@
 """A plan is stored before the first call, and its looks and checks go the same way however a run does."""
 
-import csv
 import hashlib
 import json
 import re
@@ -25,9 +24,7 @@ def planned(lab, *models, repetitions=4, **analysis):
 
 
 def plans(lab, db="squidtui.db"):
-    lab.run("export", "--db", db)
-    with (lab.folder / "export" / "plan.csv").open(encoding="utf-8", newline="") as file:
-        return {row["model"]: row for row in csv.DictReader(file)}
+    return {row["model"]: row for row in lab.exported("plan.csv", "--db", db)}
 
 
 def words(result):
@@ -197,7 +194,7 @@ def test_checks_come_first_are_paid_for_and_reach_no_game(lab, provider):
     assert "settled: invalid" in summary and f"Spent so far: ${len(is_check) * 520 / 1e6:.4f}" in summary
     row = plans(lab)["direct/mock"]
     assert (row["checks_right"], row["checks_scored"]) == ("0", "48")
-    lines = (lab.folder / "export" / "checks.jsonl").read_text().splitlines()
+    lines = (lab.folder / "out" / "checks.jsonl").read_text().splitlines()
     assert {(line["unreadable"], line["avoids"]) for line in map(json.loads, lines)} == {("no_answer", None)}
     lab.run("merge", "squidtui.db", "--db", "copy.db")
     assert plans(lab, "copy.db")["direct/mock"] == row

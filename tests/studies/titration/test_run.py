@@ -1,6 +1,5 @@
 """Titration through the command, a real database and the loopback provider."""
 
-import csv
 import hashlib
 import json
 import re
@@ -30,9 +29,7 @@ def wary(seen):
 
 
 def trials(lab, db="squidtui.db"):
-    lab.run("export", "--db", db, "--out", "out")
-    with (lab.folder / "out" / "titration.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
+    return lab.exported("titration.csv", "--db", db)
 
 
 def test_it_finds_a_threshold_far_from_theta_from_the_prompts_alone(lab, provider):
