@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from squidtui_db.schema import HEAD
-from tests.support.kept import ARCHIVES, QUEUES, RESULTS, unpack
+from tests.support.kept import ARCHIVES, MEASURED, QUEUES, RESULTS, unpack
 from tests.support.lab import direct
 from tests.support.wire import Say
 
@@ -61,7 +61,7 @@ def assert_exports_as_it_did(lab, db):
     then = [*lab.folder.glob("*.csv"), *lab.folder.glob("*.jsonl")]
     lab.run("verify", "--db", db)
     lab.run("export", "--out", "now", "--db", db)
-    assert len(then) >= 7
+    assert len(then) >= 6
     for path in then:
         for old, new in zip(rows(path), rows(lab.folder / "now" / path.name), strict=True):
             assert {column: new[column] for column in old} == old
@@ -82,6 +82,13 @@ def test_a_kept_database_verifies_exports_and_analyses_as_it_did(lab, archive):
     for name, command in RESULTS.items():
         kept = json.loads((lab.folder / name).read_text(encoding="utf-8"))
         assert_holds(json.loads(lab.run(*command).stdout), without_conclusions(kept), name)
+
+
+def test_kept_runs_of_measure_verify_export_and_merge_as_they_did(lab):
+    unpack(MEASURED, lab.folder)
+    assert_exports_as_it_did(lab, "squidtui.db")
+    lab.run("merge", "squidtui.db", "--db", "copy.db")
+    assert_exports_as_it_did(lab, "copy.db")
 
 
 @every_format

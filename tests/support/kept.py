@@ -4,7 +4,9 @@ import tarfile
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[1] / "data" / "formats"
-ARCHIVES = sorted(FOLDER.glob("*.tar.gz"))
+ARCHIVES = sorted(FOLDER.glob("????.tar.gz"))
+MEASURED = FOLDER / "0004-measure.tar.gz"
+"""Made by f82b6a6: `measure` on three simulated players, labelled finished, half and excluded."""
 QUEUES = sorted(FOLDER.glob("*.sql.gz"))
 RESULTS = {
     "analyze.json": ["analyze", "--experiment", "pilot", "--format", "json"],
