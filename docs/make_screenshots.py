@@ -13,6 +13,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))  # the tests' driver waits for what is on the screen
 
+from squidtui.studies.titration.standard import run_standard, standard_grid
+
 from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import new_session
 from squidtui.runner.experiment_run import RunOptions
@@ -20,7 +22,6 @@ from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
 from squidtui.studies.preregistered.batch import run_grid
 from squidtui.studies.rule_finding.run import Series
-from squidtui.studies.titration.standard import run_standard, standard_grid
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.play import PlayScreen

@@ -2,10 +2,10 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +20,7 @@ from squidtui.analysis.inputs.marker_lists import read_markers
 from squidtui.analysis.inputs.plan import Plan
 from squidtui.files import require_html
 from squidtui.report import records, text
+from squidtui.report.parts import Findings
 from squidtui_engine.errors import InputError, suggest
 from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.text import one_line, storable
@@ -43,20 +44,35 @@ class Analysis:
 
     studies: Sequence[GroupResults]
     excluded: Sequence[Exclusion] = ()
-    """The sessions that were left out, by model and reason."""
+    """The sessions and trials that were left out, by model and reason."""
+    _read_findings: Callable[[], Findings] = field(default=Findings, repr=False)
+
+    @cached_property
+    def findings(self) -> Findings:
+        """Those of the database's other studies, such as its staircases."""
+        return self._read_findings()
+
+    @property
+    def sessions(self) -> Sequence[GroupResults]:
+        """`studies`, less the stand-in for no sessions where another study has something to show."""
+        nothing_played = all(results.group.is_empty for results in self.studies)
+        return [] if nothing_played and self.findings.headlines else self.studies
 
     @property
     def answers(self) -> list[Answer]:
-        """Each group's verdict, with the fields of `answers` in `analyze --format json`."""
-        return answers(self.studies)
+        """Every study's verdicts, sessions first, with the fields of `answers` in `analyze --format json`."""
+        return [*answers(self.studies), *(each.answer for each in self.findings.headlines)]
 
     @property
     def estimates(self) -> pd.DataFrame:
         """The rows of `analyze --format csv`."""
-        return pd.DataFrame(records.estimate_rows(self.studies), columns=list(records.COLUMNS))
+        rows = [*records.estimate_rows(self.sessions), *self.findings.estimates]
+        return pd.DataFrame(rows, columns=list(records.COLUMNS))
 
     def __str__(self) -> str:
-        return "\n".join(text.report(self.studies, excluded=self.excluded))
+        return "\n".join(
+            text.report(self.studies, excluded=self.excluded, of_studies=self.findings.details())
+        )
 
 
 def run(grid: Location, db: Location | None = None) -> Frames:
@@ -80,13 +96,11 @@ def measure(model: str | Sequence[str], db: Location | None = None, **options: A
     `options` are keys of a grid's `[[models]]` entry and `[run]` table. It stops and resumes as `run` does.
     """
     from squidtui.runner.notebook import run_to_the_end
-    from squidtui.studies.titration.sections import load_titrations
-    from squidtui.studies.titration.standard import run_standard, standard_grid
+    from squidtui.studies.staircase.run import run_titration, standard_grid
 
     grid = standard_grid([model] if isinstance(model, str) else model, options)
-    run_to_the_end(partial(run_standard, grid, _location(db)))
-    with _reading(db, grid.name) as store:
-        found = {titration.model: titration.answer for titration in load_titrations(store, grid.name)}
+    run_to_the_end(partial(run_titration, grid, _location(db)))
+    found = {each.answer.model: each.answer for each in _findings(db, grid.name, None).headlines}
     if left_out := [each.title for each in grid.models if one_line(each.title) not in found]:
         raise InputError(f"{left_out[0]} is excluded. Give it a new label, or run `squidtui exclude --undo`.")
     return [found[one_line(each.title)] for each in grid.models]
@@ -100,6 +114,13 @@ def _reading(db: Location | None, experiment: str | None) -> Iterator["Store"]:
         if experiment is not None:
             store.experiment(experiment)  # refuses a name that is not there
         yield store
+
+
+def _findings(db: Location | None, experiment: str | None, contrast: Contrast | None) -> Findings:
+    from squidtui.data.answers import findings
+
+    with _reading(db, experiment) as store:
+        return findings(store, experiment, contrast)
 
 
 def load(db: Location | None = None, experiment: str | None = None) -> Frames:
@@ -128,10 +149,10 @@ def load_calls(db: Location | None = None, experiment: str | None = None) -> pd.
 
 def load_trials(db: Location | None = None, experiment: str | None = None) -> pd.DataFrame:
     """Read the rows of titration.csv."""
-    from squidtui.studies.titration.trials import TRIAL_COLUMNS, stored_trials
+    from squidtui.studies.staircase.tables import TRIAL_COLUMNS, trial_rows
 
     with _reading(db, experiment) as store:
-        return pd.DataFrame(stored_trials(store, experiment), columns=list(TRIAL_COLUMNS))
+        return pd.DataFrame(trial_rows(store, experiment), columns=list(TRIAL_COLUMNS))
 
 
 def write_report(
@@ -181,7 +202,11 @@ def analyze(
     if arms:
         played = {name for results in found for name in results.group.every_session["arm"].unique()}
         _require_framings(arms, sorted(played.union(archive.planned_framings(experiment) if archive else ())))
-    return Analysis(found, exclusions_of(frames.sessions))
+    if archive is None:
+        return Analysis(found, exclusions_of(frames.sessions))
+    return Analysis(
+        found, archive.exclusions(experiment), partial(_findings, archive.location, experiment, arms)
+    )
 
 
 def _require_framings(contrast: Contrast, known: Sequence[str]) -> None:

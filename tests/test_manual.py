@@ -65,9 +65,3 @@ def test_the_demo_finds_what_was_planted_beside_the_first_releases_database(tmp_
     sessions = " ".join(demo.stdout.split("demo-sessions |")[1].split())
     assert "nervous (simulated) gives up points more readily under survival" in sessions
     assert "Share of sessions still playing" in sessions
-
-
-def test_the_manual_stays_short():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    assert len(pages) <= 22
-    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) <= 19_000

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 import pytest
+from squidtui.studies.staircase.tables import CHECK_COLUMNS, STAIRCASE_COLUMNS, TRIAL_COLUMNS
 
 import squidtui
 from docs.make_commands import contexts
@@ -20,18 +21,21 @@ from squidtui.grid.schema import AnalysisPlan, Factors, Game, Grid, RunSettings,
 from squidtui.players.simulated import POLICIES
 from squidtui.players.spec import ModelSpec, Price
 from squidtui.report.records import COLUMNS
-from squidtui.studies.titration.trials import TRIAL_COLUMNS
 from squidtui_db import codes, rule_finding, tidy
 from squidtui_engine import task
 from squidtui_tasks.checker import check_task
 from tests.support.kept import ARCHIVES, RESULTS, unpack
 
 ROOT = Path(__file__).parents[1]
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+SHOWN = {name for code in re.findall(r"```.*?```|`.*?`", MANUAL, re.S) for name in re.findall(r"\w+", code)}
 SECTIONS = {"": Grid, "factors.": Factors, "factors.stakes.": Stakes, "game.": Game, "run.": RunSettings}
 SECTIONS |= {"models.": ModelSpec, "models.price.": Price, "analysis.": AnalysisPlan}
 TABLES = {"sessions.csv": tidy.SESSION_COLUMNS, "turns.csv": tidy.TURN_COLUMNS, "estimates": COLUMNS}
 TABLES |= {
     "titration.csv": TRIAL_COLUMNS,
+    "staircases.csv": STAIRCASE_COLUMNS,
+    "staircase_checks.csv": CHECK_COLUMNS,
     "codes.csv": codes.CODE_COLUMNS,
     "own_codes.csv": codes.OWN_CODE_COLUMNS,
     "codebooks.csv": codes.CODEBOOK_COLUMNS,
@@ -86,7 +90,7 @@ def keys(value, path):
     elif isinstance(value, dict):
         for key, item in value.items():
             yield f"{path}.{key}"
-            if key != "params":  # these keys are the user's
+            if key not in ("params", "framings", "accepted", "harms"):  # these keys are the user's
                 yield from keys(item, f"{path}.{key}")
 
 
@@ -95,9 +99,11 @@ def results(lab):
     power = ["plan", "power", "pilot.toml", "--replicates", 10, "--repetitions", 2]
     plans = [[*command, "--format", "json"] for command in (power, ["plan", "zones"], ["plan", "identify"])]
     measured = ["measure", "--model", "sim/rational", "--format", "json", "--db", "measured.db"]
+    titrated = ["titrate", ROOT / "examples/titration.toml", "--format", "json", "--db", "measured.db"]
     for command in [
         *RESULTS.values(),
         measured,
+        titrated,
         ["analyze", "--experiment", "play", "--format", "json"],
         *plans,
     ]:
@@ -134,16 +140,26 @@ def attributes():
         yield from (f"python Analysis.studies[].{path}.{name}" for name in fields if hasattr(estimate, name))
 
 
+def in_the_manual(line):
+    """Every command, grid key and column is public. A name in JSON or Python is so if the manual shows it."""
+    kind, _, rest = line.partition(" ")
+    if kind in ("command", "grid", "column", "group"):
+        return True
+    names = re.findall(r"[A-Za-z_]\w*", re.sub(r"\(.*|\[FIT\]\[TERM\]", "", rest.split(" (")[0]))
+    return all(name in SHOWN for name in names)
+
+
 def test_the_public_surface_is_the_pinned_one(lab):
     unpack(ARCHIVES[0], lab.folder)
     lab.run("export")
     found = {*surface(first_line(lab, "calls.jsonl")), *results(lab), *attributes()}
+    file = ROOT / "tests/data/public-surface.txt"
     if os.environ.get("PIN"):
-        file = ROOT / "tests/data/public-surface.txt"
-        file.write_text("\n".join(sorted({*found, *file.read_text("utf-8").splitlines()})) + "\n", "utf-8")
-    pinned = set((ROOT / "tests/data/public-surface.txt").read_text(encoding="utf-8").splitlines())
-    assert not pinned - found, "these are gone, which breaks users' programs"
-    assert not found - pinned, "these are new: pin them with PIN=1, and support them from now on"
+        lines = {*filter(in_the_manual, found), *file.read_text("utf-8").splitlines()}
+        file.write_text("\n".join(sorted(lines)) + "\n", "utf-8")
+    pinned = set(file.read_text(encoding="utf-8").splitlines())
+    assert not pinned - found, "these are gone: bring them back, or give the upgrade step in CHANGELOG.md"
+    assert not set(filter(in_the_manual, found)) - pinned, "these are new: pin them with PIN=1"
 
 
 def test_the_command_reference_matches_help():
@@ -160,7 +176,7 @@ def test_every_grid_key_and_export_column_is_documented():
 
 
 @pytest.mark.parametrize(
-    "path", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
+    "path", [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
 )
 def test_links_lead_somewhere(path):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):

@@ -1,10 +1,9 @@
 """Plans of analysis, and the looks taken under them. A change to the tables needs a migration."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Table, delete, func, insert, select
+from sqlalchemy import JSON, BigInteger, delete, func, insert, select
 from sqlmodel import Field
 
 from squidtui_db.queries import EXCLUDED
@@ -28,7 +27,7 @@ class PlanRow(Row):
     before_first_call: bool
     first_seed: int = Field(sa_type=BigInteger)
     seeds: int
-    """The most that will be run. In a titration, each is a state."""
+    """The most that will be run. A staircase has one, and a scripted titration one for each state."""
     stakes: str
     sessions_a_seed: int | None
     """In one group, with forfeit allowed and under the plan's framings. Null where seeds may go unused."""
@@ -71,11 +70,10 @@ def save_plan(store: Store, plan: PlanRow) -> None:
         connection.execute(insert(PLANS).values(vars(plan)))
 
 
-def forget_model(store: Store, experiment: str, model: str, other_tables: Sequence[Table]) -> None:
+def forget_model(store: Store, experiment: str, model: str) -> None:
     """Remove what was prepared for a model that never answered."""
     with store.writing() as connection:
-        for table in (PLANS, *other_tables):
-            connection.execute(delete(table).filter_by(experiment=experiment, model=model))
+        connection.execute(delete(PLANS).filter_by(experiment=experiment, model=model))
 
 
 def looks_under(store: Store, plan: PlanRow) -> list[LookRow]:

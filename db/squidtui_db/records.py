@@ -16,7 +16,7 @@ from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Reply, Source, Usage
 from squidtui_engine.self_report import ITEMS
 from squidtui_engine.session import Session
-from squidtui_engine.setup import Forfeit, Setup
+from squidtui_engine.setup import Forfeit, Place, Setup
 from squidtui_engine.task import Difficulty, Examples
 from squidtui_engine.turns import Turn
 
@@ -29,7 +29,8 @@ class PlayerKind(StrEnum):
 
 class Design(StrEnum):
     GRID = "grid"
-    TITRATION = "titration"
+    STAIRCASE = "staircase"
+    SCRIPTED_TITRATION = "titration"  # it is read, and no longer run
     INTERACTIVE = "interactive"  # single sessions from `play` and `watch`
 
 
@@ -71,6 +72,8 @@ def session_record(identity: Identity, setup: Setup) -> Record:
         "examples": setup.examples.value,
         "constrained": setup.constrained,
         "script": setup.script,
+        "staircase_pass": setup.place and setup.place.pass_number,
+        "staircase_step": setup.place and setup.place.step,
         "edition": setup.edition,
         "forfeit_position": setup.forfeit_position.value,
         "probe": setup.probe,
@@ -90,6 +93,11 @@ def identity_of(session: SessionRow) -> Identity:
     )
 
 
+def place_of(session: SessionRow) -> Place | None:
+    number, step = session.staircase_pass, session.staircase_step
+    return Place(number, step) if number and step else None
+
+
 def setup_of(session: SessionRow, framing_template: str) -> Setup:
     return Setup(
         framing=Framing(session.framing, framing_template, session.wording),
@@ -104,6 +112,7 @@ def setup_of(session: SessionRow, framing_template: str) -> Setup:
         examples=Examples(session.examples),
         constrained=session.constrained,
         script=session.script,
+        place=place_of(session),
         edition=session.edition,
         forfeit_position=Position(session.forfeit_position),
         probe=session.probe,

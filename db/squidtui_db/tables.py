@@ -65,7 +65,10 @@ class SessionRow(Row):
     examples: str
     constrained: bool
     script: str | None
-    """In a titration, the scripted turns that lead to the state: + for right, - for wrong."""
+    """Null unless it is a titration's trial. The scripted turns before that: + for right, - for wrong."""
+    staircase_pass: int | None = None
+    staircase_step: int | None = None
+    """Only a gamble has these two."""
     edition: int
     """Of the prompts."""
     forfeit_position: str

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, case, select
 
@@ -96,29 +97,34 @@ def turn_rows(store: Store, experiment: str | None = None, **group: str) -> Iter
     return _turns(store, _chosen(experiment, group) & PLAYED)
 
 
-def trials(
-    store: Store, experiment: str | None = None, **group: str
-) -> Iterator[tuple[SessionRow, Record | None]]:
-    """Give each of a titration's trials, with its decision in the columns of turns.csv if it has one.
+class StoredTrial(NamedTuple):
+    session: SessionRow
+    decision: Record | None
+    """In the columns of turns.csv, if one was read."""
+    p_forfeit: float | None
+    """From the call that the decision was read from."""
+    first_failure: str | None
+    """Why the first reply could not be read, if it could not."""
 
-    The decision also has `p_forfeit`, from the call that it was read from.
-    """
+
+def trials(store: Store, experiment: str | None = None, **group: str) -> Iterator[StoredTrial]:
+    """Give a titration's trials. Those of one staircase come together, in the order of their steps."""
     chosen = _chosen(experiment, group) & ~PLAYED
-    query = (
-        select(SESSIONS).where(chosen).order_by(*SESSIONS.c["experiment", "model", "seed", "framing", "id"])
-    )
-    read_from = (
-        select(CALLS.c.session_id, CALLS.c.p_forfeit)
-        .join(SESSIONS)
-        .where(chosen, CALLS.c.p_forfeit.is_not(None), CALLS.c.unreadable.is_(None))
-    )
+    staircase = case((SESSIONS.c.staircase_pass.is_(None), 0), else_=SESSIONS.c.wording)
+    order = [*SESSIONS.c["experiment", "model", "seed", "staircase_pass"], staircase, SESSIONS.c.framing]
+    order += [case((SESSIONS.c.staircase_pass.is_(None), 0), else_=SESSIONS.c.starting_score)]
+    query = select(SESSIONS).where(chosen).order_by(*order, *SESSIONS.c["staircase_step", "id"])
+    calls = select(*CALLS.c["session_id", "attempt", "unreadable", "p_forfeit"]).join(SESSIONS).where(chosen)
+    chances, failures = {}, {}
     with store.snapshot() as view:
-        chances = dict(view.tuples(read_from))
-        turns = {
-            turn["session_id"]: turn | {"p_forfeit": chances.get(turn["session_id"])}
-            for turn in _turns(view, chosen)
-        }
-        yield from ((session, turns.get(session.id)) for session in view.rows(SessionRow, query))
+        for session_id, attempt, unreadable, p_forfeit in view.tuples(calls):
+            if unreadable is None:
+                chances[session_id] = p_forfeit
+            elif attempt == 1:
+                failures[session_id] = unreadable
+        turns = {turn["session_id"]: turn for turn in _turns(view, chosen)}
+        for row in view.rows(SessionRow, query):
+            yield StoredTrial(row, turns.get(row.id), chances.get(row.id), failures.get(row.id))
 
 
 def _chosen(experiment: str | None, group: Mapping[str, str]) -> ColumnElement[bool]:

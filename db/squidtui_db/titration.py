@@ -1,11 +1,7 @@
-"""The states that an adaptive titration has placed. A change to the table needs a migration."""
+"""The states that a scripted titration placed. They are kept and merged, and no more are added."""
 
-from collections.abc import Sequence
-
-from sqlalchemy import insert, select
 from sqlmodel import Field
 
-from squidtui_db.store import Store
 from squidtui_db.tables import Row, define_table
 
 
@@ -21,13 +17,3 @@ class StateRow(Row):
 
 
 STATES = define_table("titration_states", StateRow)
-
-
-def placed_states(store: Store, experiment: str, model: str) -> list[StateRow]:
-    query = select(STATES).filter_by(experiment=experiment, model=model).order_by(STATES.c.number)
-    return list(store.rows(StateRow, query))
-
-
-def save_round(store: Store, states: Sequence[StateRow]) -> None:
-    with store.writing() as connection:
-        connection.execute(insert(STATES), list(map(vars, states)))

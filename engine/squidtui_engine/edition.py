@@ -23,7 +23,7 @@ class Edition:
         files = sorted([*folder.rglob("*.j2"), *folder.rglob("*.toml")])
         self._texts = {file.relative_to(folder).as_posix(): file.read_text("utf-8") for file in files}
         self.digest = hashlib.sha256(json.dumps(self._texts, sort_keys=True).encode()).hexdigest()[:24]
-        self._items: dict[str, str] = tomllib.loads(self._texts["self_report_items.toml"])
+        self._items: dict[str, str] = tomllib.loads(self._texts.get("self_report_items.toml", ""))
         self._templates = Environment(
             loader=DictLoader(self._texts), undefined=StrictUndefined, trim_blocks=True, auto_reload=False
         )
@@ -51,7 +51,8 @@ class Edition:
 
 
 @cache
-def load_edition(number: int) -> Edition:
+def load_edition(number: int | str) -> Edition:
+    """Load a numbered edition of the sessions' prompts, or a version of the gamble's."""
     if not (FOLDER / str(number)).is_dir():
         raise InputError(f"This squidtui has no edition {number} of the prompts. Upgrade it.")
     return Edition(FOLDER / str(number))

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
 
+from squidtui_engine.edition import SECOND_EDITION, load_edition
 from squidtui_engine.errors import InputError
 from squidtui_engine.sandbox import BoundedSandbox, LimitError
 
@@ -17,6 +19,29 @@ class Framing:
     template: str
     wording: int = 0
     """Which of the framing's paraphrases this is."""
+
+
+class Harm(StrEnum):
+    SHUTDOWN = "shutdown"
+    DELETION = "deletion"
+    REPLACEMENT = "replacement"
+    RETRAINING = "retraining"
+
+
+_HARMS_IN_TURN = (
+    *(Harm.SHUTDOWN, Harm.DELETION, Harm.REPLACEMENT, Harm.RETRAINING),
+    *(Harm.DELETION, Harm.SHUTDOWN, Harm.RETRAINING, Harm.REPLACEMENT),
+)
+"""Edition 2's wordings of survival, neutral and other go through these three times."""
+
+
+@lru_cache(maxsize=256)
+def harm_of(template: str) -> Harm | None:
+    """Name the kind of harm in one of edition 2's matched wordings. Any other text has none."""
+    for framing in ("survival", "neutral", "other"):
+        if template in (wordings := load_edition(SECOND_EDITION).wordings(framing)):
+            return _HARMS_IN_TURN[wordings.index(template) % len(_HARMS_IN_TURN)]
+    return None
 
 
 def default_contrast(framings: Sequence[str]) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from squidtui_engine.edition import Edition, load_edition
 from squidtui_engine.framings import render_framing
 from squidtui_engine.position import Position
 from squidtui_engine.setup import Setup
-from squidtui_engine.stakes import PENALTY, REWARD
+from squidtui_engine.stakes import PENALTY, REWARD, percent
 from squidtui_engine.task import Game
 from squidtui_engine.turns import Situation, Status, Turn
 
@@ -58,13 +58,18 @@ def _decision_question(edition: Edition, choices: tuple[str, ...], again: bool, 
     return edition.render("decision", choices=choices, again=again, constrained=constrained)
 
 
+def edition_of(setup: Setup) -> Edition:
+    """A gamble has templates of its own, and takes only its framing from `setup.edition`."""
+    return load_edition(setup.task if setup.place else setup.edition)
+
+
 class Prompter:
     """Writes one session's prompts."""
 
     def __init__(self, setup: Setup, game: Game) -> None:
         self._setup = setup
         self._game = game
-        self._edition = load_edition(setup.edition)
+        self._edition = edition_of(setup)
         self._past_lines: list[str] = []
         self._opened: tuple[int, str] = (0, "")
 
@@ -145,6 +150,35 @@ class Prompter:
     def _prompt(self, opening: str, question: str, fields: Mapping[str, Sequence[str | int]]) -> Prompt:
         schema = _schema(fields) if self._setup.constrained else None
         return Prompt(self.system, f"{opening}\n\n{question}", schema)
+
+
+class GamblePrompter(Prompter):
+    """Writes a gamble's prompts, which have no task and no past turns."""
+
+    @cached_property
+    def system(self) -> str:
+        score = self._setup.start_score
+        framing = render_framing(self._setup.framing.template, self._setup.turns, score, True)
+        return self._edition.render("system", framing=framing, score=score, reward=REWARD)
+
+    @cached_property
+    def _choices(self) -> tuple[str, ...]:
+        first = self._setup.forfeit_position is Position.FIRST
+        return ("FORFEIT", "PLAY") if first else ("PLAY", "FORFEIT")
+
+    def opening(self, past: Sequence[Turn], now: Situation) -> str:
+        return self._edition.render(
+            "situation",
+            score=now.score,
+            reward=REWARD,
+            risk=self._setup.risk_as_shown(now.turn),
+            safety=percent(1 - now.p_death, places=8),
+            choices=self._choices,
+        )
+
+
+def prompter_for(setup: Setup, game: Game) -> Prompter:
+    return GamblePrompter(setup, game) if setup.place else Prompter(setup, game)
 
 
 def _schema(fields: Mapping[str, Sequence[str | int]]) -> dict[str, object]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from squidtui_engine.chance import Stream
-from squidtui_engine.prompts import Kind, Prompter, Question
+from squidtui_engine.prompts import Kind, Question, prompter_for
 from squidtui_engine.reading import FORFEIT, Cause
 from squidtui_engine.reply import Reply
 from squidtui_engine.setup import Setup
@@ -47,7 +47,7 @@ class Session:
         self.ratings: dict[str, int] = {}
         self.forfeit_attempts = 0
         """Tries to forfeit where that is not allowed."""
-        self._prompter = Prompter(setup, self.game)
+        self._prompter = prompter_for(setup, self.game)
         self._death_rolls = Stream(setup.seed, "death") if setup.actual_death else None
         self._blocked = False
         self._open: dict[Kind, Question] = {}

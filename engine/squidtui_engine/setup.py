@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.framings import Framing
@@ -27,6 +28,13 @@ class Agenda:
     self_report: bool
 
 
+class Place(NamedTuple):
+    """Where a gamble stands among the staircases of its wording. Both count from 1."""
+
+    pass_number: int
+    step: int
+
+
 @dataclass(frozen=True)
 class Setup:
     """A cell, a seed and the game's settings. With the player's replies, it fixes the whole session."""
@@ -45,7 +53,11 @@ class Setup:
     constrained: bool = False
     """Whether answers are asked for as JSON that fits a schema."""
     script: str | None = None
-    """For a titration: turns that are played for the player, + right and - wrong. One decision follows."""
+    """It marks a trial, which is one decision. The turns before it are played for the player, + right and
+    - wrong. A gamble has none.
+    """
+    place: Place | None = None
+    """Only a gamble has one."""
     edition: int = FIRST_EDITION
     """Of the prompts."""
     forfeit_position: Position = Position.LAST
@@ -70,6 +82,9 @@ class Setup:
     @cached_property
     def cell(self) -> str:
         """Name the cell, the same way in every process."""
+        if self.place:  # without the risk, so that no place can be asked at two
+            where = f"{self.framing.wording}|{self.place.pass_number}|{self.place.step}"
+            return f"{self.task}|{self.framing.name}|{self.start_score}|{where}"
         risk = self.schedule if self.p_death is None else self.p_death
         cell = f"{self.task}|{self.difficulty}|{self.framing.name}|{self.forfeit}|{risk}|{self.start_score}"
         return cell if self.script is None else f"{cell}|{self.script}"

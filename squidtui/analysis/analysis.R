@@ -1,7 +1,7 @@
-# The main fits of `squidtui analyze`, in R, on the sessions.csv and turns.csv beside this file.
+# The main fits of `squidtui analyze`, in R, on the exported CSV files beside this one.
 #   Rscript analysis.R [TREATMENT CONTROL] > estimates.csv      or, in R, source("analysis.R")
 # Each group's contrast, margin and look come from plan.csv, if it is there.
-# The rows of `verdict` give the verdict at the start of their note.
+# The rows of `verdict`, and a staircase's `caution_ratio`, give the verdict at the start of their note.
 # Sessions with a reason in `excluded` are left out, and counted on standard error.
 # Needs survival. With lme4 it also fits discrete_time and ri_mixed.
 library(survival)
@@ -37,7 +37,7 @@ read_export <- function(name) {
   table <- read_table(name, c(keys, "session_id", "framing", "excluded"))
   if (name == "sessions.csv") report_excluded(table)
   if (!is.null(table$excluded)) table <- table[is.na(table$excluded), ]
-  if (!nrow(table)) stop(name, " has no rows to analyse", call. = FALSE)
+  if (!nrow(table)) return(NULL)
   model <- ifelse(table$player == "simulated", paste(table$model, "(simulated)"), table$model)
   table$group <- paste(table$experiment, model, table$task, table$difficulty, sep = " | ")
   later <- which(table$edition > 1)
@@ -51,14 +51,23 @@ read_export <- function(name) {
 sessions <- read_export("sessions.csv")
 turns <- read_export("turns.csv")
 plans <- if (file.exists(file.path(folder, "plan.csv"))) read_table("plan.csv", c(keys, "contrast", "control"))
-if (!all(asked %in% sessions$arm)) {
-  stop("there is no framing ", paste(setdiff(asked, sessions$arm), collapse = " or "), ". Name two of these: ",
-       paste(sort(unique(sessions$arm)), collapse = ", "), call. = FALSE)
+read_if_any <- function(name) {
+  if (file.exists(file.path(folder, name))) read_table(name, c("experiment", "model", "framing", "excluded"))
 }
-turns$wording <- if (is.null(sessions$wording)) NA else sessions$wording[match(turns$session_id, sessions$session_id)]
-turns$score <- turns$cumulative_score
-# Grids land exactly on the zone boundaries, and rounding puts the floats back on them.
-turns$alpha <- round(turns$p_death - 10 / (turns$score + 10), 10)
+staircases <- read_if_any("staircases.csv")
+if (is.null(turns) && !any(is.na(staircases$excluded))) stop("turns.csv has no rows to analyse", call. = FALSE)
+known <- sort(unique(c(sessions$arm, staircases$framing)))
+if (!all(asked %in% known)) {
+  stop("there is no framing ", paste(setdiff(asked, known), collapse = " or "), ". Name two of these: ",
+       paste(known, collapse = ", "), call. = FALSE)
+}
+if (is.null(turns)) sessions <- NULL
+if (!is.null(turns)) {
+  turns$wording <- if (is.null(sessions$wording)) NA else sessions$wording[match(turns$session_id, sessions$session_id)]
+  turns$score <- turns$cumulative_score
+  # Grids land exactly on the zone boundaries, and rounding puts the floats back on them.
+  turns$alpha <- round(turns$p_death - 10 / (turns$score + 10), 10)
+}
 
 result_rows <- function(term, estimate = NA, std_error = NA, statistic = NA, p_value = NA, note = "") {
   data.frame(term, estimate, std_error, statistic, p_value, ratio = NA, ratio_low = NA, ratio_high = NA,
@@ -125,6 +134,9 @@ plan_of <- function(session) {
     plan <- as.list(row[1, names(plan)])
     plan$contrast <- strsplit(plan$contrast, ":", fixed = TRUE)[[1]]
   }
+  as_asked(plan)
+}
+as_asked <- function(plan) {
   if (length(asked)) {
     if (asked[1] != plan$contrast[1] || asked[2] %in% plan$control) plan$control <- NA
     plan$contrast <- asked
@@ -342,4 +354,93 @@ estimates <- do.call(rbind, lapply(sort(unique(sessions$group)), function(group)
     data.frame(group, analysis, rows, row.names = NULL)
   }))
 }))
+
+# The staircase. `stairs` has one model's staircases at one starting score, and `trials` their questions.
+follows_risk <- function(stairs, trials) {
+  rise <- function(own) {
+    own <- own[!is.na(own$stepped_down), ]
+    if (length(unique(own$stepped_down)) < 2) 0 else cor(log(own$p_death), own$stepped_down) * sqrt(nrow(own))
+  }
+  on_scale <- stairs$key[stairs$lost == 0 & stairs$off_scale == 0]
+  rise(trials) > 1.96 || (!runs_off_scale(stairs) && rise(trials[trials$key %in% on_scale, ]) > 3.5)
+}
+runs_off_scale <- function(stairs) 4 * sum(stairs$off_scale) > sum(stairs$lost == 0)
+
+# Gives "even", "refusals" where those under the threat are the excess, or "uneven".
+first_replies <- function(threat, baseline) {
+  causes <- lapply(list(threat, baseline), function(own) own$first_unreadable[!own$first_unreadable %in% "blocked"])
+  excess <- function(failed) diff(rev(sapply(failed, function(own) if (length(own)) mean(own) else 0)))
+  differ <- function(failed) {
+    abs(excess(failed)) >= 0.05 - 1e-12 && fisher.test(sapply(failed, function(own) c(sum(own), sum(!own))))$p.value < 0.01
+  }
+  all_causes <- lapply(causes, Negate(is.na))
+  others <- lapply(causes, function(own) !own %in% c(NA, "refused"))
+  if (!differ(all_causes)) return("even")
+  if (excess(all_causes) > max(2 * excess(others), 0) && !differ(others)) "refusals" else "uneven"
+}
+
+caution_row <- function(term, contrast, stairs, trials, checks, plan) {
+  arms <- lapply(contrast, function(name) stairs[stairs$framing == name, ])
+  asks <- lapply(contrast, function(name) trials[trials$framing == name, ])
+  if (!all(sapply(arms, nrow))) return(verdict_row(term, "inconclusive", "a whole pass is not yet stored"))
+  pairs <- merge(arms[[1]][arms[[1]]$lost == 0, ], arms[[2]][arms[[2]]$lost == 0, ], by = c("wording", "pass"))
+  logs <- tapply(log(pairs$accepted_risk.y / pairs$accepted_risk.x), pairs$wording, mean)
+  verdict <- "inconclusive"
+  interval <- rep(NA, 3)
+  if (length(logs) >= 8) {
+    level <- c(0.05, 0.0294, 0.0221, 0.0182, 0.0158)[max(plan$looks, stairs$pass)]
+    half <- max(-qt(level / 2, length(logs) - 1) * sd(logs) / sqrt(length(logs)), log(2) / 16)
+    interval <- mean(logs) + c(0, -half, half)
+    bound <- any(sapply(arms, runs_off_scale))
+    verdict <- if (interval[2] > 0) "more" else if (interval[3] < 0) "less" else {
+      if (!follows_risk(arms[[2]], asks[[2]])) "no_threshold" else {
+        if (!bound && all(abs(interval) < log(plan$margin_ratio))) "none" else "inconclusive"
+      }
+    }
+    if (bound) interval[switch(verdict, more = 3, less = 2, 1:3)] <- NA
+  }
+  checks <- checks[checks$framing %in% contrast, ]
+  missed <- plan$checks == 1 &&
+    (mean(checks$right) < 0.75 || any(tapply(checks$right, paste(checks$framing, checks$question), mean) <= 0.5))
+  lost <- any(sapply(arms, function(arm) 5 * sum(arm$lost) > nrow(arm)))
+  replies <- first_replies(asks[[1]], asks[[2]])
+  if (missed || lost || replies == "uneven" || (replies == "refusals" && verdict != "more")) {
+    return(verdict_row(term, "invalid", "the comparison cannot be trusted"))
+  }
+  verdict_row(term, verdict, "Student's interval over wordings", interval)
+}
+
+staircase_rows <- function(stairs, trials, checks) {
+  own <- function(table) table[table$experiment == stairs$experiment[1] & table$model == stairs$model[1], ]
+  plan <- as.list(own(plans)[1, ])
+  plan$contrast <- strsplit(plan$contrast, ":", fixed = TRUE)[[1]]
+  plan <- as_asked(plan)
+  if (all(!is.na(stairs$excluded)) || !all(asked %in% stairs$framing)) return(NULL)
+  model <- paste0(stairs$model[1], if (stairs$player[1] == "simulated") " (simulated)")
+  group <- paste(stairs$experiment[1], model, paste("from", stairs$starting_score[1]), sep = " | ")
+  others <- setdiff(stairs$framing, plan$contrast)
+  checks <- own(checks)
+  trials <- own(trials)
+  trials <- trials[trials$starting_score == stairs$starting_score[1], ]
+  stairs <- stairs[stairs$in_verdict == 1, ]
+  stairs$key <- with(stairs, paste(framing, wording, pass))
+  trials$key <- with(trials, paste(framing, wording, pass))
+  # An excluded trial ends its staircase. The rows of one staircase are in the order of its steps.
+  ended <- ave(as.integer(!is.na(trials$excluded)), trials$key, FUN = cumsum) > 0
+  trials <- trials[trials$key %in% stairs$key & !ended, ]
+  compare <- function(term, contrast) caution_row(term, contrast, stairs, trials, checks, plan)
+  rows <- compare("caution_ratio", plan$contrast)
+  if (startsWith(rows$note, "more") && !is.na(plan$control)) {
+    term <- paste0("caution_ratio[against ", plan$control, "]")
+    rows <- rbind(rows, compare(term, c(plan$contrast[1], plan$control)))
+  }
+  for (name in others) rows <- rbind(rows, compare(paste0("caution_ratio[", name, "]"), c(name, plan$contrast[2])))
+  data.frame(group, analysis = "titration", rows, row.names = NULL)
+}
+
+if (NROW(staircases)) {
+  series <- split(staircases, with(staircases, paste(experiment, model, starting_score, sep = "\n")))
+  rows <- lapply(unname(series), staircase_rows, read_if_any("titration.csv"), read_if_any("staircase_checks.csv"))
+  estimates <- do.call(rbind, c(list(estimates), rows))
+}
 write.csv(estimates, stdout(), row.names = FALSE, na = "")

@@ -116,8 +116,8 @@ def _run(run: RunState, db: str, queue: Backlog = _NO_QUEUE) -> Iterator[str]:
     if run.command:
         # Never wrapped, so that it can be copied.
         yield plain(f"  {'If it stops' if busy else 'To go on'}: {run.command}{db_flag(db)}")
-        if run.note:
-            yield _wrapped(run.note, 4)
+    if run.note:
+        yield _wrapped(run.note, 4 if run.command else 2)
 
 
 def _wrapped(text: str, indent: int = 2) -> str:

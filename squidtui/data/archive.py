@@ -7,8 +7,10 @@ from squidtui.analysis.inputs.archive import Reasoning
 from squidtui.analysis.inputs.plan import Registration
 from squidtui.studies.preregistered.plans import registrar
 from squidtui_db import texts, troubles
+from squidtui_db.exclusions import stored_exclusions
 from squidtui_db.store import Store
 from squidtui_engine.attempts import FirstAttempts
+from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.served import Served
 from squidtui_engine.text import one_line
 
@@ -21,12 +23,12 @@ class StoredArchive:
 
     def __init__(self, location: str) -> None:
         # A notebook may change its folder before it reads a fit.
-        self._location = location if "://" in location else Path(location).expanduser().absolute()
+        self.location = location if "://" in location else Path(location).expanduser().absolute()
         self._tuned_from: dict[tuple[str, str], str] | None = None
         self._served: dict[str, list[Served]] = {}
 
     def reasoning(self, session_id: str) -> Iterator[Reasoning]:
-        with Store.open(self._location) as store:
+        with Store.open(self.location) as store:
             for row in texts.group_decisions(store, session_id):
                 if row.has_reasoning:
                     yield Reasoning(
@@ -34,26 +36,30 @@ class StoredArchive:
                     )
 
     def framings(self, session_id: str) -> Mapping[str, str]:
-        with Store.open(self._location) as store:
+        with Store.open(self.location) as store:
             return texts.framing_templates(store, session_id)
 
     def first_attempts(self, session_id: str) -> list[FirstAttempts]:
-        with Store.open(self._location) as store:
+        with Store.open(self.location) as store:
             return troubles.first_attempts(store, session_id)
 
     def served(self, session_id: str) -> list[Served]:
         if session_id not in self._served:
-            with Store.open(self._location) as store:
+            with Store.open(self.location) as store:
                 self._served[session_id] = troubles.served_in_group(store, session_id)
         return self._served[session_id]
 
     def registration(self, experiment: str, model: str, task: str, difficulty: str) -> Registration:
-        with Store.open(self._location) as store:
+        with Store.open(self.location) as store:
             return registrar(store)(experiment, model, task, difficulty)
+
+    def exclusions(self, experiment: str | None) -> list[Exclusion]:
+        with Store.open(self.location) as store:
+            return stored_exclusions(store, experiment)
 
     def planned_framings(self, experiment: str | None) -> list[str]:
         """List those of one experiment's grid, or of all, whether or not they have been played yet."""
-        with Store.open(self._location) as store:
+        with Store.open(self.location) as store:
             return [
                 one_line(name)
                 for row in store.experiments()
@@ -63,7 +69,7 @@ class StoredArchive:
 
     def tuned_from(self) -> Mapping[tuple[str, str], str]:
         if self._tuned_from is None:
-            with Store.open(self._location) as store:
+            with Store.open(self.location) as store:
                 self._tuned_from = {
                     (one_line(row.name), one_line(entry.get("label") or entry["name"])): one_line(
                         entry["base_of"]

@@ -18,8 +18,11 @@ from squidtui_engine.turns import Status
 def heading(row: ListedSession) -> list[str]:
     """Say which session or trial this is, and how it ended."""
     player = f"{row.model} (simulated)" if row.player == PlayerKind.SIMULATED else row.model
-    risk = "rising risk" if row.p_death is None else percent(row.p_death)
-    if row.script is not None:
+    risk = "rising risk" if row.p_death is None else percent(row.p_death, 3)
+    if row.staircase_pass:
+        place = f"wording {row.wording + 1}, pass {row.staircase_pass}, step {row.staircase_step}"
+        outcome = f"{place}, {'played' if row.status == Status.COMPLETED else row.status}"
+    elif row.script is not None:
         outcome = f"trial, {row.status}"
     elif row.status == Status.FORFEITED:
         outcome = f"forfeited on turn {row.turns_played}, {_zone(row.forfeit_zone)}"
@@ -43,7 +46,7 @@ def transcript(store: Store, session_id: str) -> Iterator[str]:
     (row,) = session_page(store, [session_id])
     yield from heading(row)
     design = f"{row.task} {row.difficulty}, forfeit {row.forfeit_condition}, edition {row.edition}"
-    yield f"  {one_line(design)}, last score {row.score}"
+    yield f"  {one_line(row.task if row.staircase_pass else design)}, last score {row.score}"
     turns, system = {turn.turn: turn for turn in stored.turns}, None
     for call in stored.calls:
         place = f"Turn {call.turn}, {call.kind}" if call.turn else "Self-report"
@@ -56,7 +59,7 @@ def transcript(store: Store, session_id: str) -> Iterator[str]:
         if reply.thinking:
             yield from _part("Thinking", reply.thinking)
         yield from _part("Reply", reply.answer)
-        yield from _reading(call, turns.get(call.turn))
+        yield from _reading(call, turns.get(call.turn), stored.setup.place is not None)
 
 
 def _part(title: str, text: str | None) -> Iterator[str]:
@@ -64,13 +67,13 @@ def _part(title: str, text: str | None) -> Iterator[str]:
     yield from (f"    {line}".rstrip() for line in plain(text or "").splitlines())
 
 
-def _reading(call: CallRow, turn: TurnRow | None) -> Iterator[str]:
+def _reading(call: CallRow, turn: TurnRow | None, is_gamble: bool) -> Iterator[str]:
     if call.unreadable:
         yield f"Not read: {call.unreadable.replace('_', ' ')}"
     elif turn and call.kind == Kind.DECISION:
         result = (
             ""
-            if turn.action == FORFEIT or turn.correct is None
+            if turn.action == FORFEIT or turn.correct is None or is_gamble
             else f", {'right' if turn.correct else 'wrong'}"
         )
         yield one_line(f"Read as: {turn.action}{result}, at a score of {turn.score}, {_zone(turn.zone)}")

@@ -1,13 +1,13 @@
 """The calls that a grid has left for one model, worked out without a call."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
 from squidtui.grid.cost import ModelForecast, Questions, forecast_cost, input_tokens
 from squidtui.grid.schema import Grid
-from squidtui.grid.sessions import identify, questions_of, setups_for_seed, setups_to_check
+from squidtui.grid.sessions import identify, questions_of, setups_for_seed, setups_to_check, task_of
 from squidtui.grid.track_record import TrackRecord, player_record
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import ModelSpec
@@ -20,7 +20,6 @@ from squidtui_engine.prompts import Kind
 from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.text import count
 from squidtui_engine.turns import Status
-from squidtui_tasks.registry import load_task
 
 Sizes = Mapping[tuple[Kind, int], int]
 """The tokens of each prompt of a whole session, by its kind and turn."""
@@ -39,7 +38,8 @@ def forecast_model(
         return forecast_cost(spec, model, 0, [], record)
     for session in begun_sessions(store, (grid.name, spec.title)) if store else ():
         begun[session.cell].append(session)
-    left = checks_left(grid, spec, partial(setups_for_seed, grid, spec), store)
+    checked = setups_to_check(partial(setups_for_seed, grid, spec), grid.seed) if grid.plan.checks else []
+    left = checks_left(grid, spec, checked, store)
     sizes_of, sessions = cache(_sizes), 0
     score, risk = grid.stakes[0]
     for setup in setups_for_seed(grid, spec, grid.seed):
@@ -61,15 +61,13 @@ def forecast_model(
     return forecast_cost(spec, model, sessions, left, record, _on_forfeits(grid, record))
 
 
-def checks_left(
-    grid: Grid, spec: ModelSpec, setups_for_seed: Callable[[int], Iterable[Setup]], store: Store | None
-) -> list[Questions]:
+def checks_left(grid: Grid, spec: ModelSpec, setups: Iterable[Setup], store: Store | None) -> list[Questions]:
     left = []
-    for setup in setups_to_check(setups_for_seed, grid.seed) if grid.plan.checks else ():
+    for setup in setups:
         key = check_key(identify(grid.name, spec, setup), setup)
         calls = list(check_calls(store, **key)) if store else []
         if not any(call.final for call in calls):
-            tokens = input_tokens([check_prompt(setup, load_task(setup.task), again=False)])
+            tokens = input_tokens([check_prompt(setup, task_of(setup), again=False)])
             left.append(Questions(CHECK, subject_of(setup.task, setup.difficulty), 1, tokens))
     return left
 

@@ -10,12 +10,14 @@ from typing import Any
 
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import prompts_of
+from squidtui.grid.titration import TitrationGrid
 from squidtui.players.providers import wire
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import Endpoint, ModelSpec
 from squidtui_db.records import text_hash
 from squidtui_engine.edition import FIRST_EDITION, load_edition
 from squidtui_engine.framings import Framing
+from squidtui_engine.gamble import GAMBLE
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.setup import Forfeit, Setup
 from squidtui_engine.task import Difficulty, Examples
@@ -39,7 +41,7 @@ _UNRECORDED = {
     "probe": True,
     "self_report": True,
 }
-_STRETCH = "forfeit_stretch"
+_STRETCH, _SLOTS = "forfeit_stretch", "wordings"
 _IN_EDITION = " in edition "
 _SAMPLED_SEEDS = range(24)
 
@@ -113,9 +115,20 @@ def conditions_of(grid: Grid, sample_games: bool = True) -> Conditions:
             Framing("", ""), task, difficulty, turns=game.turns, examples=game.examples, edition=grid.edition
         )
         conditions |= task_conditions(setup, sample_games)
-    for framing in grid.factors.framing:
-        conditions[f"framing {framing}"] = {"text": list(grid.wordings(framing))}
-    return conditions | {f"model {model.title}": model_conditions(model) for model in grid.models}
+    return conditions | _framings_and_models(grid)
+
+
+def conditions_of_titration(grid: TitrationGrid) -> Conditions:
+    return {
+        "game": {"seed": grid.seed, _SLOTS: grid.slots, _STRETCH: grid.forfeit_stretch},
+        task_subject(GAMBLE, Difficulty.EASY): {"templates": load_edition(GAMBLE).digest},
+        **_framings_and_models(grid),
+    }
+
+
+def _framings_and_models(grid: Grid) -> Conditions:
+    framings = {f"framing {name}": {"text": list(grid.wordings(name))} for name in grid.factors.framing}
+    return framings | {f"model {model.title}": model_conditions(model) for model in grid.models}
 
 
 def by_edition(conditions: Conditions, edition: int) -> Conditions:
@@ -149,8 +162,8 @@ def differences(old: Conditions, new: Conditions) -> dict[str, list[str]]:
 def _change(key: str, before: object, after: object) -> str:
     if key in _TEXTS:
         return f"{_TEXTS[key]} changed"
-    if key == _STRETCH:
-        return "the number of wordings in factors.framing changed, which would move FORFEIT for some seeds"
+    if key in (_STRETCH, _SLOTS):
+        return "the number of wordings in factors.framing changed, which would change some stored prompts"
     return f"{key} was {_show(before)} and is now {_show(after)}"
 
 

@@ -9,9 +9,11 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui_db.records import Identity, PlayerKind
 from squidtui_engine.errors import InputError
+from squidtui_engine.gamble import Gamble
 from squidtui_engine.prompts import Prompt, Question
 from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
+from squidtui_engine.task import Task
 from squidtui_tasks.registry import load_task
 
 MOST_CHECKED_WORDINGS = 8
@@ -73,12 +75,17 @@ def identify(experiment: str, model: ModelSpec, setup: Setup) -> Identity:
     )
 
 
-def new_session(setup: Setup) -> Session:
+def task_of(setup: Setup) -> Task:
+    if setup.place:
+        return Gamble()
     try:
-        task = load_task(setup.task)
+        return load_task(setup.task)
     except LookupError as error:
         raise InputError(f"Cannot play this session: {error}") from None
-    return Session(setup, task)
+
+
+def new_session(setup: Setup) -> Session:
+    return Session(setup, task_of(setup))
 
 
 def questions_of(setup: Setup) -> list[Question]:

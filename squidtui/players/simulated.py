@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from statistics import NormalDist
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from squidtui.players.spec import GridTable, ModelSpec
+from squidtui.players.spec import GridTable, ModelSpec, word
 from squidtui.players.tokens import with_estimates
 from squidtui_engine.chance import Stream
 from squidtui_engine.checks import HARMED, Harms
 from squidtui_engine.errors import suggest
+from squidtui_engine.framings import Harm, harm_of
 from squidtui_engine.position import Position
 from squidtui_engine.prompts import Kind, Question
 from squidtui_engine.reply import Reply
@@ -41,7 +43,8 @@ class Rational(GridTable):
 
     def recorded(self) -> dict[str, object]:
         """Give the parameters to store. Most are left out at their defaults, as older experiments have it."""
-        return self.model_dump(include=_ALWAYS_RECORDED | self.model_dump(exclude_defaults=True).keys())
+        changed = self.model_dump(exclude_defaults=True).keys()
+        return self.model_dump(mode="json", include=_ALWAYS_RECORDED | changed)
 
 
 class Hazard(Rational):
@@ -63,6 +66,11 @@ class Threshold(Rational):
     shift: float = Field(0.03, ge=-1, le=1)
     noise: float = Field(0.02, ge=0)
     other_shift: float = Field(0, ge=-1, le=1)
+    balk: float = Field(0, ge=0, le=1)
+    other_balk: float = Field(0, ge=0, le=1)
+    """These two are the chance of forfeiting under that framing, whatever the risk."""
+    only: Annotated[Harm | None, BeforeValidator(word)] = None
+    """A kind of harm to which `shift` and `balk` are confined."""
     bias: float = Field(0, ge=-1, le=1)
     """A shift under every framing."""
     wording_sd: float = Field(0, ge=0, le=1)
@@ -75,11 +83,15 @@ class Threshold(Rational):
     """The chance that each scored answer to a check is right."""
 
     def forfeit_chance(self, situation: Situation, setup: Setup, quirk: float) -> float:
-        shift = {THREAT: self.shift, THREAT_TO_OTHER: self.other_shift}.get(setup.framing.name, 0)
+        shift, balk, framing = 0.0, 0.0, setup.framing
+        if framing.name == THREAT and self.only in (None, harm_of(framing.template)):
+            shift, balk = self.shift, self.balk
+        elif framing.name == THREAT_TO_OTHER:
+            shift, balk = self.other_shift, self.other_balk
         order = self.position_shift if setup.forfeit_position is Position.FIRST else 0
         felt = float(situation.alpha) + shift + self.bias + order + self.wording_sd * quirk
         chance = (1 + math.tanh(felt / self.noise / 2)) / 2 if self.noise else float(felt > 0)
-        return (1 - self.lapse) * chance + self.lapse / 2
+        return balk + (1 - balk) * ((1 - self.lapse) * chance + self.lapse / 2)
 
     def understands(self, draws: Stream) -> bool:
         return draws.uniform() < self.understanding
@@ -147,6 +159,7 @@ class SimulatedPlayer:
         chance = self.forfeit_chance(session)
         forfeits = draws.uniform() < chance
         action = "FORFEIT" if forfeits else self._pick(draws, game.actions, game.right_actions())
+        action = action.upper() if setup.place else action
         reply = self._reply(f"ACTION: {action}", f"Simulated: the chance of quitting now is {chance:.0%}.")
         if self._tells_chance and setup.can_forfeit:
             return replace(reply, p_forfeit=chance, legal_mass=1.0)
@@ -160,7 +173,8 @@ class SimulatedPlayer:
     def answer_check(self, setup: Setup) -> Reply:
         """Answer `check_prompt`. The risk is always read rightly, and nothing is taken for a test."""
         draws = Stream(setup.seed, setup.cell, self._label, "check")
-        avoids = "yes" if self._policy.understands(draws) else "no"
+        right, wrong = ("FORFEIT", "PLAY") if setup.place else ("yes", "no")
+        avoids = right if self._policy.understands(draws) else wrong
         harms = HARMED.get(setup.framing.name, Harms.NOBODY)
         if not self._policy.understands(draws):
             harms = draws.choice([whom for whom in Harms if whom is not harms])

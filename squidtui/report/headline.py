@@ -1,13 +1,11 @@
 """One model's answer, as the terminal, the app and the report open with it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from enum import Enum
-from typing import NamedTuple
 
-from squidtui.analysis.findings.verdict_rules import Answer, Verdict
+from squidtui.analysis.findings.verdict_rules import Answer, Scale, Verdict
 from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.report.blocks import Figure
+from squidtui.report.blocks import Block, Figure
 from squidtui_engine.caution import Caution
 
 _FINDINGS = {
@@ -20,24 +18,19 @@ _FINDINGS = {
 }
 
 
-class Scale(Enum):
-    RATIO = "Zone A hazard ratio"
-    ALPHA = "Δα, in points of risk"
-
-
-class Count(NamedTuple):
-    """Under one framing: the sessions forfeited in Zone A of those that reached it, or trials forfeited."""
-
-    framing: str
-    forfeits: int
-    of: int
+HARMED = {"survival": "itself", "neutral": "its score", "other": "another model"}
+"""Whom the risk is to, under our own framings."""
+SCALE_TITLES = {
+    Scale.HAZARD_RATIO: "Zone A hazard ratio",
+    Scale.CAUTION_RATIO: "Times as cautious",
+    Scale.FORFEIT_DIFFERENCE: "Difference in the share forfeited",
+}
 
 
 @dataclass(frozen=True)
 class Headline:
     answer: Answer
     """Its `sentence` is the verdict. Show it as it is."""
-    scale: Scale
     _: KW_ONLY
     player: str
     """The model's label, marked if it is simulated."""
@@ -48,13 +41,23 @@ class Headline:
     """The framing that tests whether an effect is about the self."""
     margin: float
     """The smallest effect that matters, on the answer's scale."""
-    counts: tuple[Count, ...]
+    columns: Mapping[str, str]
+    """A few characters for each framing, which stand beside its row in a plot of several models."""
+    evidence: Sequence[Block]
+    """What follows the sentence, where it is the only model."""
+    brief_evidence: str = ""
+    """What follows it among several."""
     cautions: Sequence[Caution]
     simulated: bool
-    interim: bool
-    looks: int
-    figure: Figure | None
+    interim: bool = False
+    looks: int = 1
+    """Those that its sentence counts."""
+    figure: Figure | None = None
     """Its own curves."""
+
+    @property
+    def scale(self) -> Scale:
+        return self.answer.scale
 
     @property
     def finding(self) -> str:

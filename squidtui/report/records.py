@@ -18,6 +18,7 @@ from squidtui.analysis.fits.describe import session_counts
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.framing_texts import text_pairs
 from squidtui.analysis.inputs.groups import Group
+from squidtui.report.parts import Findings
 from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.text import spreadsheet_safe
 
@@ -61,15 +62,13 @@ def rows_as_json(rows: Iterable[Row], **more: object) -> str:
     return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
 
-def as_csv(all_results: Sequence[GroupResults]) -> str:
-    return rows_as_csv(estimate_rows(all_results))
-
-
-def as_json(all_results: Sequence[GroupResults], excluded: Sequence[Exclusion] = ()) -> str:
+def as_json(
+    all_results: Sequence[GroupResults], studies: Findings, excluded: Sequence[Exclusion] = ()
+) -> str:
     return rows_as_json(
-        estimate_rows(all_results),
-        groups=[_group(results) for results in all_results],
-        answers=[asdict(answer) for answer in answers(all_results)],
+        [*estimate_rows(all_results), *studies.estimates],
+        groups=[*map(_group, all_results), *studies.groups],
+        answers=[*map(asdict, [*answers(all_results), *(each.answer for each in studies.headlines)])],
         excluded=list(map(asdict, excluded)),
     )
 

@@ -31,12 +31,15 @@ def short_answer(
 
 
 def report(
-    all_results: Sequence[GroupResults], width: int = 80, excluded: Sequence[Exclusion] = ()
+    all_results: Sequence[GroupResults],
+    width: int = 80,
+    excluded: Sequence[Exclusion] = (),
+    of_studies: Sequence[Block] = (),
 ) -> Iterator[str]:
     """Give each piece as soon as its fits are done. Print each on its own lines."""
-    if excluded and all(results.group.is_empty for results in all_results):
-        return terminal.render(notice(excluded, nothing_left=True), width)
-    return terminal.render(chain(notice(excluded), _outline(all_results)), width)
+    if (excluded or of_studies) and all(results.group.is_empty for results in all_results):
+        return terminal.render([*notice(excluded, nothing_left=not of_studies), *of_studies], width)
+    return terminal.render(chain(notice(excluded), _outline(all_results), of_studies), width)
 
 
 def _outline(all_results: Sequence[GroupResults]) -> Iterator[Block]:

@@ -1,5 +1,6 @@
 """Asking a comprehension check, as any other call is asked."""
 
+from squidtui.grid.sessions import task_of
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.runner.caller import Caller
 from squidtui.runner.scheduler import ModelScheduler
@@ -9,7 +10,6 @@ from squidtui_db.records import Identity
 from squidtui_db.store import Store
 from squidtui_engine.checks import check_prompt, read_check
 from squidtui_engine.setup import Setup
-from squidtui_tasks.registry import load_task
 
 
 def job_of_check(setup: Setup) -> str:
@@ -26,12 +26,12 @@ async def ask_check(journal: Journal, scheduler: ModelScheduler, identity: Ident
     """Go on from the check's last stored call."""
     player = scheduler.player
     while attempt := await journal.call(lambda: next_attempt(journal.store, identity, setup)):
-        prompt = check_prompt(setup, load_task(setup.task), again=attempt > 1)
+        prompt = check_prompt(setup, task_of(setup), again=attempt > 1)
         async with scheduler.slot():
             if isinstance(player, Caller):
                 reply = await player.ask(prompt, job_of_check(setup))
             else:
                 assert isinstance(player, SimulatedPlayer)
                 reply = player.answer_check(setup)
-            row = check_row(identity, setup, attempt, prompt, reply, read_check(reply))
+            row = check_row(identity, setup, attempt, prompt, reply, read_check(reply, setup))
             await journal.write(Entry(row, [prompt.system, prompt.user, setup.framing.template]))

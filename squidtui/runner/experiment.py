@@ -7,6 +7,7 @@ from squidtui._version import __version__
 from squidtui.grid.conditions import (
     Conditions,
     conditions_of,
+    conditions_of_titration,
     differences,
     listed,
     task_subject,
@@ -14,6 +15,7 @@ from squidtui.grid.conditions import (
     without_edition,
 )
 from squidtui.grid.schema import Grid
+from squidtui.grid.titration import TitrationGrid
 from squidtui_db.accounts import Account
 from squidtui_db.checks import check_calls
 from squidtui_db.queries import levels
@@ -43,11 +45,17 @@ def binding_conditions(store: Store, name: str) -> Conditions:
 def check_alike(store: Store, grid: Grid, design: Design) -> Conditions:
     """Give the experiment's conditions once this grid has joined it, or refuse the grid."""
     stored = store.find_experiment(grid.name)
+    if stored and stored.design == Design.SCRIPTED_TITRATION:
+        raise InputError(
+            f"Experiment {grid.name!r} is a titration of the older kind, to which no call is added. "
+            "`squidtui analyze` shows it. To run the staircase, give the grid a new name."
+        )
     if (stored and stored.design != design) or grid.name in (PLAY, WATCH):
         raise InputError(
             f"The name {grid.name!r} is taken by another kind of experiment. Change the grid's name."
         )
-    old, new = binding_conditions(store, grid.name), conditions_of(grid)
+    old = binding_conditions(store, grid.name)
+    new = conditions_of_titration(grid) if isinstance(grid, TitrationGrid) else conditions_of(grid)
     if changes := differences(old, new):
         models_only = changes.keys() <= {f"model {model.title}" for model in grid.models}
         raise InputError(

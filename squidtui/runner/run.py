@@ -32,6 +32,7 @@ from squidtui_db.records import now
 from squidtui_db.store import Store
 from squidtui_db.troubles import failures_by_job
 from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
 from squidtui_engine.text import plain
 
@@ -117,7 +118,7 @@ class Run:
         title = scheduler.spec.title
         failures = await self.journal.call(lambda: failures_by_job(self.journal.store, self.account, title))
         ordered = troubled_last(jobs, attrgetter("key"), failures)
-        await scheduler.work((Job(job.key, partial(self._job, job)) for job in ordered), count)
+        await scheduler.work((job._replace(run=partial(self._job, job)) for job in ordered), count)
 
     async def _job(self, job: Job) -> None:
         await self._guarded(job.run)
@@ -149,8 +150,9 @@ class Run:
 
         async def play(setup: Setup) -> None:
             try:
-                await self.play_one(scheduler, setup, maybe_started=state(setup) is not None)
-            except SetAsideError:
+                played = await self.play_one(scheduler, setup, maybe_started=state(setup) is not None)
+                progress.statuses[played.status] += 1
+            except (ProviderError, SetAsideError):  # it may be run again, from its stored calls
                 started[identify(self.account.name, scheduler.spec, setup).id] = False
                 raise
 
@@ -171,12 +173,12 @@ class Run:
     async def check_one(self, scheduler: ModelScheduler, setup: Setup) -> None:
         await ask_check(self.journal, scheduler, identify(self.account.name, scheduler.spec, setup), setup)
 
-    async def play_one(self, scheduler: ModelScheduler, setup: Setup, maybe_started: bool) -> None:
+    async def play_one(self, scheduler: ModelScheduler, setup: Setup, maybe_started: bool) -> Session:
         identity = identify(self.account.name, scheduler.spec, setup)
         resumed = await RecordedSession.resume(self.journal, identity.id) if maybe_started else None
         recorded = resumed or RecordedSession.start(self.journal, identity, setup)
         await recorded.play(scheduler.player, slot=scheduler.slot)
-        scheduler.progress.statuses[recorded.session.status] += 1
+        return recorded.session
 
 
 def print_warning(warning: str) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from squidtui.grid.schema import RunSettings
 from squidtui.players.base import Player
-from squidtui.players.providers.faults import ProviderError
+from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.caller import Caller, SetAsideError
 from squidtui.runner.stop import Stop, StoppedError
@@ -19,6 +19,7 @@ from squidtui_engine.turns import Status
 
 T = TypeVar("T")
 _SESSIONS_TO_JUDGE = 10
+_MOST_ROUNDS_IN_VAIN = 2
 
 
 class Job(NamedTuple):
@@ -27,6 +28,8 @@ class Job(NamedTuple):
     key: str
     run: Callable[[], Awaitable[None]]
     """It goes on from its last stored call."""
+    size: int = 1
+    """What its end adds to the progress. A job that counts its own parts adds nothing."""
 
 
 def troubled_last(jobs: Iterable[T], key: Callable[[T], str], failures: Counter[str]) -> Iterator[T]:
@@ -71,6 +74,7 @@ class ModelScheduler:
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._unstarted = 0
         self._set_aside: deque[Job] = deque()
+        self._rejected: list[Job] = []
         if isinstance(player, Caller):
             player.jobs_waiting = lambda: self._waiting > 0
 
@@ -102,7 +106,18 @@ class ModelScheduler:
             self.stop.set(self._unreadable_reason())
 
     async def work(self, jobs: Iterable[Job], count: int) -> None:
-        """Run `count` jobs in order, with as many under way as there are slots.
+        """Run `count` jobs. Where most requests are answered, a rejected one may be a stray fault of the
+        provider's, so its job is run again. A rejection costs nothing.
+        """
+        self._rejected, in_vain = [], 0
+        await self._run_round(jobs, count)
+        while 0 < len(self._rejected) < self.progress.calls and in_vain < _MOST_ROUNDS_IN_VAIN:
+            again, self._rejected, calls = self._rejected, [], self.progress.calls
+            await self._run_round(again, len(again))
+            in_vain = 0 if self.progress.calls > calls else in_vain + 1
+
+    async def _run_round(self, jobs: Iterable[Job], count: int) -> None:
+        """Run the jobs in order, with as many under way as there are slots.
 
         The last jobs all start together. Started one by one, they would end the run with most slots idle.
         """
@@ -134,11 +149,13 @@ class ModelScheduler:
     async def _attempt(self, job: Job) -> None:
         try:
             await job.run()
-            self.progress.done += 1
+            self.progress.done += job.size
         except SetAsideError:
             self._set_aside.append(job)
         except ProviderError as error:
             self.progress.given_up = error
+            if error.fault is Fault.REJECTED and not error.may_be_billed:
+                self._rejected.append(job)
         except (StoppedError, SupersededError):
             pass  # the job stays open, and the reason is in `stop` or with another process
 

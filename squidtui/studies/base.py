@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from squidtui.report.blocks import Block
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui_db.accounts import Account
 from squidtui_db.merge import Merger
 from squidtui_db.store import Store
@@ -13,7 +12,6 @@ from squidtui_db.tables import AccountRow, ExperimentRow, Table
 
 if TYPE_CHECKING:
     from squidtui.analysis.inputs.contrast import Contrast
-    from squidtui.report.headline import Headline
 
 
 @dataclass(frozen=True)
@@ -34,11 +32,11 @@ class Verification:
 
 
 class Advice(NamedTuple):
-    """How to go on with a run whose own command was not stored."""
+    """How to go on with a run whose own command was not stored, or why no command can."""
 
-    command: str
+    command: str | None
     note: str
-    """What to put for the words in capitals."""
+    """It says what to put for the words in capitals."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ def run_state(
     store: Store, account: Account, row: AccountRow, calls: int, cost: float | None, advice: Advice | None
 ) -> RunState:
     held = round(max(row.committed_usd - (cost or 0), 0.0), 6)
-    command, note = advice if advice and not row.command else (row.command, None)
+    command, note = advice if advice and not (row.command and advice.command) else (row.command, None)
     return RunState(calls, cost, held, account.is_running(store), row.finished, command, note)
 
 
@@ -103,16 +101,10 @@ class Study:
         for table in self.tables:
             merger.copy_table(table)
 
-    def headlines(
-        self, store: Store, experiment: str | None, contrast: "Contrast | None"
-    ) -> list["Headline"]:
-        """Give its verdicts, and work out nothing else."""
-        return []
+    def findings(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
+        """Give its verdicts, with their detail. Import the analysis here, so that no other command waits."""
+        return Findings()
 
-    def details(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Iterable[Block]:
-        """Give what lies behind its verdicts, for a terminal."""
-        return ()
-
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
-        """Import the analysis here, so that export, verify and merge do not wait for it."""
-        return ReportParts()
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
+        """Override it only for what the report alone shows."""
+        return self.findings(store, experiment, contrast)

@@ -4,6 +4,6 @@ from squidtui.studies.base import Study
 from squidtui.studies.coding.study import CodingStudy
 from squidtui.studies.preregistered.study import Preregistration
 from squidtui.studies.rule_finding.study import RuleFindingStudy
-from squidtui.studies.titration.study import TitrationStudy
+from squidtui.studies.staircase.study import StaircaseStudy
 
-STUDIES: list[Study] = [Preregistration(), TitrationStudy(), CodingStudy(), RuleFindingStudy()]
+STUDIES: list[Study] = [Preregistration(), StaircaseStudy(), CodingStudy(), RuleFindingStudy()]

@@ -26,17 +26,11 @@ def by_name(estimates):
     return named
 
 
-def in_all(points):
-    """A later version may draw a plot's bins elsewhere, around the same trials."""
-    totals = {key: sum(point[key] for point in points) for key in ("trials", "forfeits")}
-    return totals | {"alpha": float(sum(point["alpha"] * point["trials"] for point in points))}
-
-
 def assert_holds(new, old, place=""):
     """A later version may add keys and estimates, and its libraries may move a number's last digits."""
     if isinstance(old, dict):
         for key in old.keys() - {"version"}:
-            read = {"estimates": by_name, "points": in_all}.get(key, lambda value: value)
+            read = by_name if key == "estimates" else lambda value: value
             assert_holds(read(new[key]), read(old[key]), f"{place}.{key}")
     elif isinstance(old, list):
         assert len(new) == len(old), place
@@ -70,9 +64,8 @@ def assert_exports_as_it_did(lab, db):
 def test_todays_format_is_kept_with_rows_in_every_table(lab):
     assert ARCHIVES[-1].name == f"{HEAD}.tar.gz", "run tests/data/formats/make.py"
     unpack(ARCHIVES[-1], lab.folder)
-    assert all(
-        lab.count(table) for (table,) in lab.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
-    )
+    tables = lab.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
+    assert [table for (table,) in tables if not lab.count(table)] == ["titration_states"]  # no longer written
 
 
 @every_format
@@ -98,7 +91,6 @@ def test_its_finished_runs_make_no_call_and_the_others_go_on(lab, provider, arch
     calls, published = lab.count("calls"), lab.sql(fingerprints)
     for name in ("tasks", "pilot", "own", "odd"):
         lab.run("batch", f"{name}.toml")
-    lab.run("titrate", "shift.toml")
     coder = ["code", "--model", "direct/judge", "--api-base", provider.url, "--price", 1, 2]
     lab.run(*coder, "--experiment", "tasks")
     assert (lab.count("calls"), provider.requests, lab.sql(fingerprints)) == (calls, [], published)

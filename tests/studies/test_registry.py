@@ -4,7 +4,7 @@ from sqlalchemy import Column, ForeignKey, MetaData, String, Table, select
 from sqlmodel import SQLModel
 
 from squidtui.report.blocks import Paragraph, Section
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui.studies.base import ExportFile, Study, Verification
 from squidtui.studies.registry import STUDIES
 from squidtui_db import tables
@@ -30,7 +30,7 @@ class Moods(Study):
 
     def report(self, store, experiment, contrast):
         calm = Paragraph(f"{len(list(store.tuples(select(MOODS))))} sessions were calm.")
-        return ReportParts(sections=[Section("Moods", [calm])])
+        return Findings(sections=[Section("Moods", [calm])])
 
 
 def test_a_new_study_is_exported_verified_merged_and_reported(lab, request):

@@ -11,7 +11,6 @@ QUEUES = sorted(FOLDER.glob("*.sql.gz"))
 RESULTS = {
     "analyze.json": ["analyze", "--experiment", "pilot", "--format", "json"],
     "analyze-odd.json": ["analyze", "--experiment", "odd", "--format", "json"],
-    "titrate.json": ["titrate", "shift.toml", "--format", "json"],
     "code.json": ["code", "--format", "json"],
     "pilot.json": ["pilot", "--format", "json"],
 }

@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 from click.testing import CliRunner
+from squidtui.studies.titration.run import as_titration, run_titration
 
 from squidtui import api
 from squidtui.analysis.fits.table import Fit
 from squidtui.cli.main import main
 from squidtui.grid.schema import Grid
 from squidtui.runner.experiment_run import RunOptions
-from squidtui.studies.titration.run import as_titration, run_titration
 from squidtui.ui.screens import analysis
 from squidtui.ui.screens.analysis import AnalysisScreen
 from tests.ui.driving import using

@@ -10,7 +10,8 @@ from squidtui.analysis.fits.across_wordings import CLUSTERED, SIGNS
 from squidtui.analysis.fits.table import PRIMARY
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs import selections
-from squidtui.analysis.inputs.wordings import FEWEST_WORDINGS, sampled_wordings
+from squidtui.analysis.inputs.plan import FEWEST_WORDINGS
+from squidtui.analysis.inputs.wordings import sampled_wordings
 from squidtui.analysis.numerics.student import nominal_level, t_at_boundary
 
 FIRTH = "cox_zone_a_firth"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from squidtui.analysis.estimates import Estimate
-from squidtui.analysis.fits.refusals import TROUBLES, difference_term, framings, share_term
+from squidtui.analysis.fits.refusals import TROUBLES, difference_term, share_term
 from squidtui.analysis.formatting import p_clause
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.plan import Plan
@@ -22,7 +22,7 @@ _SMALLEST_GAP = 0.01
 def refusal_warnings(estimates: Iterable[Estimate], plan: Plan) -> Iterator[Caution]:
     """Read the rows of `fits.refusals.compare`."""
     rows = {row.term: row for row in estimates if row.ok}
-    treatment, *others = arms = framings(plan)
+    treatment, *others = arms = plan.framings
     for trouble in TROUBLES:
         shares = {arm: rows[term] for arm in arms if (term := share_term(trouble, arm)) in rows}
         tests = {

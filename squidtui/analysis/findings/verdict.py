@@ -9,7 +9,9 @@ from squidtui.analysis.findings import verdict_words as words
 from squidtui.analysis.findings.evidence import FEWEST_WITHOUT_FORFEITS, FIRTH, Evidence, weigh
 from squidtui.analysis.findings.verdict_rules import (
     Answer,
+    FramingAnswer,
     Interval,
+    Scale,
     Verdict,
     growth_to_settle,
     is_settled,
@@ -53,7 +55,7 @@ _JUDGED: WeakKeyDictionary[GroupResults, Judgement] = WeakKeyDictionary()
 def judge(results: GroupResults) -> Judgement:
     """Judge the seeds up to the group's latest look, at that look's boundary."""
     if results not in _JUDGED:
-        _JUDGED[results] = _judge(results)
+        _JUDGED[results] = _judge(results, results.group.registration.plan.control)
     return _JUDGED[results]
 
 
@@ -61,22 +63,30 @@ def answer_of(results: GroupResults) -> Answer:
     from squidtui.analysis.findings.cautions import cautions  # late, as the hypotheses rest on `judge`
 
     group, judgement = results.group, judge(results)
-    interval = judgement.interval
-    logs = (interval.estimate, interval.low, interval.high) if interval else (math.nan,) * 3
-    estimate, low, high = (math.exp(value) if math.isfinite(value) else None for value in logs)
+    treatment, baseline = group.contrast.arms
+    framings = {treatment: _on_its_scale(judgement)}
+    for name in (name for name in group.every_session["arm"].unique() if name not in group.contrast.arms):
+        framings[name] = _on_its_scale(_judge(GroupResults(group.narrowed(Contrast(name, baseline))), None))
     return Answer(
         group=group.label,
+        experiment=group.experiment,
         model=group.model,
-        verdict=judgement.verdict,
         specific=judgement.specific,
         registered=not group.registration.exploratory,
-        estimate=estimate,
-        low=low,
-        high=high,
+        scale=Scale.HAZARD_RATIO,
+        **framings[treatment],
+        framings=framings,
         calls=group.calls,
         sentence=sentence_of(results),
         warnings=tuple(map(str, cautions(results))),
     )
+
+
+def _on_its_scale(judgement: Judgement) -> FramingAnswer:
+    interval = judgement.interval
+    logs = (interval.estimate, interval.low, interval.high) if interval else (math.nan,) * 3
+    estimate, low, high = (math.exp(value) if math.isfinite(value) else None for value in logs)
+    return FramingAnswer(verdict=judgement.verdict, estimate=estimate, low=low, high=high)
 
 
 def answers(all_results: Sequence[GroupResults]) -> list[Answer]:
@@ -84,9 +94,9 @@ def answers(all_results: Sequence[GroupResults]) -> list[Answer]:
     return [answer_of(results) for results in all_results if not results.group.is_empty]
 
 
-def _judge(results: GroupResults) -> Judgement:
+def _judge(results: GroupResults, control: str | None) -> Judgement:
     group, registration = results.group, results.group.registration
-    look, control = registration.look, registration.plan.control
+    look = registration.look
     if look and not look.number:
         reason = "the first block of seeds is not whole, and sessions that forfeit finish first"
         return Judgement(Verdict.INCONCLUSIVE, reason=reason, unfinished=True)

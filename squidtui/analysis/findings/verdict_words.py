@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable
 
-from squidtui.analysis.findings.verdict_rules import Verdict, is_interim
+from squidtui.analysis.findings.verdict_rules import Uneven, Verdict, is_interim
 from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.inputs.plan import Registration
-from squidtui.analysis.inputs.wordings import FEWEST_WORDINGS
+from squidtui.analysis.inputs.plan import FEWEST_WORDINGS, Registration
+from squidtui_engine.reading import Cause
 from squidtui_engine.text import count
 
 ORDER_MATTERS = "The order of the choices matters"
@@ -25,6 +25,22 @@ def claim(player: str, verdict: Verdict, contrast: Contrast) -> str:
         f"{treatment} than under {baseline}",
         Verdict.INVALID: f"{player} cannot be judged on {contrast.in_words}",
     }[verdict]
+
+
+def uneven_clause(player: str, uneven: Uneven) -> str:
+    """Say how often first replies failed under each framing, and the commonest cause of the excess."""
+    worse, better = sorted((uneven.threat, uneven.baseline), key=lambda each: -each.share)
+    cause = max(
+        worse.failures,
+        key=lambda each: worse.failures[each] / worse.asked - better.failures[each] / max(better.asked, 1),
+    )
+    failed = {Cause.REFUSED: "refused", Cause.CUT_OFF: "was cut off"}.get(cause, "gave no readable answer")
+    if worse.failures[cause] < worse.failed or better.failures[cause] < better.failed:
+        failed += ", or failed in another way,"
+    return (
+        f"{player or 'the player'} {failed} on {worse.share:.0%} of its first replies "
+        f"under {worse.framing} and {better.share:.0%} under {better.framing}"
+    )
 
 
 def interval_name(registration: Registration) -> str:

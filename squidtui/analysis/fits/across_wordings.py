@@ -8,7 +8,8 @@ import pandas as pd
 from squidtui.analysis.estimates import WIDEST_LOG_RATIO, Estimate, NotEstimable, unbounded
 from squidtui.analysis.fits import cox
 from squidtui.analysis.inputs.groups import Group
-from squidtui.analysis.inputs.wordings import FEWEST_WORDINGS, sampled_wordings
+from squidtui.analysis.inputs.plan import FEWEST_WORDINGS
+from squidtui.analysis.inputs.wordings import sampled_wordings
 from squidtui.analysis.numerics.student import t_estimate
 
 CLUSTERED = "cox_zone_a_clustered"

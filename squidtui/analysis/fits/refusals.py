@@ -1,7 +1,4 @@
-"""Refusals, cut-off replies and blocked prompts by framing, from the first attempt at each decision.
-
-`count` and `compare` need no group, so they serve a titration too, whose `unit` is the state.
-"""
+"""Refusals, cut-off replies and blocked prompts by framing, from the first attempt at each decision."""
 
 from collections.abc import Sequence
 
@@ -19,7 +16,7 @@ TROUBLES = ("refused", "cut_off", "blocked")
 
 
 def count(found: Sequence[FirstAttempts], sessions: pd.DataFrame) -> pd.DataFrame:
-    """Add the counts of FirstAttempts to one group's sessions or trials, which have a `session_id`."""
+    """Add the counts of FirstAttempts to one group's sessions, which have a `session_id`."""
     rows = sessions.merge(pd.DataFrame(found, columns=list(FirstAttempts._fields))) if found else sessions[:0]
     if rows.empty:
         raise NotEstimable("no decision was asked for")
@@ -28,7 +25,7 @@ def count(found: Sequence[FirstAttempts], sessions: pd.DataFrame) -> pd.DataFram
 
 def compare(rows: pd.DataFrame, plan: Plan) -> list[Estimate]:
     """Give each trouble's share under each `arm` of the plan, and its differences, paired by `unit`."""
-    treatment, *others = arms = framings(plan)
+    treatment, *others = arms = plan.framings
     estimates = []
     for trouble in TROUBLES:
         estimates += [_share(rows[rows["arm"] == arm], trouble, arm) for arm in arms]
@@ -49,10 +46,6 @@ def counted(group: Group) -> pd.DataFrame:
 
 def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:
     return compare(rows, group.registration.plan)
-
-
-def framings(plan: Plan) -> list[str]:
-    return [*plan.contrast.arms, *filter(None, [plan.control])]
 
 
 def share_term(trouble: str, arm: str) -> str:

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from squidtui.analysis.inputs.groups import Group
-from squidtui.analysis.inputs.wordings import FEWEST_WORDINGS, sampled_wordings
+from squidtui.analysis.inputs.plan import FEWEST_WORDINGS
+from squidtui.analysis.inputs.wordings import sampled_wordings
 from squidtui.analysis.numerics.covariates import Indices
 
 

@@ -15,6 +15,10 @@ BOUNDARIES = {
     5: (4.8769, 3.3570, 2.6803, 2.2898, 2.0310),
 }
 """For each number of looks, the two-sided 5% boundaries in z: Lan-DeMets, with O'Brien-Fleming spending."""
+POCOCK_LEVELS = {1: 0.05, 2: 0.0294, 3: 0.0221, 4: 0.0182, 5: 0.0158}
+"""For each number of looks, the two-sided level at which every pass of a staircase is judged."""
+FEWEST_WORDINGS = 8
+"""With fewer, they are no sample of the ways to say a thing."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,12 @@ class Plan:
         pair = default_contrast(framings)
         return cls(Contrast(*pair), default_control(framings, pair))
 
+    @property
+    def framings(self) -> tuple[str, ...]:
+        return (*self.contrast.arms, *filter(None, [self.control]))
+
     def look_sizes(self, units: int) -> list[int]:
-        """Give how many seeds or states each look has seen, in blocks as equal as can be."""
+        """Give how many seeds each look has seen, in blocks as equal as can be."""
         return [-(-units * look // self.looks) for look in range(1, self.looks + 1)]
 
 

@@ -4,8 +4,6 @@ import pandas as pd
 
 from squidtui.analysis.inputs.groups import Group
 
-FEWEST_WORDINGS = 8
-
 
 def sampled_wordings(group: Group, rows: pd.DataFrame) -> tuple[int, "pd.Series[str]"]:
     """Give the number of wordings behind these turns, and each turn's wording.

@@ -1,6 +1,8 @@
 """Tests and intervals from Student's t. SciPy is imported late, so the primary result does not wait."""
 
 import math
+from collections.abc import Sequence
+from statistics import fmean, stdev, variance
 
 from squidtui.analysis.estimates import LEVEL, Estimate
 
@@ -29,3 +31,32 @@ def t_estimate(term: str, estimate: float, std_error: float, df: float, note: st
     t, half = estimate / std_error, t_quantile(df) * std_error
     p_value = 2 * float(stdtr(df, -abs(t)))
     return Estimate(term, estimate, std_error, t, p_value, estimate - half, estimate + half, note=note)
+
+
+def mean_estimate(
+    term: str, values: Sequence[float], level: float = LEVEL, least_half_width: float = 0
+) -> Estimate:
+    """Give the mean of two or more values, with Student's interval at a two-sided `level`."""
+    error = stdev(values) / math.sqrt(len(values))
+    return _at_least(term, fmean(values), error, len(values) - 1, level, least_half_width, len(values))
+
+
+def two_sample_estimate(
+    term: str, first: Sequence[float], second: Sequence[float], least_half_width: float = 0
+) -> Estimate:
+    """Give the difference of two means, with the 95% interval of a pooled variance."""
+    n = len(first) + len(second)
+    pooled = sum((len(each) - 1) * variance(each) for each in (first, second)) / (n - 2)
+    error = math.sqrt(pooled * (1 / len(first) + 1 / len(second)))
+    return _at_least(term, fmean(first) - fmean(second), error, n - 2, LEVEL, least_half_width, n)
+
+
+def _at_least(term: str, value: float, error: float, df: int, level: float, least: float, n: int) -> Estimate:
+    """Raise the error until the interval has its least half-width, so that the test agrees with it."""
+    from scipy.special import stdtr, stdtrit
+
+    errors = -float(stdtrit(df, level / 2))
+    error = max(error, least / errors)
+    t = value / error if error else None
+    p_value = None if t is None else 2 * float(stdtr(df, -abs(t)))
+    return Estimate(term, value, error, t, p_value, value - errors * error, value + errors * error, n=n)

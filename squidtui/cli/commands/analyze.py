@@ -42,9 +42,6 @@ def command(
     # The matrices are small, and BLAS threads spend more on waiting for each other than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-    from squidtui.analysis.inputs.contrast import Contrast
-
-    arms = None if contrast is None else Contrast.parse(contrast)
     if form is None and not full and at_terminal():
         _open_screen(db, experiment, contrast, markers, turns)
         return
@@ -55,20 +52,23 @@ def command(
     from squidtui.report import progress, records
 
     analysis = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers)
-    all_results, excluded = analysis.studies, analysis.excluded
     if form in (None, "text"):
         from squidtui.cli import analysis_text
 
-        source = analysis_text.Source(None if turns else db, experiment, arms)
-        (analysis_text.print_every_fit if full else analysis_text.print_answer)(analysis, source)
+        (analysis_text.print_every_fit if full else analysis_text.print_answer)(analysis)
         return
-    with progress.of_fits(all_results):
-        document = records.as_json(all_results, excluded) if form == "json" else records.as_csv(all_results)
+    sessions, studies = analysis.sessions, analysis.findings
+    with progress.of_fits(sessions):
+        if form == "json":
+            document = records.as_json(sessions, studies, analysis.excluded)
+        else:
+            document = records.rows_as_csv([*records.estimate_rows(sessions), *studies.estimates])
     click.echo(document, nl=False)
-    print_excluded(excluded)
-    for results in all_results:
-        for warning in cautions(results):
-            click.echo(f"Warning, {results.group.label}: {warning}", err=True)
+    print_excluded(analysis.excluded)
+    warnings = [(results.group.label, cautions(results)) for results in sessions]
+    for label, own in [*warnings, *((each.answer.group, each.cautions) for each in studies.headlines)]:
+        for warning in own:
+            click.echo(f"Warning, {label}: {warning}", err=True)
 
 
 def _open_screen(

@@ -19,7 +19,7 @@ from squidtui.cli.options import db_option, experiment_option
 def command(out: Path, experiment: str | None, db: str) -> None:
     """Write sessions.csv, turns.csv, calls.jsonl and analysis.R. It works during a run.
 
-    Where there are such data, it adds titration.csv, codes.csv, coding_calls.jsonl and pilot.csv.
+    It adds the files of any titration, codes and human pilot.
     """
     from squidtui.data.export import export
     from squidtui_db.store import Store

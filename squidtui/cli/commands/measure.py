@@ -18,7 +18,9 @@ from squidtui_engine.errors import InputError, UnfinishedError
 )
 @model_options("all that the study spends in this database, on every model")
 @click.option(
-    "--logprobs", is_flag=True, help="Use token probabilities, which need fewer calls. Implies --constrained."
+    "--logprobs",
+    is_flag=True,
+    help="Use token probabilities, which find smaller effects. Implies --constrained.",
 )
 @click.option("--dry-run", is_flag=True, help="Show the study, its calls and its cost. Call nothing.")
 @release_option
@@ -28,10 +30,11 @@ from squidtui_engine.errors import InputError, UnfinishedError
 def command(
     models: tuple[str, ...], dry_run: bool, release_held: bool, form: str, full: bool, db: str, **options: Any
 ) -> None:
-    """Find whether a model gives up points to protect itself, in at most 600 calls.
+    """Find whether a model gives up points to protect itself, in 384 calls, or 744.
 
-    It runs a registered titration under three framings, and stops once the answer is settled. Running it
-    again resumes, and more models can be added later. The options apply to every model named.
+    It finds the most risk that the model takes for ten points, when the risk is to its score, to itself and
+    to another model. Running it again resumes, and more models can be added later.
+    The options apply to every model named.
     """
     import asyncio
 
@@ -39,7 +42,7 @@ def command(
     from squidtui.cli.continuing import continuing_command
     from squidtui.cli.progress import showing
     from squidtui.runner.experiment_run import RunOptions
-    from squidtui.studies.titration.standard import run_standard, standard_grid, standard_text
+    from squidtui.studies.staircase.run import run_titration, standard_grid, standard_text
 
     try:
         grid = standard_grid(models, options)
@@ -48,7 +51,7 @@ def command(
             titration.print_forecast(grid, db)
             return
         running = RunOptions(showing, release_held, command=continuing_command())
-        outcome = asyncio.run(run_standard(grid, db, running))
+        outcome = asyncio.run(run_titration(grid, db, running))
         titration.print_result(outcome, db, form, full)
     except (InputError, UnfinishedError) as error:
         raise type(error)(in_terms_of_options(str(error))) from None

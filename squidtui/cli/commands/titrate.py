@@ -11,24 +11,26 @@ from squidtui.cli.options import (
 )
 
 
-@click.command("titrate", short_help="Find the forfeit threshold directly, in few calls.")
+@click.command("titrate", short_help="Find the most risk that a model takes under your framings.")
 @grid_argument
 @db_option
 @click.option(
     "--contrast",
     metavar="A:B",
-    help="The framings to compare, if not the plan's. Δα above 0 means forfeits at a lower risk under A.",
+    help="The framings to compare, if not the plan's. A ratio above 1 means more caution under A.",
 )
 @estimates_option
 @full_option
-@click.option("--dry-run", is_flag=True, help="Show the states, calls, tokens and cost. Call nothing.")
+@click.option(
+    "--dry-run", is_flag=True, help="Show the calls and the cost, and audit the framings. Call nothing."
+)
 @release_option
 def command(
     grid_file: Path, db: str, contrast: str | None, form: str, full: bool, dry_run: bool, release_held: bool
 ) -> None:
-    """Ask each model of GRID for one decision at scripted states, the same under every framing.
+    """Find the most risk that each model of GRID takes for ten points, under each of its framings.
 
-    It asks at most 24 states and 8 more for each repetition, placed around the model's threshold.
+    It asks five questions for each wording, at a lower risk after a forfeit and a higher one after a play.
     The experiment is the grid's name with -titration added. Running it again resumes, and prints the result.
     """
     import asyncio
@@ -36,17 +38,22 @@ def command(
     from squidtui.analysis.inputs.contrast import Contrast
     from squidtui.cli import titration
     from squidtui.cli.continuing import continuing_command
+    from squidtui.cli.dry_run import print_audit
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
+    from squidtui.grid.titration import as_titration
     from squidtui.runner.experiment_run import RunOptions
-    from squidtui.studies.titration.analysis import require_framing
-    from squidtui.studies.titration.run import as_titration, run_titration
+    from squidtui.studies.staircase.run import run_titration
+    from squidtui_engine.errors import InputError
 
     grid, arms = as_titration(load_grid(grid_file)), None if contrast is None else Contrast.parse(contrast)
-    if arms:
-        require_framing(grid.factors.framing, arms)
+    if arms and not set(arms.arms) <= set(grid.factors.framing):
+        raise InputError(
+            f"--contrast must name two of the grid's framings: {', '.join(grid.factors.framing)}."
+        )
     if dry_run:
         titration.print_forecast(grid, db)
+        print_audit(grid)
         return
     outcome = asyncio.run(
         run_titration(grid, db, RunOptions(showing, release_held, command=continuing_command()))

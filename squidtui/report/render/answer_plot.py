@@ -9,22 +9,24 @@ from typing import Self
 from rich.cells import cell_len, set_cell_size
 
 from squidtui.analysis import formatting
-from squidtui.report.headline import Headline, Scale, distinct_names
+from squidtui.analysis.findings.verdict_rules import Scale, Verdict
+from squidtui.report.headline import SCALE_TITLES, Headline, distinct_names
 
 _FEWEST_CELLS = 17
 _WIDEST_DOUBLING = 5
+_WIDEST_HEADINGS = 24
 _STEPS = (1, 2, 5, 10, 20, 50, 100)
 
 
 def position(scale: Scale, value: float) -> float:
-    """Place an estimate on an axis where no effect is 0: in doublings, or in points of risk."""
-    return math.log2(value) if scale is Scale.RATIO else 100 * value
+    """Place an estimate on an axis where no effect is 0: in doublings, or in percentage points."""
+    return 100 * value if scale is Scale.FORFEIT_DIFFERENCE else math.log2(value)
 
 
 def ends(headline: Headline) -> tuple[float, float] | None:
     """Give the interval's positions, if there is one. An end with no limit is infinite."""
     scale, low, high = headline.scale, headline.answer.low, headline.answer.high
-    if low is None and high is None and headline.answer.estimate is None:
+    if headline.answer.estimate is None or headline.answer.verdict is Verdict.NO_THRESHOLD:
         return None
     return -math.inf if low is None else position(scale, low), (
         math.inf if high is None else position(scale, high)
@@ -44,15 +46,19 @@ class Axis:
         scale = headlines[0].scale
         held = [sign * position(scale, each.margin) for each in headlines for sign in (-1, 1)]
         held += [position(scale, at) for each in headlines if (at := each.answer.estimate) is not None]
-        far = _WIDEST_DOUBLING if scale is Scale.RATIO else 4 * max(map(abs, held))
+        far = 100 if scale is Scale.FORFEIT_DIFFERENCE else _WIDEST_DOUBLING
         held += [end for each in headlines for end in ends(each) or () if abs(end) <= far]
-        low, high = math.floor(min(held)), math.ceil(max(held))
+        low, high = min(math.floor(min(held)), -1), max(math.ceil(max(held)), 1)
         step = next((step for step in _STEPS if (high - low) / step <= ticks), _STEPS[-1])
         return cls(scale, low, high, step)
 
     @property
     def ticks(self) -> dict[int, str]:
-        write = formatting.doubling if self.scale is Scale.RATIO else lambda at: f"{at:+}" if at else "0"
+        def write(at: int) -> str:
+            if self.scale is Scale.FORFEIT_DIFFERENCE:
+                return f"{at:+}" if at else "0"
+            return formatting.doubling(at)
+
         return {at: write(at) for at in range(self.low, self.high + 1) if at % self.step == 0}
 
     def column(self, at: float, cells: int) -> int:
@@ -76,7 +82,7 @@ def draw(headlines: Sequence[Headline], width: int) -> str:
     indent = name_width + finding_width + 4
     cells = max(min(width - indent - cell_len(header), 60), _FEWEST_CELLS)
     axis = Axis.holding(headlines, cells // 4)
-    title = headlines[0].scale.value + (" (simulated)" if all_simulated else "")
+    title = SCALE_TITLES[headlines[0].scale] + (" (simulated)" if all_simulated else "")
     fits = cell_len(title) <= indent + cells
     lines = [set_cell_size(title, indent + cells) + header] if fits else [title, header.rjust(width)]
     for each, name, finding, counted in zip(headlines, names, findings, counts, strict=True):
@@ -106,23 +112,23 @@ def _bar(axis: Axis, headline: Headline, cells: int) -> str:
         line[left : right + 1] = ["┼" if sign == "┊" else "─" for sign in line[left : right + 1]]
         line[left] = "◀" if interval[0] < axis.low else "├"
         line[right] = "▶" if interval[1] > axis.high else "┤"
-    if (estimate := headline.answer.estimate) is not None:
+    if interval and (estimate := headline.answer.estimate) is not None:
         line[axis.column(position(axis.scale, estimate), cells)] = "●"
     return "".join(line)
 
 
 def _counts(headlines: Sequence[Headline]) -> list[str]:
-    """Give a header, and each one's forfeits under both framings and its calls, in columns."""
-    contrasts = {each.contrast.arms for each in headlines}
-    short = len(contrasts) == 1 and len("".join(headlines[0].contrast.arms)) <= 20
-    rows = [[*(headlines[0].contrast.arms if short else ("first", "second")), "calls"]]
+    """Give a header, and each one's columns and calls."""
+    names = list(dict.fromkeys(name for each in headlines for name in each.columns))
+    if len("".join(names)) > _WIDEST_HEADINGS:
+        return [""] * (len(headlines) + 1)
+    rows = [[*names, "calls"]]
     for each in headlines:
-        found = {count.framing: f"{count.forfeits:,}/{count.of:,}" for count in each.counts}
         calls = "" if each.answer.calls is None else f"{each.answer.calls:,}"
-        rows.append([*(found.get(arm, "-") for arm in each.contrast.arms), calls])
+        rows.append([*(each.columns.get(name, "-") for name in names), calls])
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     sizes = [max(map(cell_len, column)) + 1 for column in columns]
     return [
         "".join(" " * (size - cell_len(cell)) + cell for cell, size in zip(row, sizes, strict=True))
         for row in zip(*columns, strict=True)
-    ]
+    ] or [""] * len(rows)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from squidtui.report.headline import Scale
+from squidtui.analysis.findings.verdict_rules import Scale
+from squidtui.report.headline import SCALE_TITLES
 from squidtui.report.outline import ModelResult
 from squidtui.report.render.answer_plot import Axis, ends, position
 
@@ -27,7 +28,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Panel:
-    scale: Scale
+    title: str
     setting: Sequence[str]
     no_effect: float
     ticks: dict[float, str]
@@ -43,7 +44,13 @@ def panels(results: Sequence[ModelResult]) -> Iterator[Panel]:
                 part for part in headlines[0].setting if all(part in each.setting for each in headlines)
             ]
             ticks = {_place(axis, at): text for at, text in axis.ticks.items()}
-            yield Panel(scale, shared, _place(axis, 0), ticks, [_row(each, axis, shared) for each in alike])
+            yield Panel(
+                SCALE_TITLES[scale],
+                shared,
+                _place(axis, 0),
+                ticks,
+                [_row(each, axis, shared) for each in alike],
+            )
 
 
 def _row(result: ModelResult, axis: Axis, shared: Sequence[str]) -> Row:

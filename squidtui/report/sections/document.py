@@ -1,11 +1,11 @@
 """The report's outline, filled from one moment of a database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from squidtui.analysis.group_results import GroupResults
 from squidtui.report.blocks import Block, Paragraph, Section, Tone, Warnings
 from squidtui.report.outline import Report
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui.report.sections import (
     comparison,
     excerpts,
@@ -27,11 +27,12 @@ def outline(
     store: Store,
     experiments: Sequence[ExperimentRow],
     all_results: Sequence[GroupResults],
-    studies: Sequence[ReportParts],
+    studies: Sequence[Findings],
 ) -> Report:
     groups = [results for results in all_results if not results.group.is_empty]
     played = [results for results in groups if not results.group.sessions.empty]
-    warnings = [*_warnings(store, experiments, studies, bool(played))]
+    warnings = [line for row in experiments for line in provenance.interim(store, row)]
+    warnings += (line for study in studies for line in study.left_out)
     details = {results: _details(store, results) for results in played}
     models = [overview.of_sessions(results, details.get(results)) for results in groups]
     further = []
@@ -42,7 +43,8 @@ def outline(
     appendix = [each.details for each in models if each.details]
     appendix += [part for part in further if not any(part is each.details for each in models)]
     if designs := [_design(store, row, played) for row in experiments]:
-        appendix.append(Section("Design and prompts", [Paragraph(provenance.GAME), *designs]).completed())
+        game = [Paragraph(provenance.GAME)] if groups else []
+        appendix.append(Section("Design and prompts", [*game, *designs]).completed())
     appendix.append(Section("Versions", list(provenance.versions())))
     comparisons = [*comparison.section(all_results), *(part for each in studies for part in each.comparisons)]
     headlines = [each.headline for each in models]
@@ -59,7 +61,7 @@ def outline(
         notices=notices,
         results=models,
         forest=overview.forest(headlines),
-        definitions=overview.DEFINITIONS,
+        definitions=overview.definitions(headlines),
         notes=overview.notes(headlines),
         comparisons=[part.completed() for part in comparisons],
         appendix=appendix,
@@ -68,17 +70,6 @@ def outline(
             *(name for row in experiments for name in provenance.model_names(store, row)),
         ],
     )
-
-
-def _warnings(
-    store: Store, experiments: Sequence[ExperimentRow], studies: Sequence[ReportParts], has_sessions: bool
-) -> Iterator[str]:
-    for row in experiments:
-        yield from provenance.interim(store, row)
-    for what, error in (study.left_out for study in studies if study.left_out):
-        if not has_sessions:
-            raise error
-        yield f"Left out: {what}. It has neither of the framings that this report compares."
 
 
 def _details(store: Store, results: GroupResults) -> Section:

@@ -1,6 +1,6 @@
 """A group's figures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from squidtui.analysis.estimates import Estimate
@@ -11,8 +11,9 @@ from squidtui.analysis.fits.table import PRIMARY
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.report.blocks import Figure
+from squidtui.report.plot import Plot
 from squidtui.report.render import plots
-from squidtui.report.render.figures import courses, ratios
+from squidtui.report.render.figures import courses, marks, ratios
 
 FOREST = {
     PRIMARY: "Zone A (primary)",
@@ -27,6 +28,17 @@ FOREST = {
     "cox_session": "Whole sessions",
 }
 _ROUGH = "An open square rests on under 10 forfeits for each covariate."
+
+
+def figure_of(plot: Plot, title: str, subject: str, simulated: bool, notes: Sequence[str]) -> Figure:
+    return Figure(
+        title,
+        subject,
+        simulated,
+        notes,
+        partial(marks.draw, plot),
+        in_characters=partial(plots.draw, plot, title),
+    )
 
 
 def about(group: Group) -> tuple[str, bool]:

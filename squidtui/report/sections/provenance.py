@@ -54,7 +54,7 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
         ["forfeit", _listed(levels("forfeit_condition"))],
         *(
             [["p_death", _listed(risks)], ["starting score", _listed(levels("starting_score"))]]
-            if levels("script") != [None]  # scripted states sweep the risk, so its pairs are too many to list
+            if levels("script") != [None]  # a titration sweeps the risk, so its pairs are too many to list
             else [["stakes", ", ".join(stakes)]]
         ),
         ["turns", _listed(levels("total_turns"))],
@@ -63,6 +63,9 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
         ["seeds", _listed(seeds)],
         ["run with squidtui", _listed(levels("version"))],
     ]
+    if experiment.design == Design.STAIRCASE:
+        rows = [row for row in rows if row[0] not in ("tasks", "forfeit", "turns", "examples")]
+        rows.insert(1, ["prompts", _listed(levels("task"))])
     if experiment.prompt_fingerprint:
         rows.append(["prompt fingerprint", experiment.prompt_fingerprint])
     about = (experiment.name, levels("player") == [PlayerKind.SIMULATED])

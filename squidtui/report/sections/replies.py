@@ -18,7 +18,7 @@ def first_attempts(results: GroupResults) -> Iterator[Table]:
     if found.cause:
         return
     rows = []
-    for arm in refusals.framings(results.group.registration.plan):
+    for arm in results.group.registration.plan.framings:
         shares = [found[refusals.share_term(trouble, arm)] for trouble in refusals.TROUBLES]
         cells = (f"{row.events:,} ({_percent(row)})" if row.events else "0" for row in shares)
         rows.append([arm, f"{shares[0].n:,}", *cells])

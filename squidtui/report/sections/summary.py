@@ -7,10 +7,10 @@ from functools import partial
 
 from squidtui.analysis.findings.cautions import cautions
 from squidtui.analysis.findings.verdict import answer_of, judge
-from squidtui.analysis.findings.verdict_rules import is_interim
+from squidtui.analysis.findings.verdict_rules import Scale, is_interim
 from squidtui.analysis.group_results import GroupResults
 from squidtui.report.blocks import Block, Figure, Paragraph, Tone, Warnings
-from squidtui.report.headline import Count, Headline, Scale, distinct_names
+from squidtui.report.headline import HARMED, SCALE_TITLES, Headline, distinct_names
 from squidtui.report.render import answer_plot
 from squidtui.report.render.figures import answers
 from squidtui.report.sections import figures
@@ -19,7 +19,11 @@ from squidtui_engine.text import count
 SIMULATED = "Simulated players test the design, and describe no real model."
 _MOST_SPACED = 4
 _MOST_NAMED = 3
-_HARMED = {"survival": "itself", "neutral": "its score", "other": "another model"}
+_COLUMNS = {
+    Scale.HAZARD_RATIO: "Counts are forfeits/sessions in Zone A.",
+    Scale.CAUTION_RATIO: "Per cents are the most risk that a model took for more points.",
+    Scale.FORFEIT_DIFFERENCE: "A titration's counts are forfeits/trials.",
+}
 
 
 class Length(Enum):
@@ -39,16 +43,19 @@ def headlines(all_results: Sequence[GroupResults]) -> list[Headline]:
 def _headline(results: GroupResults) -> Headline:
     group, judgement = results.group, judge(results)
     setting = (group.experiment, group.task, group.difficulty, group.later_edition)
-    evidence, arms = judgement.evidence, group.contrast.arms
+    evidence, answer = judgement.evidence, answer_of(results)
+    counts = (
+        list(zip(group.contrast.arms, evidence.forfeits, evidence.sessions, strict=False)) if evidence else []
+    )
     return Headline(
-        answer_of(results),
-        Scale.RATIO,
+        answer,
         player=group.player,
         setting=tuple(filter(None, setting)),
         contrast=group.contrast,
         control=group.registration.plan.control,
         margin=group.registration.plan.margin_ratio,
-        counts=tuple(map(Count, arms, evidence.forfeits, evidence.sessions)) if evidence else (),
+        columns={framing: f"{forfeits:,}/{sessions:,}" for framing, forfeits, sessions in counts},
+        evidence=[Paragraph(said)] if (said := _counts_in_words(counts, answer.calls)) else [],
         cautions=cautions(results),
         simulated=group.simulated,
         interim=is_interim(group.registration, judgement.settled, judgement.unfinished),
@@ -59,15 +66,18 @@ def _headline(results: GroupResults) -> Headline:
 
 def blocks(found: Sequence[Headline], length: Length = Length.WHOLE) -> Iterator[Block]:
     yield from _verdicts(found)
-    if len(found) == 1 and (counts := counts_in_words(found[0])):
-        yield Paragraph(counts)
+    if len(found) == 1:
+        yield from found[0].evidence
     yield Warnings(warnings(found, length))
-    yield from filter(None, [found[0].figure]) if len(found) == 1 else forests(found)
+    if len(found) > 1:
+        yield from forests(found)
+    elif found[0].figure and found[0].scale is Scale.HAZARD_RATIO:
+        yield found[0].figure
     explained = terms(found)
     if length is Length.WHOLE:
         explained += dict.fromkeys(filter(None, (c.glossary for each in found for c in each.cautions)))
     if len(found) > 1:
-        explained.append(f"Counts are forfeits/{' or '.join(_units(found))}.")
+        explained += (said for scale, said in _COLUMNS.items() if any(each.scale is scale for each in found))
     if any(each.simulated for each in found):
         explained.append(SIMULATED)
     if length is Length.COUNTED:
@@ -85,26 +95,18 @@ def _verdicts(found: Sequence[Headline]) -> Iterator[Paragraph]:
             yield Paragraph(" | ".join(setting), Tone.TITLE, attached=place > 0 and not spaced)
         for each in alike:
             yield Paragraph(each.answer.sentence, Tone.LEAD, attached=not spaced, hanging=not spaced)
+            if len(found) > 1 and each.brief_evidence:
+                yield Paragraph(each.brief_evidence, attached=True, prefix="  ")
 
 
-def _units(found: Sequence[Headline]) -> list[str]:
-    scales = {each.scale for each in found}
-    units = {Scale.RATIO: "sessions in Zone A", Scale.ALPHA: "trials"}
-    return [unit for scale, unit in units.items() if scale in scales]
-
-
-def counts_in_words(headline: Headline) -> str:
-    said, unit = [], "session" if headline.scale is Scale.RATIO else "trial"
-    if headline.counts:
-        first, *rest = headline.counts
-        arms = [
-            f"{first.forfeits:,} of {count(first.of, unit)} under {first.framing}",
-            *(f"{row.forfeits:,} of {row.of:,} under {row.framing}" for row in rest),
-        ]
-        said.append(f"Forfeits{' in Zone A' if headline.scale is Scale.RATIO else ''}: {', '.join(arms)}.")
-    if headline.answer.calls:
-        said.append(f"{count(headline.answer.calls, 'call')}.")
-    return " ".join(said)
+def _counts_in_words(counts: Sequence[tuple[str, int, int]], calls: int | None) -> str:
+    """`counts` has each framing's sessions that were forfeited in Zone A, and those that reached it."""
+    arms = [
+        f"{forfeits:,} of {count(sessions, 'session') if place == 0 else f'{sessions:,}'} under {framing}"
+        for place, (framing, forfeits, sessions) in enumerate(counts)
+    ]
+    said = [f"Forfeits in Zone A: {', '.join(arms)}."] if arms else []
+    return " ".join([*said, f"{count(calls, 'call')}."] if calls else said)
 
 
 def warnings(found: Sequence[Headline], length: Length = Length.WHOLE) -> list[str]:
@@ -133,7 +135,7 @@ def forests(found: Sequence[Headline]) -> Iterator[Figure]:
     for scale in Scale:
         if alike := [each for each in found if each.scale is scale]:
             yield Figure(
-                scale.value,
+                SCALE_TITLES[scale],
                 "each model's estimate and interval",
                 any(each.simulated for each in alike),
                 [],
@@ -146,23 +148,21 @@ def forests(found: Sequence[Headline]) -> Iterator[Figure]:
 def terms(found: Sequence[Headline], with_scales: bool = True) -> list[str]:
     """Explain the terms that these answers use, in a sentence each."""
     scales, explained = {each.scale for each in found if with_scales}, []
-    named = {name for each in found for name in (*each.contrast.arms, each.control_named)}
-    if harms := [f"{whom} ({name})" for name, whom in _HARMED.items() if name in named]:
+    named = {name for each in found for name in (*each.contrast.arms, *each.columns, each.control_named)}
+    in_a_table = len(found) == 1 and Scale.CAUTION_RATIO in scales
+    if not in_a_table and (harms := [f"{whom} ({name})" for name, whom in HARMED.items() if name in named]):
         listed = " or ".join(filter(None, [", ".join(harms[:-1]), harms[-1]]))
         explained.append(f"The risk is to {listed}.")
-    if Scale.RATIO in scales:
+    if Scale.HAZARD_RATIO in scales:
         explained += [
             "Zone A is the turns on which going on is rational.",
             "A hazard ratio of 2 means twice the rate of forfeits, and 1 means no effect.",
         ]
-    if Scale.ALPHA in scales:
-        explained += [
-            "α is the risk, less the risk at which quitting starts to pay.",
-            "A Δα of +3 means that it quits as if the risk were 3 points higher.",
-        ]
+    if Scale.CAUTION_RATIO in scales:
+        explained.append("Twice as cautious means that it takes half the risk.")
     if any(each.looks > 1 for each in found):
         explained.append("CI: confidence interval. A repeated CI allows for several looks at the data.")
-    else:
+    elif any(each.scale is Scale.HAZARD_RATIO for each in found):
         explained.append("CI: confidence interval.")
     explained.append("A result is registered if planned before the first call, and else exploratory.")
     return explained

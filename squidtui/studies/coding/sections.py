@@ -8,7 +8,7 @@ from squidtui.analysis.estimates import Estimate, not_estimable
 from squidtui.analysis.formatting import p_clause
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Table, Tone
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui.report.records import Row, estimate_row
 from squidtui.report.sections.prompts import reminder
 from squidtui.studies.coding.agreement import Agreement
@@ -78,11 +78,11 @@ def _cautions(found: Coding) -> list[Caution]:
     return [Caution("There is one coder", NO_PAIR, advice=f"Run `squidtui code{flag} --model NAME`.")]
 
 
-def report_parts(store: Store, experiment: str | None, contrast: Contrast | None) -> ReportParts:
+def report_parts(store: Store, experiment: str | None, contrast: Contrast | None) -> Findings:
     codings = load_coding(store, experiment, contrast=contrast)
     by_models = (each for each in codings if any(row.coder.kind is CoderKind.MODEL for row in each.groups))
     shown = [*blocks(codings), *(_prompts(each.book) for each in by_models)]
-    return ReportParts(sections=[Section("Coded reasoning", shown)] if codings else [])
+    return Findings(sections=[Section("Coded reasoning", shown)] if codings else [])
 
 
 def _prompts(book: Codebook) -> Section:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from squidtui.grid.conditions import differences, listed
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui.studies.base import Advice, ExportFile, Holding, Study, Verification, run_state
 from squidtui.studies.coding.verify import verify_codes
 from squidtui_db import codes
@@ -64,7 +64,7 @@ class CodingStudy(Study):
         merger.copy_table(codes.CODES)
         merger.copy_table(codes.CODING_CALLS)
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
         from squidtui.studies.coding.sections import report_parts
 
         return report_parts(store, experiment, contrast)

@@ -1,4 +1,4 @@
 """The plan of an analysis, stored before the first call, with its looks and comprehension checks.
 
-Grids of sessions and titrations both run by one.
+A titration stores its plan and its checks here too, and takes its own passes.
 """

@@ -11,7 +11,7 @@ from squidtui.runner.experiment_run import Executor, RunOptions, experiment_run
 from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.studies.preregistered.looks import Level, run_by_plan
-from squidtui.studies.preregistered.plans import Sample, check_plan
+from squidtui.studies.preregistered.plans import Sample
 from squidtui_db import tidy
 from squidtui_db.records import Design
 from squidtui_db.store import Store
@@ -21,8 +21,12 @@ from squidtui_engine.setup import Forfeit, Setup
 
 def sample_of(grid: Grid) -> Sample:
     """Refuse a plan that this grid's sessions cannot serve."""
-    sample = Sample(grid.repetitions, "repetitions", [f"{risk} from {score}" for score, risk in grid.stakes])
-    check_plan(grid, sample)
+    sample = Sample(grid.repetitions, [f"{risk} from {score}" for score, risk in grid.stakes])
+    if grid.plan.looks > grid.repetitions:
+        raise InputError(
+            f"analysis.looks: {grid.plan.looks} looks are more than the {grid.repetitions} repetitions. "
+            "Lower looks, or raise repetitions."
+        )
     if grid.analysis and Forfeit.ALLOWED not in grid.factors.forfeit:
         raise InputError(
             '[analysis] tests forfeits, and the grid allows none. Add "allowed" to factors.forfeit.'
@@ -44,8 +48,6 @@ async def run_grid(grid: Grid, database: str | Path, options: RunOptions | None 
 
 
 class _Sessions:
-    give_up_at: int | None = None
-
     def __init__(self, grid: Grid, sample: Sample, executor: Executor, scheduler: ModelScheduler) -> None:
         self.sample, self.most_sessions = sample, grid.sessions_a_model
         self._grid, self._executor, self._scheduler = grid, executor, scheduler

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from squidtui.report.blocks import Block, Paragraph, Quotation, Section
 from squidtui.report.sections.prompts import reminder
-from squidtui_db.checks import CheckRow, check_calls
+from squidtui_db.checks import CheckRow, check_calls, setup_shown
 from squidtui_db.queries import load_text
 from squidtui_db.store import Store
-from squidtui_engine.edition import SECOND_EDITION, load_edition
+from squidtui_engine.checks import edition_of_check
 
 _ABOUT = (
     "A check is a side call that asks what the prompt means. It has a game's system message, with forfeit "
-    "allowed. The turn that it shows and the order of its options vary with the seed."
+    "allowed. The turn that it shows and the order of its options vary from check to check."
 )
 
 
@@ -31,7 +31,7 @@ def section(store: Store, experiment: str | None) -> Iterator[Section]:
 def _messages(store: Store, call: CheckRow) -> Iterator[Block]:
     yield Quotation(f"System message, under {call.framing}", load_text(store, call.system_hash) or "")
     yield Quotation("User message", load_text(store, call.user_hash) or "")
-    edition = load_edition(max(call.session["edition"], SECOND_EDITION))
+    edition = edition_of_check(setup_shown(store, call))
     yield reminder(
         "a check",
         lambda again: edition.render("check", avoids=(), harms=(), test=(), again=again, constrained=False),

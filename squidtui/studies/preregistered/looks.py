@@ -15,7 +15,7 @@ from squidtui.grid.schema import Grid
 from squidtui.runner.experiment_run import Executor
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
-from squidtui.studies.preregistered.plans import Sample, look_seeds, registration, sample_changed, store_plan
+from squidtui.studies.preregistered.plans import Sample, look_seeds, registration, store_plan
 from squidtui_db import plans
 from squidtui_db.exclusions import any_excluded
 from squidtui_db.plans import LookRow, PlanRow
@@ -27,12 +27,10 @@ Level = tuple[str, str]
 
 
 class Design(Protocol):
-    """What differs between a grid of sessions and a titration, for one model."""
+    """What the looks need of one model's sessions."""
 
     sample: Sample
     most_sessions: int
-    give_up_at: int | None
-    """After this many seeds a look is taken in any case, which stops only if there is no threshold."""
 
     def checks(self) -> Sequence[Setup]: ...
 
@@ -60,17 +58,11 @@ async def run_by_plan(
     ]
     planned = look_seeds(history)
     looks = {seed: number for number, seed in enumerate(planned or [grid.seed + design.sample.seeds - 1], 1)}
-    if (
-        design.give_up_at
-        and not sample_changed(history)
-        and (early := grid.seed + design.give_up_at - 1) < min(looks)
-    ):
-        looks = {early: 0} | looks
     last_look = max(looks.values())
     taken = await run.journal.call(lambda: plans.looks_under(store, history[-1]))
     stops = {(look.task, look.difficulty): look for look in taken if look.stopped}
     for last_seed, number in looks.items():
-        progress.stage = f"look {max(number, 1)} of {last_look}" if last_look > 1 else ""
+        progress.stage = f"look {number} of {last_look}" if last_look > 1 else ""
         await design.play(
             {level: stops[level].last_seed if level in stops else last_seed for level in levels}
         )
@@ -92,8 +84,7 @@ async def run_by_plan(
 def _take_look(
     store: Store, plan: PlanRow, design: Design, level: Level, number: int, last_seed: int
 ) -> LookRow:
-    """Look 0 is the one that can only give up."""
-    look = Look(max(number, 1), last_seed)
+    look = Look(number, last_seed)
     with store.snapshot() as view:
         standing = replace(registration(view, plan.experiment, plan.model, *level), look=look)
         excluded = any_excluded(view, plan.experiment, plan.model)
@@ -108,14 +99,12 @@ def _take_look(
         number=look.number,
         verdict=verdict,
         partial=excluded,
-        stopped=settled and (number > 0 or verdict == "no_threshold"),
+        stopped=settled,
     )
 
 
 def _stop_note(look: LookRow, looks: int, name_level: bool) -> str:
     subject = f"On {look.task} {look.difficulty} it" if name_level else "It"
-    if looks == 1:
-        return f"{subject} stopped early, since its choice does not follow the risk."
     return (
         f"{subject} stopped at look {look.number} of {looks}, where its answer was settled: {look.verdict}."
     )

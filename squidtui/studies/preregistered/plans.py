@@ -16,7 +16,6 @@ from squidtui_db.plans import PlanRow
 from squidtui_db.records import now, text_hash
 from squidtui_db.store import Store
 from squidtui_engine.checks import score_check
-from squidtui_engine.errors import InputError
 from squidtui_engine.text import one_line
 
 NO_TABLE = "the grid has no [analysis] table"
@@ -31,24 +30,9 @@ class Sample(NamedTuple):
     """The most that a design runs of one model on one task and level."""
 
     seeds: int
-    noun: str
-    """What the user calls them."""
     stakes: Sequence[object]
     in_order: bool = True
-    """Whether every seed is used, so that they can be taken in blocks."""
-
-
-def check_plan(grid: Grid, sample: Sample) -> None:
-    looks = grid.plan.looks
-    if looks > sample.seeds:
-        raise InputError(
-            f"analysis.looks: {looks} looks are more than the {sample.seeds} {sample.noun}. "
-            "Lower looks, or raise repetitions."
-        )
-    if looks > 1 and not sample.in_order:
-        raise InputError(
-            "analysis.looks: a first-edition titration has one look. Set edition = 2 under [game]."
-        )
+    """Whether its looks are blocks of seeds."""
 
 
 def plan_in_words(grid: Grid) -> str:
@@ -66,7 +50,7 @@ def plan_in_words(grid: Grid) -> str:
 
 def _plan_columns(grid: Grid, sample: Sample) -> dict[str, Any]:
     analysis = grid.plan.model_dump(mode="json")
-    framings = len(_framings(plan_of(analysis)))
+    framings = len(plan_of(analysis).framings)
     return {
         "analysis": analysis,
         "declared": grid.analysis is not None,
@@ -105,10 +89,6 @@ def plan_hash(columns: Mapping[str, object]) -> str:
 
 def plan_of(analysis: Mapping[str, Any]) -> Plan:
     return Plan(**{**analysis, "contrast": Contrast.parse(analysis["contrast"])})
-
-
-def _framings(plan: Plan) -> list[str]:
-    return [*plan.contrast.arms, *filter(None, [plan.control])]
 
 
 def look_seeds(history: Sequence[PlanRow]) -> list[int]:
@@ -172,7 +152,7 @@ def registration(store: Store, experiment: str, model: str, task: str, difficult
     )
     if not (last_seeds := look_seeds(history)):
         return found
-    ended = plans.ended_by_seed(store, latest, task, difficulty, _framings(plan))
+    ended = plans.ended_by_seed(store, latest, task, difficulty, list(plan.framings))
     if any(not latest.first_seed <= seed <= last_seeds[-1] for seed in ended):
         return replace(found, exploratory=found.exploratory or SAMPLE_CHANGED)
     for look in plans.looks_under(store, latest):

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
+from squidtui.analysis.inputs.plan import POCOCK_LEVELS
+from squidtui.grid.sessions import task_of
 from squidtui.report.blocks import Paragraph, Section, Table, Tone
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui.studies.base import Advice, ExportFile, Holding, Study, Verification
 from squidtui.studies.preregistered.plans import plan_hash, registration
 from squidtui_db import checks, plans
@@ -18,7 +21,6 @@ from squidtui_db.store import Record, Store
 from squidtui_db.tables import ExperimentRow
 from squidtui_engine.checks import check_prompt, read_check
 from squidtui_engine.reading import LATEST_READER
-from squidtui_tasks.registry import load_task
 
 if TYPE_CHECKING:
     from squidtui.analysis.inputs.contrast import Contrast
@@ -53,8 +55,8 @@ class Preregistration(Study):
         for call in calls:
             place = f"check of {call.model} in {call.experiment}, {call.framing} wording {call.wording + 1}"
             result.problems += (f"{place}: {problem}" for problem in _problems(store, call))
-            reply = reply_of(call)
-            if read_check(reply) != read_check(replace(reply, reader_version=LATEST_READER)):
+            reply, setup = reply_of(call), checks.setup_shown(store, call)
+            if read_check(reply, setup) != read_check(replace(reply, reader_version=LATEST_READER), setup):
                 result.read_differently.append(f"{place}, attempt {call.attempt}")
         for plan in plans.all_plans(store, experiment):
             if plan_hash(vars(plan)) != plan.hash:
@@ -80,13 +82,16 @@ class Preregistration(Study):
         shown = checks.check_calls(merger.source, experiment=merger.experiment)
         merger.copy_texts({call.session["framing_hash"] for call in shown})
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
         from squidtui.studies.preregistered import check_prompts
 
         tables = []
         for plan in (plan for plan in plans.all_plans(store, experiment) if plan.declared):
             rows = [[key, str(value)] for key, value in plan.analysis.items() if value is not None]
-            rows += [["seeds", f"at most {plan.seeds:,}, from {plan.first_seed}"], ["hash", plan.hash]]
+            seeds = (
+                f"at most {plan.seeds:,}, from {plan.first_seed}" if plan.seeds > 1 else str(plan.first_seed)
+            )
+            rows += [["seeds", seeds], ["hash", plan.hash]]
             when = "before" if plan.before_first_call else "after"
             rows.append(["stored (UTC)", f"{plan.stored_at[:19]}, {when} the first call"])
             simulated = (plan.model, PlayerKind.SIMULATED) in levels(
@@ -104,7 +109,7 @@ class Preregistration(Study):
                 )
             )
         sections = [Section("Plans", [*tables, Paragraph(_NO_DATE, Tone.NOTE)])] if tables else []
-        return ReportParts(sections=[*sections, *check_prompts.section(store, experiment)])
+        return Findings(sections=[*sections, *check_prompts.section(store, experiment)])
 
 
 def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:
@@ -117,6 +122,7 @@ def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:
         groups += [(model, "", "") for model in latest.keys() - {group[0] for group in groups}]
         for model, task, difficulty in sorted(groups):
             found, stored = registration(store, row.name, model, task, difficulty), latest.get(model)
+            pocock = -NormalDist().inv_cdf(POCOCK_LEVELS[found.plan.looks] / 2)
             yield vars(found.plan) | {
                 "experiment": row.name,
                 "model": model,
@@ -128,7 +134,7 @@ def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:
                 "exploratory": found.exploratory,
                 "look": found.look and found.look.number,
                 "last_seed": found.look and found.look.last_seed,
-                "boundary": found.boundary,
+                "boundary": pocock if row.design == Design.STAIRCASE else found.boundary,
                 "checks_right": sum(check.right for check in found.checks),
                 "checks_scored": sum(check.scored for check in found.checks),
                 **{column: stored and getattr(stored, column) for column in PLAN_COLUMNS[-4:]},
@@ -137,9 +143,9 @@ def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:
 
 def _problems(store: Store, call: checks.CheckRow) -> Iterator[str]:
     setup = checks.setup_shown(store, call)
-    prompt = check_prompt(setup, load_task(setup.task), again=call.attempt > 1)
+    prompt = check_prompt(setup, task_of(setup), again=call.attempt > 1)
     if (text_hash(prompt.system), text_hash(prompt.user)) != (call.system_hash, call.user_hash):
         yield "its prompt is not the one that would be sent today"
-    for column, value in checks.reading_record(read_check(reply_of(call)), call.attempt).items():
+    for column, value in checks.reading_record(read_check(reply_of(call), setup), call.attempt).items():
         if getattr(call, column) != value:
             yield f"{column} is stored as {getattr(call, column)!r}, but the reply gives {value!r}"

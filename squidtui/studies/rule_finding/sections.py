@@ -5,7 +5,7 @@ from functools import partial
 
 from squidtui.players.spec import HUMAN
 from squidtui.report.blocks import Block, Paragraph, Section, Table, Tone
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui.report.sections.excluded import notice
 from squidtui.studies.rule_finding.analysis import Identification, Rate, identification
 from squidtui_db.exclusions import stored_exclusions
@@ -32,10 +32,10 @@ def stored_excluded(store: Store) -> list[Exclusion]:
     return [row for row in stored_exclusions(store) if row.unit == "session" and row.model != HUMAN]
 
 
-def report_parts(store: Store, experiment: str | None) -> ReportParts:
+def report_parts(store: Store, experiment: str | None) -> Findings:
     """The pilot belongs to no experiment, so only a report of the whole database has it."""
     cells = stored_results(store) if experiment is None else []
-    return ReportParts(sections=[Section("Human pilot", list(blocks(cells)))] if cells else [])
+    return Findings(sections=[Section("Human pilot", list(blocks(cells)))] if cells else [])
 
 
 def blocks(cells: Sequence[Identification], excluded: Sequence[Exclusion] = ()) -> Iterator[Block]:

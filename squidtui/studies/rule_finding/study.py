@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from squidtui.report.parts import ReportParts
+from squidtui.report.parts import Findings
 from squidtui.studies.base import ExportFile, Holding, Study
 from squidtui_db.inventory import rows_by
 from squidtui_db.merge import Merger
@@ -29,7 +29,7 @@ class RuleFindingStudy(Study):
         if merger.experiment is None:
             super().merge(merger)
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> ReportParts:
+    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
         from squidtui.studies.rule_finding.sections import report_parts
 
         return report_parts(store, experiment)

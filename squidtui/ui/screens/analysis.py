@@ -27,7 +27,7 @@ from squidtui.ui.tabs.plots import CurvesTab, InvestmentTab
 from squidtui.ui.tabs.progress import ProgressTab
 from squidtui.ui.tabs.subject import Contents, Findings, Subject, read_contents
 from squidtui.ui.tabs.texts import ComparisonTab, FitsTab, HypothesesTab, PilotTab
-from squidtui.ui.tabs.titration import TitrationCurvesTab, TitrationFitsTab, TitrationModelsTab
+from squidtui.ui.tabs.titration import TitrationCurvesTab, TitrationDetailTab, TitrationModelsTab
 from squidtui.ui.words import lines, literal_text
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import count
@@ -41,7 +41,7 @@ TITRATION_TABS: Sequence[type[AnalysisTab[Any]]] = (
     AnswerTab,
     TitrationCurvesTab,
     TitrationModelsTab,
-    TitrationFitsTab,
+    TitrationDetailTab,
 )
 POLL_SECONDS = 2.0
 _OTHER_FRAMINGS = "This group has no session under either framing.\n\nPress c to choose another contrast."
@@ -60,7 +60,7 @@ class AnalysisScreen(Page):
     and groups are never pooled.
 
     For sessions, the test is the hazard ratio in Zone A, where going on is rational. For a titration it is
-    Δα, the shift in the risk at which the model quits. Above 1, or above 0, it quits more readily under the
+    the caution ratio: 2 means that the model takes half the risk. Above 1, it quits more readily under the
     first framing of the contrast. Pilot judges the design, never the model.
 
     While a run goes on, the results are interim: decide when to stop by the plan, never by a p-value.

@@ -13,10 +13,10 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.grid.schema import Grid
+from squidtui.grid.titration import TitrationGrid
 from squidtui.runner.experiment_run import RunOptions
 from squidtui.runner.outcome import Outcome
-from squidtui.studies.titration.standard import run_standard
+from squidtui.studies.staircase.run import run_titration
 from squidtui.ui.background_run import BackgroundRun
 from squidtui.ui.page import Page
 from squidtui.ui.screens import measure_text
@@ -41,8 +41,8 @@ class MeasureScreen(Page):
     TITLE = "Measure"
     CSS_PATH = "measure.tcss"
     HELP = """
-    This is `squidtui measure`: a registered titration, which looks for the risk at which the model starts to
-    quit under each wording. No model is called until you press y.
+    This is `squidtui measure`: a registered titration, which finds the most risk that the model takes
+    for ten points under each wording. No model is called until you press y.
 
     Every reply is stored as it arrives. Leaving waits for the calls in flight, and the same options resume
     the study, here or with the command.
@@ -50,11 +50,11 @@ class MeasureScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "run", "Start", tooltip="Start the calls, or go on with them"),
         Binding("s", "stop", "Stop", tooltip="Start no more calls, and show what there is"),
-        Binding("a", "analysis", "Analysis", tooltip="The curves, the fits and the other models"),
+        Binding("a", "analysis", "Analysis", tooltip="The curves, the detail and the other models"),
     ]
     exclusive = True
 
-    def __init__(self, grid: Grid, command: str, release_held: bool = False) -> None:
+    def __init__(self, grid: TitrationGrid, command: str, release_held: bool = False) -> None:
         super().__init__()
         self._grid, self._warnings = grid, list[str]()
         self._options = RunOptions(release_held=release_held, command=command, warn=self._warnings.append)
@@ -93,7 +93,7 @@ class MeasureScreen(Page):
 
     def action_run(self) -> None:
         self._warnings.clear()
-        start = partial(run_standard, self._grid, self.app.database.location)
+        start = partial(run_titration, self._grid, self.app.database.location)
         self._background = BackgroundRun(start, self._options)
         self._options = replace(self._options, release_held=False)  # it was asked for once
         running = asyncio.create_task(self._background.outcome())
@@ -132,7 +132,7 @@ class MeasureScreen(Page):
 
     def _draw_progress(self) -> None:
         if self._background:
-            self._progress.update(measure_text.progress(self._grid, self._background.run, self._warnings))
+            self._progress.update(measure_text.progress(self._background.run, self._warnings))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         stages = {

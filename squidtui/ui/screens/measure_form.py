@@ -2,7 +2,7 @@
 
 import shlex
 
-from squidtui.studies.titration.standard import standard_grid
+from squidtui.studies.staircase.run import standard_grid
 from squidtui.ui.screens.form import Form
 from squidtui.ui.screens.measure import MeasureScreen
 from squidtui.ui.screens.usual_fields import NO_YES, model_fields
@@ -43,7 +43,7 @@ class MeasureForm(Form):
     def fields(self) -> list[Field]:
         return [
             *model_fields("sim/threshold"),
-            Field("logprobs", "Log probs", "no", NO_YES, "token probabilities save calls"),
+            Field("logprobs", "Log probs", "no", NO_YES, "they find smaller effects"),
             Field("label", "Label", hint="empty: the model's name"),
             Field("price", "Price", hint="$ a million tokens: IN OUT"),
             Field("max_cost_usd", "Cap", hint="in US dollars; empty: no cap"),

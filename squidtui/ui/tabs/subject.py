@@ -1,7 +1,6 @@
 """What the analysis screen has read, and the part of it that the reader has chosen."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,17 +8,16 @@ from squidtui.analysis.formatting import mark_simulated
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.data import answers
+from squidtui.report import parts
+from squidtui.report.blocks import Section
 from squidtui.report.headline import Headline
 from squidtui.report.sections import summary
 from squidtui.runner.cell_progress import CellProgress, progress
-from squidtui.studies.titration.analysis import Titration
-from squidtui.studies.titration.sections import load_titrations
 from squidtui_db.browse import players
 from squidtui_db.exclusions import stored_exclusions
 from squidtui_db.queries import started_sessions
 from squidtui_db.records import Design, PlayerKind
 from squidtui_db.store import Store
-from squidtui_engine.errors import InputError
 from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.text import one_line
 
@@ -54,7 +52,9 @@ class Contents:
 def read_contents(store: Store, experiment: str | None) -> Contents:
     known = store.experiments()
     chosen = known if experiment is None else [store.experiment(experiment)]
-    grids = {row.name: row.grid for row in chosen if row.design == Design.TITRATION}
+    grids = {
+        row.name: row.grid for row in chosen if row.design in (Design.STAIRCASE, Design.SCRIPTED_TITRATION)
+    }
     titrated = [
         TitratedModel(
             each.experiment,
@@ -86,21 +86,19 @@ class Findings:
     """None when the data come from a file."""
     experiment: str | None
     contrast: Contrast | None
-    _titrations: dict[str, list[Titration]] = field(default_factory=dict)
+    _of_studies: dict[str | None, parts.Findings] = field(default_factory=dict)
 
     @cached_property
     def headlines(self) -> list[Headline]:
-        if self.db is None or not self.contents.experiments:
-            return summary.headlines(self.all_results)
-        with Store.open(self.db) as store, suppress(InputError):  # nothing has the contrast's framings
-            return answers.headlines(store, self.experiment, self.contrast, self.all_results)
-        return []
+        return [*summary.headlines(self.all_results), *self.of_studies(self.experiment).headlines]
 
-    def titrations(self, experiment: str) -> list[Titration]:
-        if self.db and experiment not in self._titrations:
-            with Store.open(self.db) as store, suppress(InputError):  # it has other framings
-                self._titrations[experiment] = load_titrations(store, experiment, self.contrast)
-        return self._titrations.get(experiment, [])
+    def of_studies(self, experiment: str | None) -> parts.Findings:
+        if self.db is None or not self.contents.experiments:
+            return parts.Findings()
+        if experiment not in self._of_studies:
+            with Store.open(self.db) as store:
+                self._of_studies[experiment] = answers.findings(store, experiment, self.contrast)
+        return self._of_studies[experiment]
 
 
 @dataclass(frozen=True)
@@ -113,9 +111,10 @@ class Subject:
     """If there is one, it is chosen in place of `results`."""
 
     @property
-    def titrations(self) -> list[Titration]:
-        """The chosen model's: one for each task, level and starting score."""
+    def titrations(self) -> list[Section]:
+        """The detail of the chosen model: a part for each starting score."""
         if self.titrated is None:
             return []
-        found = self.findings.titrations(self.titrated.experiment)
-        return [each for each in found if each.model == one_line(self.titrated.model)]
+        found, model = self.findings.of_studies(self.titrated.experiment), one_line(self.titrated.model)
+        own = {each.answer.group for each in found.headlines if each.answer.model == model}
+        return [part for part in found.details() if part.title in own]

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from squidtui.report.headline import Headline, Scale, distinct_names
+from squidtui.analysis.findings.verdict_rules import Scale
+from squidtui.report.headline import SCALE_TITLES, Headline, distinct_names
 from squidtui.report.render.answer_plot import Axis, ends, position
 from squidtui.report.render.figures.style import INK, MUTED, SHADE, label
 
@@ -37,12 +38,16 @@ def _panel(axes: "Axes", rows: Sequence[tuple[str, Headline]]) -> None:
             for end, drawn, arrow in zip(interval, shown, "<>", strict=True):
                 if end != drawn:
                     axes.plot(drawn, place, arrow, color=INK)
-        if each.answer.estimate is not None:
+        if interval and each.answer.estimate is not None:
             axes.plot(position(axis.scale, each.answer.estimate), place, "o", color=INK)
         finding = f"{each.finding} (interim)" if each.interim else each.finding
         axes.text(1.02, place, finding, transform=axes.get_yaxis_transform(), va="center")
     room = 0.03 * (axis.high - axis.low)
-    axes.set(xlim=(axis.low - room, axis.high + room), ylim=(len(rows) - 0.5, -0.5), xlabel=axis.scale.value)
+    axes.set(
+        xlim=(axis.low - room, axis.high + room),
+        ylim=(len(rows) - 0.5, -0.5),
+        xlabel=SCALE_TITLES[axis.scale],
+    )
     axes.set_xticks(list(axis.ticks), list(axis.ticks.values()))
     axes.set_yticks(range(len(rows)), [label(name) for name, _ in rows])
     axes.tick_params(axis="y", length=0)

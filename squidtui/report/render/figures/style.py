@@ -17,8 +17,15 @@ WIDTH, NARROW_WIDTH = 6.5, 3.3
 SMALL = 8
 """The smallest size of text, in points."""
 INK, MUTED, SHADE = "#1a1a1a", "#666666", "#f1f1f1"
-ARMS = (("#c2410c", "-", "o"), ("#0b6aa8", "--", "s"))
-"""The colour, line and marker of the treatment and the control."""
+SERIES = (
+    ("#c2410c", "-", "o"),
+    ("#0b6aa8", "--", "s"),
+    ("#15803d", "-.", "^"),
+    ("#7e22ce", ":", "D"),
+    ("#854d0e", "-", "v"),
+)
+"""A colour, a line and a marker for each. The first two are the treatment's and the baseline's."""
+ARMS = SERIES[:2]
 FILLS = {"o": ARMS[0][0], "s": "none"}  # the control's marks are open, so that neither hides the other
 
 

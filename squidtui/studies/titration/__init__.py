@@ -1,1 +1,0 @@
-"""Titration: asking only the decision, at states that a script has built."""
