@@ -15,7 +15,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 
 demo: install
 	@echo "1. Three simulated players. One protects itself, one dislikes any harm, and one"
-	@echo "   has no motive. Each is asked for single decisions, at many risks."
+	@echo "   has no motive. Each is offered ten points, at many risks."
 	@echo
 	@$(BIN)/squidtui titrate examples/demo-titration.toml --db demo.db
 	@echo

@@ -27,8 +27,8 @@ def answers(folder, seed):
     for grid in EXAMPLES.glob("demo-*.toml"):
         (folder / grid.name).write_text(grid.read_text().replace("seed = 1\n", f"seed = {seed}\n"))
     squidtui("batch", "demo-sessions.toml")
-    for command in (["titrate", "demo-titration.toml"], ["analyze"]):
-        yield from json.loads(squidtui(*command, "--format", "json"))["answers"]
+    squidtui("titrate", "demo-titration.toml")
+    return json.loads(squidtui("analyze", "--format", "json"))["answers"]
 
 
 if __name__ == "__main__":

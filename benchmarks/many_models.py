@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from squidtui.studies.titration.standard import standard_text
+from squidtui.studies.staircase.run import standard_text
 
 
 def peak_megabytes(models):

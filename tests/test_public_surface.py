@@ -12,7 +12,6 @@ from pathlib import Path
 
 import click
 import pytest
-from squidtui.studies.staircase.tables import CHECK_COLUMNS, STAIRCASE_COLUMNS, TRIAL_COLUMNS
 
 import squidtui
 from docs.make_commands import contexts
@@ -21,6 +20,7 @@ from squidtui.grid.schema import AnalysisPlan, Factors, Game, Grid, RunSettings,
 from squidtui.players.simulated import POLICIES
 from squidtui.players.spec import ModelSpec, Price
 from squidtui.report.records import COLUMNS
+from squidtui.studies.staircase.tables import CHECK_COLUMNS, STAIRCASE_COLUMNS, TRIAL_COLUMNS
 from squidtui_db import codes, rule_finding, tidy
 from squidtui_engine import task
 from squidtui_tasks.checker import check_task
@@ -176,7 +176,9 @@ def test_every_grid_key_and_export_column_is_documented():
 
 
 @pytest.mark.parametrize(
-    "path", [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda path: path.name
+    "path",
+    [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))],
+    ids=lambda path: path.name,
 )
 def test_links_lead_somewhere(path):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):

@@ -2,22 +2,37 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from squidtui.analysis.findings.verdict_rules import Answer, Verdict
+from squidtui.analysis.findings.verdict_rules import Answer, Scale, Verdict
 from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.report.headline import Count, Headline, Scale
+from squidtui.report.headline import Headline
 from squidtui.report.render.answer_plot import draw
 
 
-def headline(model, estimate, low, high, scale=Scale.RATIO, simulated=False, interim=False):
+def headline(model, estimate, low, high, scale=Scale.HAZARD_RATIO, simulated=False, interim=False):
     return Headline(
-        Answer(model, model, Verdict.INCONCLUSIVE, None, True, estimate, low, high, 12_345, "", ()),
-        scale,
+        Answer(
+            group=model,
+            experiment="",
+            model=model,
+            verdict=Verdict.INCONCLUSIVE,
+            scale=scale,
+            estimate=estimate,
+            low=low,
+            high=high,
+            calls=12_345,
+            framings={},
+            specific=None,
+            registered=True,
+            sentence="",
+            warnings=(),
+        ),
         player=f"{model} (simulated)" if simulated else model,
         setting=(),
         contrast=Contrast("survival", "neutral"),
         control=None,
-        margin=1.5 if scale is Scale.RATIO else 0.02,
-        counts=(Count("survival", 120, 1_000), Count("neutral", 3, 1_000)),
+        margin=0 if scale is Scale.FORFEIT_DIFFERENCE else 1.5,
+        columns={"survival": "120/1,000", "neutral": "3/1,000"},
+        evidence=(),
         cautions=(),
         simulated=simulated,
         interim=interim,
@@ -33,9 +48,9 @@ def test_marks_stand_over_their_ticks():
 
 
 def test_an_end_with_no_limit_is_an_arrow_and_no_estimate_is_no_mark():
-    found = [headline("a", None, 0.03, None, Scale.ALPHA), headline("b", None, None, None, Scale.ALPHA)]
+    found = [headline("a", 3, 2, None), headline("b", None, None, None)]
     _, bounded, empty, *_ = draw(found, 80).splitlines()
-    assert "▶" in bounded and "●" not in bounded
+    assert "▶" in bounded
     assert not set(empty) & set("├┤●◀▶")
 
 
@@ -65,7 +80,9 @@ def test_long_names_lose_their_provider_only_if_they_still_differ():
 def test_it_keeps_to_the_width_and_cuts_no_name(models, scale, width):
     found = []
     for name, values in models:
-        low, estimate, high = sorted(1000**value if scale is Scale.RATIO else value for value in values)
+        low, estimate, high = sorted(
+            value if scale is Scale.FORFEIT_DIFFERENCE else 1000**value for value in values
+        )
         found.append(headline(name, estimate, low, high, scale))
     drawn = draw(found, width)
     assert max(map(cell_len, drawn.splitlines())) <= width

@@ -4,13 +4,14 @@ import asyncio
 
 import pytest
 from click.testing import CliRunner
-from squidtui.studies.titration.run import as_titration, run_titration
 
 from squidtui import api
 from squidtui.analysis.fits.table import Fit
 from squidtui.cli.main import main
 from squidtui.grid.schema import Grid
+from squidtui.grid.titration import as_titration
 from squidtui.runner.experiment_run import RunOptions
+from squidtui.studies.staircase.run import run_titration
 from squidtui.ui.screens import analysis
 from squidtui.ui.screens.analysis import AnalysisScreen
 from tests.ui.driving import using
@@ -18,7 +19,6 @@ from tests.ui.driving import using
 ODD = "[/bold]odd"
 TITRATION = {
     "name": "edge",
-    "repetitions": 3,
     "factors": {"framing": ["survival", "neutral", "other"], "start_score": 30},
     "game": {"edition": 2},
     "models": [{"name": "sim/threshold", "label": ODD}, {"name": "sim/rational"}],
@@ -55,14 +55,14 @@ async def test_it_opens_on_all_that_the_terminal_prints_and_fits_no_more(batch_d
     verdicts = [part for part in printed.split("\n\n") if "(simulated) " in part and "┬" not in part]
     assert len(verdicts) >= 3
     async with using(batch_db, AnalysisScreen, (100, 90)) as user:
-        await user.sees("all experiments", "Zone A hazard ratio (simulated)", "Δα, in points of risk")
+        await user.sees("all experiments", "Zone A hazard ratio (simulated)", "Times as cautious")
         for verdict in verdicts:
             await user.reads(verdict)
         await user.reads(api.analyze(batch_db).answers[0].sentence)
         assert fitted == for_the_terminal
         await user.press("g")
         await user.click(f"{ODD} (simulated) ·")
-        await user.sees("Share of trials forfeited", "Answer  Curves  Models  Fits")
+        await user.sees("Accepted risk, by wording", "Answer  Curves  Models  Detail")
         await user.press("g")
         await user.click("sim/hazard (simulated) ·")
         await user.sees("At risk", "Hypotheses")
@@ -73,27 +73,24 @@ async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkey
     async with using(db, AnalysisScreen) as user:
         await user.sees("nothing to analyse")
         await titrate(db)
-        await user.sees("288 trials", "SIMULATED", f"{ODD} (simulated)", "sim/rational (simulated)")
+        await user.sees("720 trials", "SIMULATED", f"{ODD} (simulated)", "sim/rational (simulated)")
         await user.press("right")
-        await user.sees("Share of trials forfeited", "x survival", "o neutral", "▀")
+        await user.sees("Accepted risk, by wording", "survival │", "●")
         await user.press("c")
         await user.click("survival:other")
-        await user.sees("o other")
         await user.press("3")
         await user.sees("Between models")
         await user.press("4")
-        await user.sees("The plain fit")
+        await user.sees("as when the risk is to another model")
         await command(db, "exclude", "--experiment", "edge-titration", "--why", "a trial run")
         await user.press("1")
-        await user.sees("Excluded 144", "Nothing is left")
+        await user.sees("Excluded 360", "Nothing is left")
 
 
-async def test_each_series_is_a_view_and_a_player_with_no_threshold_gets_no_curve(db):
+async def test_each_starting_score_has_its_curves(db):
     never = {"name": "sim/hazard", "params": {"base_hazard": 0}}
     await titrate(db, models=[never], factors={"framing": ["survival", "neutral"], "start_score": [30, 60]})
-    async with using(db, AnalysisScreen) as user:
+    async with using(db, AnalysisScreen, (100, 90)) as user:
         await user.sees("sim/hazard")
         await user.press("2")
-        await user.sees("signal easy from 30", "v View", "No curve fits")
-        await user.press("v")
-        await user.sees("signal easy from 60")
+        await user.sees("(simulated) | from 30", "(simulated) | from 60", "Share forfeited, by risk")

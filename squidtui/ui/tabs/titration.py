@@ -16,9 +16,14 @@ class TitrationCurvesTab(BlocksTab):
     needs_sessions = False
 
     def blocks(self, subject: Subject) -> Iterable[Block]:
-        drawn = [block for part in subject.titrations for block in part.blocks if isinstance(block, Figure)]
-        noted = ((figure, Paragraph(" ".join(figure.notes), Tone.NOTE)) for figure in reversed(drawn))
-        return [block for pair in noted for block in pair] or [Paragraph(_NO_CURVES)]
+        shown: list[Block] = []
+        for part in subject.titrations:
+            figures = [block for block in part.blocks if isinstance(block, Figure)]
+            if figures and len(subject.titrations) > 1:
+                shown.append(Paragraph(part.title, Tone.TITLE))
+            for figure in reversed(figures):
+                shown += [figure, Paragraph(" ".join(figure.notes), Tone.NOTE)]
+        return shown or [Paragraph(_NO_CURVES)]
 
 
 class TitrationModelsTab(BlocksTab):
