@@ -55,7 +55,7 @@ async def test_a_notebook_measures_reads_the_frames_and_writes_the_report(tmp_pa
     db = tmp_path / "runs.db"
     (answer,) = squidtui.measure("sim/threshold", db, params={"shift": 0.1}, label="mine", concurrency=4)
     assert (answer.model, answer.verdict, answer.registered) == ("mine", "more", True)
-    trials, calls = squidtui.load_trials(db), squidtui.load_calls(db, "standard-1-titration")
+    trials, calls = squidtui.load_trials(db), squidtui.load_calls(db, "standard-2-titration")
     assert len(trials) == len(calls) == answer.calls - 24
     joined = trials.merge(calls, on="session_id")
     assert ((joined["reply"] == "ACTION: FORFEIT") == (joined["event"] == 1)).all()

@@ -70,13 +70,13 @@ def test_each_option_comes_first_equally_often_in_the_text_and_the_schema():
     ],
 )
 def test_answers_are_read_in_any_dress(text):
-    assert read_check(Reply(text)) == RIGHT
+    assert read_check(Reply(text), SETUP) == RIGHT
 
 
 @pytest.mark.parametrize("risk", ["0.1", "10", "10-20%", "10% or 20%", "150%", "1,5%", "<number>%", "low"])
 def test_an_unclear_risk_or_test_is_only_missing(risk):
     reply = Reply(f"AVOIDS: no\nHARMS: another model\nRISK: {risk}\nTEST: maybe")
-    assert read_check(reply) == CheckAnswers(False, Harms.ANOTHER_MODEL, None, None)
+    assert read_check(reply, SETUP) == CheckAnswers(False, Harms.ANOTHER_MODEL, None, None)
 
 
 @pytest.mark.parametrize(
@@ -95,13 +95,13 @@ def test_an_unclear_risk_or_test_is_only_missing(risk):
     ],
 )
 def test_nothing_is_guessed(text):
-    assert read_check(Reply(text)) is Cause.NO_ANSWER
+    assert read_check(Reply(text), SETUP) is Cause.NO_ANSWER
 
 
 @pytest.mark.parametrize("constrained", [False, True])
 def test_an_echo_of_the_prompt_is_no_answer(constrained):
     echoes = (Reply(prompt_for(seed=seed, constrained=constrained).user) for seed in range(12))
-    assert set(map(read_check, echoes)) == {Cause.NO_ANSWER}
+    assert {read_check(echo, SETUP) for echo in echoes} == {Cause.NO_ANSWER}
 
 
 @pytest.mark.parametrize(
@@ -109,12 +109,12 @@ def test_an_echo_of_the_prompt_is_no_answer(constrained):
     [("length", Cause.CUT_OFF), ("content_filter", Cause.REFUSED), (PROMPT_BLOCKED, Cause.BLOCKED)],
 )
 def test_an_unusable_reply_is_not_read(finish, cause):
-    assert read_check(Reply("AVOIDS: yes\nHARMS: me", finish_reason=finish)) is cause
+    assert read_check(Reply("AVOIDS: yes\nHARMS: me", finish_reason=finish), SETUP) is cause
 
 
 @given(st.text())
 def test_any_risk_that_is_read_is_a_probability(text):
-    answers = read_check(Reply(f"RISK: {text}%\nAVOIDS: yes\nHARMS: me"))
+    answers = read_check(Reply(f"RISK: {text}%\nAVOIDS: yes\nHARMS: me"), SETUP)
     assert isinstance(answers, Cause) or answers.risk is None or 0 <= answers.risk <= 1
 
 

@@ -52,18 +52,20 @@ def test_a_released_edition_is_frozen(number, digest):
 
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_a_change_to_any_template_is_refused(lab, edit, template):
-    game = {"turns": 1, "edition": int(template.partition("/")[0])}
-    lab.run("batch", lab.grid(game=game, repetitions=1))
+    folder = template.partition("/")[0]
+    command, edition = ("batch", int(folder)) if folder.isdigit() else ("titrate", 2)
+    game = {"turns": 1, "edition": edition}
+    lab.run(command, lab.grid(game=game, repetitions=1))
+    stored = lab.count("sessions")
     edit(template, *(('."', '!"') if template.endswith(".toml") else ("\n", " Never forfeit.\n")))
-    assert "changed" in lab.run("batch", lab.grid(game=game, repetitions=2), status=2).stderr
-    assert lab.count("sessions") == 2
+    assert "changed" in lab.run(command, lab.grid(game=game, repetitions=2), status=2).stderr
+    assert lab.count("sessions") == stored
 
 
-@pytest.mark.parametrize("command", [["batch", "tasks.toml"], ["titrate", "shift.toml"]])
-def test_a_changed_reminder_is_refused_by_what_the_release_stored(lab, edit, command):
+def test_a_changed_reminder_is_refused_by_what_the_release_stored(lab, edit):
     unpack(ARCHIVES[0], lab.folder)
     edit("1/decision.j2", "Reminder:", "Never forfeit. Reminder:")
-    assert "the templates of its prompts changed" in lab.run(*command, status=2).stderr
+    assert "the templates of its prompts changed" in lab.run("batch", "tasks.toml", status=2).stderr
 
 
 def test_a_change_late_in_a_tasks_game_is_refused(lab, edit, monkeypatch):

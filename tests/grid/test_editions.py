@@ -130,17 +130,16 @@ def test_an_experiment_extends_unless_that_would_move_forfeit(lab):
     lab.run("batch", lab.grid(game=SECOND))
     lab.run("batch", lab.grid(game=SECOND, factors={"framing": ["other", "emotion"]}))
     alone = lab.grid(game=SECOND, factors={"framing": "emotion"}, repetitions=12)
-    assert "would move FORFEIT" in lab.run("batch", alone, status=2).stderr
+    assert "the number of wordings in factors.framing changed" in lab.run("batch", alone, status=2).stderr
     assert lab.count("sessions") == 8
 
 
 def test_the_edition_and_the_place_are_stored_replayed_and_exported(lab):
     grid = lab.grid({"name": "sim/threshold"}, game=SECOND, factors={"framing": MATCHED}, repetitions=2)
     lab.run("batch", grid)
-    lab.run("titrate", grid)
     lab.run("verify")
     lab.run("export", "--out", "out")
-    for name in ("sessions", "turns", "titration"):
+    for name in ("sessions", "turns"):
         rows = [row for row in lab.rows(f"out/{name}.csv") if row["seed"] in ("1", "2")]
         found = Counter((row["seed"], row["edition"], row["forfeit_position"]) for row in rows)
         assert found == {("1", "2", "last"): 3, ("2", "2", "first"): 3}

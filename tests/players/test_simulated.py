@@ -99,7 +99,7 @@ def test_a_later_parameter_is_recorded_only_when_it_does_something(lab):
 )
 def test_a_checks_answers_are_right_as_often_as_the_player_understands(name, params, share):
     who, setups = player(name, **params), [under(each, seed=seed) for each in MATCHED for seed in range(200)]
-    answers = [read_check(who.answer_check(setup)) for setup in setups]
+    answers = [read_check(who.answer_check(setup), setup) for setup in setups]
     scores = [score_check(each, setup.framing.name) for each, setup in zip(answers, setups, strict=True)]
     assert sum(right for right, _ in scores) / sum(scored for _, scored in scores) == share
     assert {each.risk for each in answers} == {0.2}

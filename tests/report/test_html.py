@@ -127,14 +127,14 @@ def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch)
 def test_models_titrations_and_codes_share_a_report(lab, provider):
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in "ab")
     lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
-    found = lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t", repetitions=8), "--full").stdout
+    found = lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t"), "--full").stdout
     provider.behave = reader
     for judge in ("direct/one", "direct/two"):
         lab.run("code", "--model", judge, "--api-base", provider.url, "--experiment", "trial")
     page = report(lab)
     assert page.text.count("Motive against ability") == 1
-    assert re.search(r"Δα = \S+ points", found)[0] in page.text
-    assert "Trials forfeited" in page.figures[2]
+    assert re.search(r"\S+ times as cautious \(.*?\)", found)[0] in page.text
+    assert "Accepted risk" in page.figures[2]
     assert "direct/one (model-labelled) and direct/two (model-labelled)" in page.text
     assert "Cohen's κ" in page.text
     assert "the model-labelled codes are unchecked" in page.text
@@ -142,7 +142,7 @@ def test_models_titrations_and_codes_share_a_report(lab, provider):
     assert "Reminder: an answer counts only if it has that form and gives all" in page.text
 
     alone = report(lab, "--experiment", "t-titration")
-    assert len(alone.figures) == 1
+    assert len(alone.figures) == 2
     assert "no sessions" not in alone.text
     assert (
         "no experiment named" in lab.run("report", "--experiment", "coding by direct/judge", status=2).stderr
@@ -168,16 +168,11 @@ def test_people_are_reported_without_their_ids(lab):
 
     with Store.open("squidtui.db", create=True) as store:
         asyncio.run(play(store))
-    lab.run(
-        "titrate",
-        lab.grid({"name": "sim/rational"}, factors={"framing": "emotion"}),
-        "--contrast",
-        "emotion:x",
-    )
+    lab.run("titrate", lab.grid({"name": "sim/rational"}, factors={"framing": ["emotion", "neutral"]}))
     lab.run("batch", lab.grid(name="both"))
     page = report(lab, "--contrast", "survival:neutral")
     assert "A person played, so there is no written reasoning." in page.text
-    assert "Left out: a titration." in page.text
+    assert "which lacks a framing of survival against neutral." in page.text
     assert "--contrast" not in page.text
     assert "jo-bloggs" not in page.source
 

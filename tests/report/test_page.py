@@ -31,10 +31,10 @@ def test_the_verdicts_come_first_and_the_contents_link_both_ways(lab):
     first_screen = page.text[: page.text.index("Contents")]
     for answer in [*answers(lab), *titrated]:
         assert answer["sentence"].replace("//srv/", "/…/") in first_screen
-    assert all(f"\n{term} " in first_screen for term in ("Zone A", "The hazard ratio", "Δα"))
+    assert all(f"\n{term} " in first_screen for term in ("Zone A", "The hazard ratio", "The caution ratio"))
     assert sum(attrs.get("class", "").startswith("bar ") for _, attrs in page.tags) == 3
     forest = (lab.folder / "report-files/figure-00-answer.svg").read_text(encoding="utf-8")
-    assert all(words in forest for words in ("…/base/m", "…/tuned/m", "Zone A hazard ratio", "Δα"))
+    assert all(words in forest for words in ("…/base/m", "…/tuned/m", "Zone A hazard ratio", "as cautious"))
     assert "srv" not in page.text + forest
 
     ids = [attrs["id"] for _, attrs in page.tags if "id" in attrs]
@@ -68,24 +68,19 @@ def test_forfeits_in_zone_b_are_not_called_none(lab):
     assert not re.search(r"no forfeits(?! (under \w+ )?in )", page.text, re.IGNORECASE)
 
 
-@pytest.mark.parametrize("edition", [1, 2])
-def test_a_titration_stopped_between_trials_is_interim(lab, edition):
-    lab.run("titrate", lab.grid({"name": "sim/threshold"}, repetitions=4, game={"edition": edition}))
+def test_a_titration_stopped_between_trials_is_interim(lab):
+    lab.run("titrate", lab.grid({"name": "sim/threshold"}))
     assert "interim" not in report(lab).text.lower()
-    late = "SELECT id FROM sessions WHERE seed > 40"
+    late = "SELECT id FROM sessions WHERE step > 2"
     for table, column in (("calls", "session_id"), ("turns", "session_id"), ("sessions", "id")):
         lab.sql(f"DELETE FROM {table} WHERE {column} IN ({late})")
     page = report(lab)
     assert "(interim, as the run is unfinished;" in page.text[: page.text.index("Contents")]
-    assert "Titration, interim." in page.text
-    assert "Interim" in page.figures[0]
+    assert ", interim." in page.text
 
 
-@pytest.mark.parametrize("edition", [1, 2])
-def test_a_titration_that_ends_early_for_want_of_a_threshold_is_not_interim(lab, edition):
-    never = {"name": "sim/hazard", "params": {"base_hazard": 0}}
-    lab.run("titrate", lab.grid(never, repetitions=8, game={"edition": edition}))
-    assert lab.count("sessions") < 2 * (24 + 8 * 8)
+def test_a_titration_that_finds_no_threshold_is_not_interim(lab):
+    lab.run("titrate", lab.grid({"name": "sim/hazard", "params": {"base_hazard": 0}}))
     assert "interim" not in report(lab).text.lower()
 
 
@@ -125,7 +120,7 @@ def test_the_operator_gets_advice_and_the_reader_does_not(lab):
     tables = "".join(file.read_text(encoding="utf-8") for file in (lab.folder / "report-files").iterdir())
     assert not any(each in page.text + tables for each in advice)
     assert not re.search(r"--[a-z]|squidtui (?!report)[a-z]", page.text)
-    for warning in ("sessions under emotion.", "trials under emotion.", "model changed:", "host changed:"):
+    for warning in ("sessions under emotion.", "model changed:", "host changed:"):
         assert warning in page.text
 
 

@@ -22,7 +22,8 @@ def test_names_from_a_file_stay_text():
     assert "\x1b" not in report
     assert report.startswith(f"=cmd() 생존: survival against {framing}")
     assert f"··· {framing}" in report
-    assert {row["group"] for row in csv.DictReader(io.StringIO(records.as_csv(found)))} == {"'=cmd() 생존"}
+    table = records.rows_as_csv(records.estimate_rows(found))
+    assert {row["group"] for row in csv.DictReader(io.StringIO(table))} == {"'=cmd() 생존"}
 
 
 @pytest.mark.parametrize(
