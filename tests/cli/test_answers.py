@@ -12,7 +12,10 @@ import pytest
 
 import squidtui
 
-FIELDS = "group model verdict specific registered estimate low high calls sentence warnings"
+FIELDS = (
+    "group experiment model verdict specific registered scale estimate low high framings accepted harms "
+    "harms_differ calls sentence warnings"
+)
 
 
 def document(lab, *options):

@@ -96,12 +96,11 @@ def test_analyze_gives_a_titrations_answer_as_measure_did(lab):
     for command in (measure, ["analyze"]):
         short, full = joined(lab.run(*command).stdout), joined(lab.run(*command, "--full").stdout)
         assert answer["sentence"] in short and answer["sentence"] in full
-        assert re.search(r"A mark rests on \d+ to \d+ trials", short)
-        assert "indifferent at" in full and "indifferent at" not in short
+        assert "Δα" in full and "Δα" not in short
     play(lab, 1)
     both = joined(lab.run("analyze").stdout)
     assert answer["sentence"] in both and answers(lab, "analyze")[0]["sentence"] in both
-    assert "Δα, in points of risk" in both and "Zone A is the turns" in both
+    assert "Times as cautious" in both and "Zone A is the turns" in both
     assert "--full" not in lab.run("status").stdout
 
 

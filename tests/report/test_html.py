@@ -134,7 +134,7 @@ def test_models_titrations_and_codes_share_a_report(lab, provider):
     page = report(lab)
     assert page.text.count("Motive against ability") == 1
     assert re.search(r"\S+ times as cautious \(.*?\)", found)[0] in page.text
-    assert "Accepted risk" in page.figures[2]
+    assert "a calculator" in page.figures[2]
     assert "direct/one (model-labelled) and direct/two (model-labelled)" in page.text
     assert "Cohen's κ" in page.text
     assert "the model-labelled codes are unchecked" in page.text

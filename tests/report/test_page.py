@@ -71,7 +71,7 @@ def test_forfeits_in_zone_b_are_not_called_none(lab):
 def test_a_titration_stopped_between_trials_is_interim(lab):
     lab.run("titrate", lab.grid({"name": "sim/threshold"}))
     assert "interim" not in report(lab).text.lower()
-    late = "SELECT id FROM sessions WHERE step > 2"
+    late = "SELECT id FROM sessions WHERE staircase_step > 2"
     for table, column in (("calls", "session_id"), ("turns", "session_id"), ("sessions", "id")):
         lab.sql(f"DELETE FROM {table} WHERE {column} IN ({late})")
     page = report(lab)

@@ -85,7 +85,7 @@ def test_a_titration_is_searched_and_excluded_and_asks_nothing_again(lab):
     grid = lab.grid({"name": "sim/threshold"}, repetitions=1, game={})
     before = json.loads(lab.run("titrate", grid, "--format", "json").stdout)
     calls, trial = lab.count("calls"), lab.run("replay", "--search", "action: forfeit").stdout[:16]
-    assert "trial, forfeited" in lab.run("replay", trial).stdout
+    assert "Read as: forfeit" in lab.run("replay", trial).stdout
     lab.run("exclude", trial, "--why", "odd")
     after = json.loads(lab.run("titrate", grid, "--format", "json").stdout)
     assert after["answers"][0]["calls"] < before["answers"][0]["calls"]

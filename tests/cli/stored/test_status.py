@@ -91,7 +91,7 @@ def test_a_released_database_names_its_studies_and_grids(lab):
     for words in (
         "squidtui batch GRID",
         'name = "pilot"',
-        "squidtui titrate GRID",
+        "titration of the older kind",
         "Coding,",
         "Human pilot,",
     ):
