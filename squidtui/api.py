@@ -98,7 +98,7 @@ def measure(model: str | Sequence[str], db: Location | None = None, **options: A
     from squidtui.runner.notebook import run_to_the_end
     from squidtui.studies.staircase.run import run_titration, standard_grid
 
-    grid = standard_grid([model] if isinstance(model, str) else model, options)
+    grid = standard_grid([model] if isinstance(model, str) else model, options, _location(db))
     run_to_the_end(partial(run_titration, grid, _location(db)))
     found = {each.answer.model: each.answer for each in _findings(db, grid.name, None).headlines}
     if left_out := [each.title for each in grid.models if one_line(each.title) not in found]:

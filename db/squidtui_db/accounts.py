@@ -19,7 +19,9 @@ from sqlalchemy import (
 from squidtui_db.checks import CHECKS
 from squidtui_db.records import now
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, EXPERIMENTS, FAILURES, RELEASES, SESSIONS, Exchange
+from squidtui_db.tables import CALLS, EXPERIMENTS, FAILURES, RELEASES, SESSIONS, TEXTS, AccountRow, Exchange
+
+_CHARACTERS_A_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Account:
         """The name of the lock that its run holds."""
         return f"run {self.experiment or self}"
 
+    def row(self, store: Store) -> AccountRow | None:
+        return next(iter(list(store.rows(AccountRow, select(self.table).filter_by(name=self.name)))), None)
+
     def is_running(self, store: Store) -> bool:
         return store.backend.is_locked(self.lock)
 
@@ -51,6 +56,14 @@ class Account:
         """Set `command` or `finished`."""
         with store.writing() as connection:
             connection.execute(update(self.table).filter_by(name=self.name).values(columns))
+
+    def call_tables(self, model: str) -> list[tuple[Table, ColumnElement[bool]]]:
+        """List each table that holds a model's calls, with the condition that picks them."""
+        chosen = {"experiment": self.name, "model": model}
+        return [
+            (CALLS, CALLS.c.session_id.in_(select(SESSIONS.c.id).filter_by(**chosen))),
+            (CHECKS, (CHECKS.c.experiment == self.name) & (CHECKS.c.model == model)),
+        ]
 
     def calls(self, model: str | None = None) -> Subquery:
         """Select the columns that the calls of sessions and of checks have in common."""
@@ -73,6 +86,18 @@ class Account:
         stored = store.scalar(select(func.sum(self.calls().c.cost_usd)))
         failed = store.scalar(select(func.sum(FAILURES.c.cost_usd)).where(self.failures()))
         return (stored or 0) + failed if failed else stored
+
+    def price_earlier_calls(self, store: Store, model: str, input_usd: float, output_usd: float) -> None:
+        """Cost the calls that were stored while no price was known. The prices are for one token."""
+        with store.writing() as connection:
+            for table, own in self.call_tables(model):
+                prompt = select(func.sum(func.length(TEXTS.c.text)))
+                prompt = prompt.where(TEXTS.c.hash.in_([table.c.system_hash, table.c.user_hash]))
+                read = func.coalesce(table.c.input_tokens, prompt.scalar_subquery() / _CHARACTERS_A_TOKEN)
+                cost = read * input_usd + func.coalesce(table.c.output_tokens, 0) * output_usd
+                change = update(table).where(own, table.c.cost_usd.is_(None)).values(cost_usd=cost)
+                if dollars := sum(connection.scalars(change.returning(table.c.cost_usd))):
+                    self.charge(connection, dollars)
 
     def held_usd(self, store: Store) -> float:
         """Give what counts against the cap without being known to be billed."""
@@ -121,9 +146,14 @@ class Account:
         job: str | None = None,
         cost: float | None = None,
         held: float | None = None,
+        output_tokens: int | None = None,
+        exchange: str | None = None,
     ) -> dict[Table, Record]:
-        row = {"id": uuid.uuid4().hex, "experiment": self.experiment, "model": model, "failed_at": now()}
-        return {
-            FAILURES: row
-            | {"fault": fault, "message": message, "job": job, "cost_usd": cost, "held_usd": held}
+        row: Record = {
+            "id": uuid.uuid4().hex,
+            "experiment": self.experiment,
+            "model": model,
+            "failed_at": now(),
         }
+        row |= {"fault": fault, "message": message, "job": job, "cost_usd": cost, "held_usd": held}
+        return {FAILURES: row | {"output_tokens": output_tokens, "exchange": exchange}}

@@ -106,6 +106,9 @@ class CoderAccount(Account):
     def __str__(self) -> str:
         return f"coder {self.name!r}"
 
+    def call_tables(self, model: str) -> list[tuple[Table, ColumnElement[bool]]]:
+        return [(CODING_CALLS, CODING_CALLS.c.coder == self.name)]
+
     def calls(self, model: str | None = None) -> Subquery:
         return select(CODING_CALLS).filter_by(coder=self.name).subquery()
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, and_, delete, func, insert, literal, select, true
+from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, literal, select, true
 
 from squidtui_db.queries import EXCLUDED, PLAYED, WHY_EXCLUDED, in_experiment
+from squidtui_db.records import now
 from squidtui_db.store import Store
-from squidtui_db.tables import EXCLUSIONS, SESSIONS
+from squidtui_db.tables import EXCLUSION_TIMES, EXCLUSIONS, SESSIONS
 from squidtui_engine.exclusions import Exclusion, exclusions_in
 
 
@@ -36,14 +37,25 @@ def mark(store: Store, ids: Sequence[str], experiment: str | None, model: str | 
     new = select(SESSIONS.c.id, literal(why), literal(not ids)).where(chosen, ~EXCLUDED)
     with store.writing() as connection:
         store.backend.lock_schema(connection)  # two of these at once must see each other
+        _note_the_time(connection, chosen)
         connection.execute(insert(EXCLUSIONS).from_select(["session_id", "why", "whole_model"], new))
         if not ids:
             connection.execute(EXCLUSIONS.update().where(_marks_of(chosen)).values(whole_model=True))
 
 
 def unmark(store: Store, ids: Sequence[str], experiment: str | None, model: str | None) -> None:
+    chosen = _chosen(ids, experiment, model)
     with store.writing() as connection:
-        connection.execute(delete(EXCLUSIONS).where(_marks_of(_chosen(ids, experiment, model))))
+        store.backend.lock_schema(connection)
+        _note_the_time(connection, chosen & EXCLUDED)
+        connection.execute(delete(EXCLUSIONS).where(_marks_of(chosen)))
+
+
+def _note_the_time(connection: Connection, chosen: ColumnElement[bool]) -> None:
+    ids = select(SESSIONS.c.id).where(chosen)
+    connection.execute(delete(EXCLUSION_TIMES).where(EXCLUSION_TIMES.c.session_id.in_(ids)))
+    times = ids.add_columns(literal(now()))
+    connection.execute(insert(EXCLUSION_TIMES).from_select(["session_id", "decided_at"], times))
 
 
 def _marks_of(chosen: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -56,10 +68,26 @@ def any_excluded(store: Store, experiment: str, model: str) -> bool:
 
 def model_is_excluded(store: Store, experiment: str, model: str) -> bool:
     """Say whether the user left out the model as a whole, and has brought none of its sessions back."""
-    query = select(func.count().filter(EXCLUSIONS.c.whole_model), func.count().filter(~EXCLUDED))
-    query = query.select_from(SESSIONS.outerjoin(EXCLUSIONS)).where(_chosen((), experiment, model))
-    ((whole, kept),) = store.tuples(query)
-    return bool(whole and not kept)
+    if not store.scalar(select(EXCLUSIONS.c.session_id).where(EXCLUSIONS.c.whole_model).limit(1)):
+        return False
+    whole, timed = EXCLUSIONS.c.whole_model, EXCLUSION_TIMES.c.decided_at.is_not(None)
+    query = select(
+        *(func.count().filter(each) for each in (whole, whole & timed, ~EXCLUDED, ~EXCLUDED & timed))
+    )
+    query = query.select_from(SESSIONS.outerjoin(EXCLUSIONS).outerjoin(EXCLUSION_TIMES))
+    ((marked, marked_with_time, kept, brought_back),) = store.tuples(
+        query.where(_chosen((), experiment, model))
+    )
+    # A session with no time was stored after the decision, unless that is older than the record of times.
+    return bool(marked) and not (brought_back if marked_with_time else kept)
+
+
+def mark_later_sessions(store: Store, experiment: str, model: str) -> None:
+    """Extend a whole model's exclusion to the sessions whose calls were then in flight."""
+    chosen = _chosen((), experiment, model)
+    why = store.scalar(select(EXCLUSIONS.c.why).join(SESSIONS).where(chosen, EXCLUSIONS.c.whole_model))
+    if why is not None and store.scalar(select(SESSIONS.c.id).where(chosen, ~EXCLUDED).limit(1)):
+        mark(store, (), experiment, model, why)
 
 
 def stored_exclusions(

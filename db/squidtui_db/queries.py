@@ -80,17 +80,11 @@ def started_sessions(store: Store, experiment: str | None, **columns: str) -> di
     return dict(store.tuples(query))
 
 
-def status_counts(store: Store, experiment: str, model: str, finished_only: bool = False) -> Counter[str]:
-    query = (
-        select(SESSIONS.c.status, func.count())
-        .where(
-            in_experiment(experiment),
-            SESSIONS.c.model == model,
-            SESSIONS.c.finished if finished_only else true(),
-        )
-        .group_by(SESSIONS.c.status)
+def session_statuses(store: Store, experiment: str, model: str) -> dict[str, str]:
+    """Give the status of each of a model's sessions, by its id."""
+    return dict(
+        store.tuples(select(*SESSIONS.c["id", "status"]).filter_by(experiment=experiment, model=model))
     )
-    return Counter(dict(store.tuples(query)))
 
 
 def titrated_models(store: Store, experiment: str | None) -> list[tuple[str, str]]:

@@ -32,7 +32,7 @@ def revision(connection: Connection, name: str) -> str | None:
 
 def create(connection: Connection) -> None:
     """Build the tables as the migrations would, which a test confirms, without the wait for Alembic."""
-    for module in ("tables", "codes", "rule_finding", "plans", "checks", "titration"):
+    for module in ("tables", "labels", "codes", "rule_finding", "plans", "checks", "titration"):
         import_module(f"squidtui_db.{module}")
     SQLModel.metadata.create_all(connection, checkfirst=False)
     connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))

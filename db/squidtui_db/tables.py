@@ -170,6 +170,10 @@ class FailureRow(Row):
     """What the provider reported that it cost."""
     held_usd: float | None
     """The most that it can have cost, where that was set aside and the provider reported nothing."""
+    output_tokens: int | None = None
+    """The length of a reply that was paid for and is no data. Its text is the message."""
+    exchange: str | None = None
+    """A whole reply from another served model, as JSON. It becomes data if the two names are joined."""
 
 
 class ReleaseRow(Row):
@@ -190,6 +194,13 @@ class ExclusionRow(Row):
     """Whether it went with all of its model's sessions, and was not named by its id."""
 
 
+class ExclusionTimeRow(Row):
+    """When a session was last excluded or brought back, so that a merge can keep the later decision."""
+
+    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
+    decided_at: str
+
+
 def define_table(name: str, row: type[Row], *constraints: Constraint) -> Table:
     """The ORM's class is only a means to the table, since its objects are slow to build in bulk."""
     attributes = {"__tablename__": name, "__table_args__": constraints, "__module__": row.__module__}
@@ -205,3 +216,4 @@ CALLS = define_table("calls", CallRow, UniqueConstraint("session_id", "position"
 FAILURES = define_table("failures", FailureRow)
 RELEASES = define_table("releases", ReleaseRow)
 EXCLUSIONS = define_table("exclusions", ExclusionRow)
+EXCLUSION_TIMES = define_table("exclusion_times", ExclusionTimeRow)

@@ -3,16 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
-from sqlalchemy import Subquery, func, select
+from sqlalchemy import func, select, update
 
 from squidtui_db.accounts import Account
 from squidtui_db.store import Store
-from squidtui_db.tables import CALLS, FAILURES, SESSIONS
-from squidtui_db.texts import in_group_of
-from squidtui_engine.attempts import FirstAttempts
-from squidtui_engine.prompts import Kind
+from squidtui_db.tables import FAILURES, SESSIONS, FailureRow
 from squidtui_engine.reading import Cause
-from squidtui_engine.served import Served
 from squidtui_engine.turns import Status
 
 
@@ -35,15 +31,6 @@ class Blocked(NamedTuple):
     of: int
 
 
-def first_attempts(store: Store, session_id: str) -> list[FirstAttempts]:
-    """Count the decisions of each session in this one's group, by how the first attempt went."""
-    causes = (Cause.REFUSED, Cause.CUT_OFF, Cause.BLOCKED)
-    counts = [func.count().filter(CALLS.c.unreadable == cause.value) for cause in causes]
-    query = select(SESSIONS.c.id, func.count(), *counts).join_from(SESSIONS, CALLS).group_by(SESSIONS.c.id)
-    first = (CALLS.c.kind == Kind.DECISION.value) & (CALLS.c.attempt == 1)
-    return list(map(FirstAttempts._make, store.tuples(query.where(in_group_of(store, session_id), first))))
-
-
 def unreadable_replies(store: Store, account: Account, model: str) -> list[Unreadable]:
     calls = account.calls(model).c
     keys = (calls.unreadable, (calls.unreadable == Cause.EMPTY.value) & calls.reasoning.is_not(None))
@@ -57,7 +44,9 @@ def unreadable_replies(store: Store, account: Account, model: str) -> list[Unrea
 
 
 def failed_calls(store: Store, account: Account, model: str, since: str) -> list[Failed]:
-    query = select(FAILURES.c.fault, func.count(), func.max(FAILURES.c.message)).group_by(FAILURES.c.fault)
+    query = select(
+        FAILURES.c.fault, func.count(), func.max(func.substr(FAILURES.c.message, 1, 400))
+    ).group_by(FAILURES.c.fault)
     query = query.where(account.failures(model), FAILURES.c.failed_at >= since)
     return [Failed(*row) for row in store.tuples(query.order_by(func.count().desc(), FAILURES.c.fault))]
 
@@ -67,19 +56,30 @@ def failures_by_job(store: Store, account: Account, model: str) -> Counter[str]:
     return Counter(dict(store.tuples(query.group_by(FAILURES.c.job))))
 
 
-def served_in_run(store: Store, account: Account, model: str) -> list[Served]:
-    return _served(store, account.calls(model))
+def reply_lengths(store: Store, account: Account, model: str) -> tuple[int, int]:
+    """Count a model's stored replies, and the tokens of the longest."""
+    calls = account.calls(model)
+    ((replies, longest),) = store.tuples(select(func.count(), func.max(calls.c.output_tokens)))
+    return replies, longest or 0
 
 
-def served_in_group(store: Store, session_id: str) -> list[Served]:
-    return _served(store, select(CALLS).join(SESSIONS).where(in_group_of(store, session_id)).subquery())
+def longest_by_job(store: Store, account: Account, model: str, fault: str) -> dict[str, int]:
+    query = select(FAILURES.c.job, func.max(FAILURES.c.output_tokens)).group_by(FAILURES.c.job)
+    query = query.where(account.failures(model), FAILURES.c.fault == fault, FAILURES.c.job.is_not(None))
+    return dict(store.tuples(query))
 
 
-def _served(store: Store, chosen: Subquery) -> list[Served]:
-    """Count the calls by the model and host that the provider named, in the order that they first came."""
-    calls = chosen.c
-    query = select(calls.served_model, calls.host, func.count()).group_by(calls.served_model, calls.host)
-    return [Served(*row) for row in store.tuples(query.order_by(func.min(calls.answered_at)))]
+def waiting_replies(store: Store, account: Account, model: str) -> list[FailureRow]:
+    """List the replies of another served model that have not become data."""
+    query = select(FAILURES).where(account.failures(model), FAILURES.c.exchange.is_not(None))
+    return list(store.rows(FailureRow, query.order_by(FAILURES.c.failed_at)))
+
+
+def take_waiting_reply(store: Store, failure: FailureRow) -> bool:
+    """Hand its cost over to the call that it becomes. This is false if another process took it first."""
+    change = update(FAILURES).where(FAILURES.c.id == failure.id, FAILURES.c.exchange.is_not(None))
+    with store.writing() as connection:
+        return bool(connection.execute(change.values(exchange=None, cost_usd=None)).rowcount)
 
 
 def blocked_sessions(store: Store, experiment: str, model: str) -> list[Blocked]:

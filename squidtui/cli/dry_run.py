@@ -29,7 +29,7 @@ def print_forecast(grid: Grid, db: str) -> None:
     sample = sample_of(grid)
     models = check_models(grid.models, grid.run, need_keys=False)
     forecasts = _forecasts(grid, sample, models, db)
-    check_before_a_run(models, grid.run, db, Account(grid.name))
+    check_before_a_run(models, db, Account(grid.name))
     _say(f"Experiment {grid.name}: {grid.cells:,} cells × {grid.repetitions:,} repetitions a model")
     _say(_totals(grid, forecasts))
     _say(plan_in_words(grid))

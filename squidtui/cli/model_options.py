@@ -23,7 +23,17 @@ def model_options(capped: str) -> Callable[[F], F]:
         click.option(
             "--price", metavar="IN OUT", type=float, nargs=2, help="US dollars for a million tokens."
         ),
-        click.option("--max-cost-usd", metavar="USD", type=float, help=f"A cap on {capped}."),
+        click.option(
+            "--max-cost-usd",
+            metavar="USD",
+            help=f"A cap on {capped}. It holds until you raise it, or lift it with none.",
+        ),
+        click.option(
+            "--served-as",
+            metavar="NAME",
+            multiple=True,
+            help="A name that the server gives to this same model. Repeat for more.",
+        ),
         click.option("--concurrency", metavar="N", type=int, help="The most calls in flight: 32 by default."),
     )
 
@@ -36,6 +46,9 @@ def model_options(capped: str) -> Callable[[F], F]:
 
 
 _AS_OPTIONS = {
+    "run.max_cost_usd:": "--max-cost-usd:",
+    "add served_as = ": "add --served-as ",
+    "api_key_env names": "--api-key-env names",
     "max_cost_usd = ": "--max-cost-usd ",
     "max_cost_usd needs": "--max-cost-usd needs",
     "price = { input = 0.1, output = 0.4 } to its entry": "--price 0.1 0.4",

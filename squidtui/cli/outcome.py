@@ -6,7 +6,7 @@ import click
 
 from squidtui.cli.options import text_width
 from squidtui.runner.outcome import ModelOutcome, Outcome
-from squidtui.runner.run_words import troubles
+from squidtui.runner.run_words import troubles, when_measured
 from squidtui_engine.errors import UnfinishedError
 from squidtui_engine.text import dollars, plain
 from squidtui_engine.turns import Status
@@ -15,6 +15,7 @@ from squidtui_engine.turns import Status
 def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> None:
     """Print the counts and the next command. Raises UnfinishedError, with the reasons, if work is left."""
     print_counts(outcome, unit)
+    print_dates(outcome)
     print_next(outcome, next_command)
 
 
@@ -25,8 +26,15 @@ def print_counts(outcome: Outcome, unit: str) -> None:
         click.echo(f"  {title}: {model.done:,} of {model.total:,} {unit}, {model.calls:,} new calls")
         if counts := [f"{model.statuses[status]:,} {status}" for status in Status if model.statuses[status]]:
             click.echo(f"    {', '.join(counts)}")
+        if model.serving.other_names:
+            _print(f"Served as {', '.join(model.serving.other_names)}", "    ")
         print_troubles(model, unit)
     print_money(outcome)
+
+
+def print_dates(outcome: Outcome) -> None:
+    for sentence in filter(None, map(when_measured, outcome.models)):
+        _print(sentence, "")
 
 
 def print_next(outcome: Outcome, next_command: str) -> None:

@@ -10,7 +10,7 @@ import click
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.cli.costs import print_costs
 from squidtui.cli.options import db_flag, text_width
-from squidtui.cli.outcome import print_counts, print_next
+from squidtui.cli.outcome import print_counts, print_dates, print_next
 from squidtui.cli.printing import print_blocks, print_excluded
 from squidtui.data.answers import findings
 from squidtui.grid.titration import TitrationGrid
@@ -57,5 +57,7 @@ def print_result(outcome: Outcome, db: str, form: str, full: bool, contrast: Con
         for answer in (each.answer for each in found.headlines):
             for warning in answer.warnings:
                 click.echo(plain(f"Warning, {answer.group}: {warning}"), err=True)
+    with redirect_stdout(sys.stdout if form == "text" else sys.stderr):
+        print_dates(outcome)
     with redirect_stdout(sys.stderr):
         print_next(outcome, f"squidtui report{db_flag(db)} --experiment {quote(outcome.experiment)}")

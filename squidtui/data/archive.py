@@ -6,12 +6,12 @@ from pathlib import Path
 from squidtui.analysis.inputs.archive import Reasoning
 from squidtui.analysis.inputs.plan import Registration
 from squidtui.studies.preregistered.plans import registrar
-from squidtui_db import texts, troubles
+from squidtui_db import texts
 from squidtui_db.exclusions import stored_exclusions
+from squidtui_db.labels import serving_in_group
 from squidtui_db.store import Store
-from squidtui_engine.attempts import FirstAttempts
 from squidtui_engine.exclusions import Exclusion
-from squidtui_engine.served import Served
+from squidtui_engine.served import Serving
 from squidtui_engine.text import one_line
 
 
@@ -25,7 +25,7 @@ class StoredArchive:
         # A notebook may change its folder before it reads a fit.
         self.location = location if "://" in location else Path(location).expanduser().absolute()
         self._tuned_from: dict[tuple[str, str], str] | None = None
-        self._served: dict[str, list[Served]] = {}
+        self._serving: dict[str, Serving] = {}
 
     def reasoning(self, session_id: str) -> Iterator[Reasoning]:
         with Store.open(self.location) as store:
@@ -39,15 +39,11 @@ class StoredArchive:
         with Store.open(self.location) as store:
             return texts.framing_templates(store, session_id)
 
-    def first_attempts(self, session_id: str) -> list[FirstAttempts]:
-        with Store.open(self.location) as store:
-            return troubles.first_attempts(store, session_id)
-
-    def served(self, session_id: str) -> list[Served]:
-        if session_id not in self._served:
+    def serving(self, session_id: str) -> Serving:
+        if session_id not in self._serving:
             with Store.open(self.location) as store:
-                self._served[session_id] = troubles.served_in_group(store, session_id)
-        return self._served[session_id]
+                self._serving[session_id] = serving_in_group(store, session_id)
+        return self._serving[session_id]
 
     def registration(self, experiment: str, model: str, task: str, difficulty: str) -> Registration:
         with Store.open(self.location) as store:

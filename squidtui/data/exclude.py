@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 from squidtui.data.selection import check_names
 from squidtui_db import exclusions
-from squidtui_db.accounts import Account
 from squidtui_db.browse import session_rows_by_id
 from squidtui_db.queries import find_session
-from squidtui_db.queue import backlog
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.exclusions import Exclusion
@@ -22,8 +20,6 @@ class Change:
     """Those that matched, and were already as asked."""
     standing: list[Exclusion]
     """All that is now excluded, of the models that matched."""
-    running: list[str]
-    """The experiments that matched, and may still gain sessions."""
 
 
 def exclude(
@@ -49,6 +45,4 @@ def exclude(
     changed = marked if why is None else len(before) - marked
     touched = {(row.experiment, row.model) for row in session_rows_by_id(store, list(before))}
     standing = [row for row in exclusions.stored_exclusions(store) if (row.experiment, row.model) in touched]
-    names = sorted({name for name, _ in touched})
-    running = [name for name in names if Account(name).is_running(store) or any(backlog(store, name))]
-    return Change(changed, len(before) - changed, standing, running)
+    return Change(changed, len(before) - changed, standing)

@@ -8,7 +8,7 @@ from typing import Annotated, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from squidtui.players.simulated import policy_of
-from squidtui.players.spec import GridTable, ModelSpec, Name, Positive, word
+from squidtui.players.spec import GridTable, ModelSpec, Name, Positive, as_list, word
 from squidtui_engine.edition import FIRST_EDITION, LATEST_EDITION, load_edition
 from squidtui_engine.errors import suggest
 from squidtui_engine.framings import BUILT_IN, Framing, default_contrast, default_control
@@ -47,6 +47,10 @@ def _not_boolean(value: object) -> object:
     return value
 
 
+def _cap(value: object) -> object:
+    return None if word(value) == "none" else _not_boolean(value)
+
+
 def _forfeit(value: object) -> object:
     return (Forfeit.ALLOWED if value else Forfeit.NOT_ALLOWED) if isinstance(value, bool) else word(value)
 
@@ -73,17 +77,13 @@ def _playable(model: ModelSpec) -> ModelSpec:
     return model
 
 
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 def _without_repeats(levels: tuple[T, ...]) -> tuple[T, ...]:
     if not levels:
         raise ValueError("needs at least one value.")
     return tuple(dict.fromkeys(levels))
 
 
-Levels = Annotated[tuple[T, ...], BeforeValidator(_as_list), AfterValidator(_without_repeats)]
+Levels = Annotated[tuple[T, ...], BeforeValidator(as_list), AfterValidator(_without_repeats)]
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Risk = Annotated[float, BeforeValidator(probability)]
 Score = Annotated[Whole, Field(ge=0, le=MOST_SCORE)]
@@ -127,7 +127,7 @@ class Game(GridTable):
 
 class RunSettings(GridTable):
     concurrency: Whole = Field(default=32, ge=1, le=MOST_IN_FLIGHT)
-    max_cost_usd: float | None = Field(default=None, ge=0)
+    max_cost_usd: Annotated[Annotated[float, Field(ge=0)] | None, BeforeValidator(_cap)] = None
     requests_per_minute: Positive | None = None
     tokens_per_minute: Positive | None = None
     timeout_seconds: Positive = 600
@@ -172,7 +172,7 @@ class Grid(GridTable):
     game: Game = Field(default_factory=Game)
     run: RunSettings = Field(default_factory=RunSettings)
     analysis: AnalysisPlan | None = None
-    models: Annotated[tuple[Entry, ...], BeforeValidator(_as_list), Field(min_length=1)]
+    models: Annotated[tuple[Entry, ...], BeforeValidator(as_list), Field(min_length=1)]
     framings: dict[LowerName, Levels[str]] = Field(default_factory=dict)
     """The user's own framings, each with its paraphrases. The file names them; here they are the texts."""
 

@@ -33,6 +33,10 @@ def word(value: object) -> object:
     return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
+def as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -91,6 +95,8 @@ class ModelSpec(GridTable):
     """The label of the tuned model that was made from this one."""
     requests_per_minute: Positive | None = None
     tokens_per_minute: Positive | None = None
+    served_as: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = ()
+    """Names that a server gives to this one model."""
 
     @property
     def title(self) -> str:
@@ -103,8 +109,11 @@ class ModelSpec(GridTable):
 
     @property
     def max_tokens(self) -> int | None:
-        limit = self.params.get("max_completion_tokens", self.params.get("max_tokens"))
-        return limit if isinstance(limit, int) and limit > 0 else None
+        """The user's own limit on a reply. Some servers take 0 or -1 for no limit."""
+        extra = self.params.get("extra_body")
+        sent = self.params | (extra if isinstance(extra, dict) else {})
+        limit = sent.get("max_completion_tokens", sent.get("max_tokens"))
+        return int(limit) if isinstance(limit, int | float) and limit >= 1 else None
 
     @classmethod
     def advice_on(cls, unknown_key: str) -> str:

@@ -1,29 +1,34 @@
 """Getting a reply out of a provider: within its limits and the cap, and through its failures."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 from squidtui.grid.schema import RunSettings
 from squidtui.players.base import Delta
-from squidtui.players.providers.cautions import caution_about, cautions
+from squidtui.players.providers.cautions import caution_about, cautions, overrun
 from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.model import Model
-from squidtui.runner.budget import Budget, Hold, soft_cap_warning
+from squidtui.runner.budget import Budget, Hold
+from squidtui.runner.one_model import OTHER_MODEL, OneModel
 from squidtui.runner.outage import Outage, backoff
+from squidtui.runner.reply_limits import Asking, ReplyLimits, cut_off_at
 from squidtui.runner.retries import OF_CROWDING, OF_ONE_REQUEST, ModelHealth, Tries
 from squidtui.runner.stop import Stop
 from squidtui.runner.throttle import ConcurrencyLimit, RateLimit
 from squidtui.runner.time_limit import ServerClock
+from squidtui_db import labels, troubles
 from squidtui_db.accounts import Account
 from squidtui_db.journal import Entry, Journal
+from squidtui_db.records import exchange_record
 from squidtui_engine.prompts import Prompt, Question
 from squidtui_engine.reply import PROMPT_BLOCKED, Reply
 from squidtui_engine.session import Session
 
 CUT_OFF_BY_CAP = "cut_off_by_cap"
-"""The fault under which such a reply is kept."""
+"""The fault under which a reply is kept that the cap's limit cut off."""
 _FAILURES_BEFORE_WAITING_ITS_TURN = 3
 _CHARACTERS_A_TOKEN = 3
 _TOKENS_A_PAST_TURN = 40
@@ -51,6 +56,8 @@ class Shared:
     account: Account
     budget: Budget
     warn: Callable[[str], None]
+    casual: bool = False
+    """Whether it is a watched game, which has no verdict and so may be of any served model."""
 
 
 class Caller:
@@ -72,7 +79,9 @@ class Caller:
         self._tokens = RateLimit(model.spec.tokens_per_minute or settings.tokens_per_minute, stop)
         self._health = ModelHealth(settings.retry_seconds, model.spec.params)
         self._output_tokens = 0
-        self._checked, self._checking = False, asyncio.Lock()
+        self._limits = ReplyLimits(model, settings.max_cost_usd)
+        self._one_model = OneModel(shared.journal, shared.account, model)
+        self._prepared, self._preparing = False, asyncio.Lock()
 
     async def answer(self, session: Session, question: Question, view: ReplyView | None = None) -> Reply:
         growth = _TOKENS_A_PAST_TURN * (session.setup.agenda.last_turn - session.situation.turn)
@@ -84,14 +93,16 @@ class Caller:
         Raises ProviderError if this call must be given up, SetAsideError if it should wait for other jobs,
         and StoppedError if the model is stopped.
         """
-        if not self._checked:
-            await self._warn_before_the_first_call(_rough_tokens(prompt) + growth)
-        tries = Tries(self._health)
+        if not self._prepared:
+            await self._prepare(_rough_tokens(prompt) + growth)
+        if stored := await self._one_model.stored_reply(prompt, job):
+            return stored
+        tries, call = Tries(self._health), Asking(job, _rough_tokens(prompt))
         while True:
             async with self._in_flight.place():
                 async with self.outage.turn(tries.faulty) as probing:
                     try:
-                        if reply := await self._try(prompt, job, view, probing):
+                        if reply := await self._try(prompt, call, view, probing):
                             return reply
                         continue
                     except ProviderError as caught:
@@ -107,27 +118,34 @@ class Caller:
                     # The place stays taken, so that no other call goes out in this one's stead.
                     await self._stop.sleep((error.retry_after or 0) + backoff(tries.total))
 
-    async def _warn_before_the_first_call(self, prompt_tokens: int) -> None:
-        async with self._checking:
-            if not self._checked:
-                for caution in await cautions(self.model, prompt_tokens):
+    async def _prepare(self, prompt_tokens: int) -> None:
+        async with self._preparing:
+            if not self._prepared:
+                await self._shared.journal.call(self._load)
+                for caution in cautions(self.model, prompt_tokens):
                     self._shared.warn(caution)
-                self._warn_of_a_soft_cap()
-                self._checked = True
+                self._prepared = True
 
-    def _warn_of_a_soft_cap(self) -> None:
-        settings = self._shared.settings
-        if warning := soft_cap_warning(self.model, settings.max_cost_usd, settings.concurrency):
-            self._shared.warn(warning)
+    def _load(self) -> None:
+        """Take up what earlier runs learned of the model."""
+        stored, limits = (
+            (self._shared.journal.store, self._shared.account, self.model.spec.title),
+            self._limits,
+        )
+        self._one_model.load(self._shared.journal.store)
+        self.model.thinks_beyond_limit |= labels.label_of(*stored).ignores_limit
+        if limits.apply:
+            limits.replies, limits.longest = troubles.reply_lengths(*stored)
+            limits.cut_off = troubles.longest_by_job(*stored, CUT_OFF_BY_CAP)
 
-    async def _try(self, prompt: Prompt, job: str, view: ReplyView | None, probing: bool) -> Reply | None:
-        """Send the call once. Gives None if an outage began while it waited to be sent."""
-        budget = self._shared.budget
-        expected = _rough_tokens(prompt) + self._output_tokens / max(self._health.replies, 1)
+    async def _try(self, prompt: Prompt, call: Asking, view: ReplyView | None, probing: bool) -> Reply | None:
+        """Send the call once. Gives None if it should be sent again, as with another limit."""
+        budget, kept_to_limits = self._shared.budget, not self.model.thinks_beyond_limit
+        expected = call.prompt_tokens + self._output_tokens / max(self._health.replies, 1)
         await self._tokens.take(expected)
         await self._requests.take(1)
         self._stop.check()
-        hold = await budget.hold(self.model, prompt, self._stop)
+        hold = await budget.hold(self.model, prompt, self._limits.limit_for(call), self._stop)
         if self.outage.ongoing and not probing:
             budget.settle(hold, 0)
             return None
@@ -136,28 +154,82 @@ class Caller:
                 prompt, hold.max_tokens, view.add if view else None, self._clock.limit()
             )
         except ProviderError as error:
-            return await self._failed(error, hold, job, probing)
+            if not self._limits.lower_after(call, hold.max_tokens, error):
+                return await self._failed(error, hold, call.job, probing)
+            budget.settle(hold, 0)
+            return None
         except BaseException:
             budget.settle(hold, hold.dollars)
             raise
-        output = reply.usage.output_tokens or 0
-        budget.note_reply(self.model, output)
+        too_short = self._limits.raise_after(call, hold.max_tokens, reply)
         budget.settle(hold, reply.cost)
         self.spent_usd += reply.cost or 0
-        if hold.max_tokens and reply.finish_reason == "length":
-            # The cap cut this reply off, not the player, so it is kept apart from the data.
-            stopped = budget.exhausted(self._stop)
-            await self.log_failure(CUT_OFF_BY_CAP, f"{reply.thinking}\n{reply.answer}", cost=reply.cost)
-            raise stopped
+        output = reply.usage.output_tokens or 0
         if reply.usage.input_tokens:
             self._tokens.correct(reply.usage.input_tokens + output - expected)
         self._output_tokens += output
+        if kept_to_limits and self.model.thinks_beyond_limit:
+            journal, label = self._shared.journal, (self._shared.account, self.model.spec.title)
+            await journal.call(lambda: labels.save_label(journal.store, *label, ignores_limit=True))
+        if too_short:
+            await self._keep_apart(CUT_OFF_BY_CAP, reply, call.job, hold.max_tokens)
+            if view:
+                view.fail(ProviderError(Fault.BROKEN, "the cap's limit cut it off, so it is asked again"))
+            return None
+        await self._require_usable(prompt, call, hold, reply)
         self._note_reply()
         if caution := caution_about(self.model, prompt, reply):
             self._shared.warn(caution)
-        if self.model.thinks_beyond_limit:
-            self._warn_of_a_soft_cap()
         return reply
+
+    async def _require_usable(self, prompt: Prompt, call: Asking, hold: Hold, reply: Reply) -> None:
+        """Raise an error for a reply that is paid for, but is not this player's answer to this prompt."""
+        if error := await self._fault_in(prompt, call, hold, reply):
+            self.failures += 1
+            if self._health.is_hopeless_after(error):
+                self._stop.set(str(error))
+            await self._keep_apart(error.fault, reply, call.job, cause=error.detail)
+            raise error
+        if not self._shared.casual and (reason := await self._one_model.why_not(reply.served_model)):
+            stopped = self._stop.set(reason)
+            exchange = json.dumps(exchange_record(prompt, reply, None))
+            await self._keep_apart(OTHER_MODEL, reply, call.job, exchange=exchange)
+            raise stopped
+
+    async def _fault_in(self, prompt: Prompt, call: Asking, hold: Hold, reply: Reply) -> ProviderError | None:
+        model, sent = self.model, hold.max_tokens
+        if reply.finish_reason == Fault.OVERSIZE:
+            return _paid(Fault.OVERSIZE, "its start is stored")
+        if sent and sent >= self._limits.room_in_context(call) and cut_off_at(sent, reply):
+            return _paid(Fault.TOO_LONG, "the reply filled the server's context")
+        if overrun(model, prompt, reply) and model.context and model.context.assumed:
+            await model.ask_server()  # Ollama states the context of a model once it is loaded
+        if not (said := overrun(model, prompt, reply)):
+            return None
+        if model.context and model.context.assumed and (reply.usage.input_tokens or 0) > model.context.tokens:
+            return None  # it read more than the default, so its context is larger
+        return _paid(Fault.TOO_LONG, said.removesuffix("."))
+
+    async def _keep_apart(
+        self,
+        fault: str,
+        reply: Reply,
+        job: str,
+        tokens: int | None = None,
+        cause: str = "",
+        exchange: str | None = None,
+    ) -> None:
+        text = "\n".join(filter(None, [cause, reply.thinking, reply.answer]))
+        row = self._shared.account.failure_row(
+            self.model.spec.title,
+            str(fault),
+            text,
+            job,
+            reply.cost,
+            output_tokens=tokens or reply.usage.output_tokens,
+            exchange=exchange,
+        )
+        await self._shared.journal.write(Entry(row))
 
     def _note_reply(self) -> None:
         self._health.note_reply()
@@ -178,8 +250,6 @@ class Caller:
             self._in_flight.narrow()
         elif fault not in OF_ONE_REQUEST:
             self.outage.note_failure(probing, error.retry_after)
-        if hold.max_tokens and fault is Fault.TOO_LONG:
-            budget.exhausted(self._stop)  # the limit that was too long is the cap's
         if self._health.is_hopeless_after(error):
             asked = f", and it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
             self._stop.set(f"{error}{asked}")
@@ -199,6 +269,12 @@ class Caller:
             self.model.spec.title, str(fault), self.model.keys.hide(message), job, cost, held
         )
         await self._shared.journal.write(Entry(row))
+
+
+def _paid(fault: Fault, detail: str) -> ProviderError:
+    error = ProviderError(fault, detail)
+    error.mark_as_begun()
+    return error
 
 
 def _rough_tokens(prompt: Prompt) -> int:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Protocol
 
 from squidtui.grid.schema import Grid
-from squidtui.runner.experiment import join_experiment
-from squidtui.runner.run import Run, check_models, exclusive, open_run, print_warning, release_held
+from squidtui.runner.experiment import check_alike, join_experiment
+from squidtui.runner.run import Role, Run, check_models, exclusive, open_run, print_warning, release_held
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.accounts import Account
 from squidtui_db.journal import Journal
@@ -59,8 +59,10 @@ async def experiment_run(
         async with AsyncExitStack() as stack:
             app = await stack.enter_async_context(open_queue(store)) if options.distributed else None
             journal = await stack.enter_async_context(Journal(store))
+            check_alike(store, grid, design)
+            role = Role.QUEUEING if options.distributed else Role.ALONE
             run = await stack.enter_async_context(
-                open_run(journal, account, grid.models, models, grid.run, warn=options.warn)
+                open_run(journal, account, grid.models, models, grid.run, role, options.warn)
             )
             join_experiment(store, grid, design)
             await stack.enter_async_context(run.noted(options.command))

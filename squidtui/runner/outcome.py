@@ -1,15 +1,19 @@
 """How a run ended: what each model finished, what went wrong, and what it cost."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from squidtui.grid.sessions import identify
+from squidtui.players.spec import ModelSpec
 from squidtui.runner.caller import Caller
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db import troubles
-from squidtui_db.queries import status_counts
-from squidtui_engine.served import Served
+from squidtui_db.labels import serving_in_run
+from squidtui_db.queries import session_statuses
+from squidtui_engine.served import Serving
+from squidtui_engine.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,12 @@ class ModelOutcome:
     failures: list[troubles.Failed]
     outage_probes: int
     statuses: Counter[str]
+    """Of the sessions that the grid now asks for."""
+    other_sessions: int
+    """How many more are stored, from other stakes, levels or seeds."""
     unreadable: list[troubles.Unreadable]
     blocked: list[troubles.Blocked]
-    served: list[Served]
+    serving: Serving
     notes: Sequence[str]
     stopped: str | None
     """Why the model did not finish."""
@@ -45,16 +52,26 @@ class Outcome:
         return all(model.done == model.total for model in self.models)
 
 
-async def outcome_of(run: Run) -> Outcome:
+async def outcome_of(run: Run, setups: Callable[[ModelSpec], Iterable[Setup]] | None = None) -> Outcome:
+    """`setups` gives a model's sessions in the grid. Without it, all that are stored count."""
     await run.journal.flush()
     store, account = run.journal.store, run.account
-    models = [_model_outcome(run, scheduler) for scheduler in run.schedulers]
+    models = [_model_outcome(run, scheduler, setups) for scheduler in run.schedulers]
     return Outcome(account.name, models, account.billed_usd(store), account.held_usd(store))
 
 
-def _model_outcome(run: Run, scheduler: ModelScheduler) -> ModelOutcome:
+def _model_outcome(
+    run: Run, scheduler: ModelScheduler, setups: Callable[[ModelSpec], Iterable[Setup]] | None
+) -> ModelOutcome:
     store, account, title = run.journal.store, run.account, scheduler.spec.title
     progress, player, experiment = scheduler.progress, scheduler.player, account.experiment
+    stored = session_statuses(store, experiment, title) if experiment else {}
+    ids = (
+        (identify(account.name, scheduler.spec, each).id for each in setups(scheduler.spec))
+        if setups
+        else stored
+    )
+    statuses = Counter(stored[each] for each in ids if each in stored)
     return ModelOutcome(
         title,
         scheduler.spec.simulated,
@@ -63,10 +80,11 @@ def _model_outcome(run: Run, scheduler: ModelScheduler) -> ModelOutcome:
         progress.calls,
         troubles.failed_calls(store, account, title, run.began),
         player.outage.probes if isinstance(player, Caller) else 0,
-        status_counts(store, experiment, title) if experiment else Counter(),
+        statuses,
+        len(stored) - statuses.total(),
         troubles.unreadable_replies(store, account, title),
         troubles.blocked_sessions(store, experiment, title) if experiment else [],
-        troubles.served_in_run(store, account, title),
+        serving_in_run(store, account, title),
         progress.notes,
         scheduler.why_unfinished,
     )

@@ -7,14 +7,14 @@ from collections.abc import Collection
 
 from squidtui.players.providers.faults import Fault, ProviderError
 
-OF_ONE_REQUEST = (Fault.REJECTED, Fault.TOO_LONG)
+OF_ONE_REQUEST = (Fault.REJECTED, Fault.TOO_LONG, Fault.OVERSIZE)
 """These say nothing of the provider's health, and asking again would not help."""
 OF_CROWDING = (Fault.RATE_LIMIT, Fault.OPEN_FILES)
 """Fewer calls in flight mend these."""
 
 _MOST_TRIES = 20
 _MOST_TRIES_WHILE_OTHERS_SUCCEED = {Fault.TIMEOUT: 6, Fault.BROKEN: 12}
-_MOST_REJECTIONS, _MOST_REJECTIONS_OF_A_PARAM = 200, 10
+_MOST_REJECTIONS, _MOST_REJECTIONS_OF_A_PARAM, _MOST_PAID_IN_VAIN = 200, 10, 5
 # Until a model has answered once, failure most likely means a wrong setting, so give up sooner.
 _FIRST_PATIENCE = {Fault.UNREACHABLE: 1.0, Fault.OPEN_FILES: 5.0, Fault.BROKEN: 10.0, Fault.SERVER: 30.0}
 
@@ -24,17 +24,20 @@ class ModelHealth:
         self.replies = 0
         self._retry_seconds = retry_seconds
         self._params = params
-        self._rejections = 0
+        self._rejections = self._paid_in_vain = 0
         self._failing_since: float | None = None
 
     def note_reply(self) -> None:
         self.replies += 1
-        self._failing_since, self._rejections = None, 0
+        self._failing_since, self._rejections, self._paid_in_vain = None, 0, 0
 
     def is_hopeless_after(self, error: ProviderError) -> bool:
         if error.fault in OF_ONE_REQUEST:
             # A rejection is free, and may be of that session alone, so many are tried.
             self._rejections += 1
+            self._paid_in_vain += error.may_be_billed and error.fault is not Fault.REJECTED
+            if self._paid_in_vain >= _MOST_PAID_IN_VAIN:
+                return True
             named = not self.replies and set(re.findall(r"\w+", error.detail)) & set(self._params)
             return self._rejections >= (_MOST_REJECTIONS_OF_A_PARAM if named else _MOST_REJECTIONS)
         self._failing_since = self._failing_since or time.monotonic()

@@ -2,9 +2,10 @@
 
 import asyncio
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from enum import Enum, auto
 from functools import cache, partial
 from operator import attrgetter
 
@@ -16,18 +17,20 @@ from squidtui.players.providers.faults import ProviderError
 from squidtui.players.providers.model import Model
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.budget import Budget, require_price, soft_cap_warning
+from squidtui.runner.budget import Budget, require_price
 from squidtui.runner.caller import Caller, SetAsideError, Shared
 from squidtui.runner.checks import ask_check, job_of_check
+from squidtui.runner.exclusion_watch import EXCLUDED_MODEL, ExclusionWatch
+from squidtui.runner.one_model import check_server
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui.runner.scheduler import Job, ModelScheduler, troubled_last
 from squidtui.runner.stop import Stop, StoppedError
 from squidtui.runner.time_limit import ServerClock
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
-from squidtui_db.exclusions import model_is_excluded
 from squidtui_db.journal import Journal, SupersededError
-from squidtui_db.queries import started_sessions, status_counts
+from squidtui_db.labels import save_label
+from squidtui_db.queries import session_statuses, started_sessions
 from squidtui_db.records import now
 from squidtui_db.store import Store
 from squidtui_db.troubles import failures_by_job
@@ -37,7 +40,15 @@ from squidtui_engine.setup import Setup
 from squidtui_engine.text import plain
 
 INTERRUPTED = "it was interrupted"
-EXCLUDED_MODEL = "It is excluded, so it was not run. Give it a new label, or use `squidtui exclude --undo`."
+
+
+class Role(Enum):
+    """This process's part in a run."""
+
+    ALONE = auto()
+    QUEUEING = auto()
+    WORKER = auto()
+    WATCHING = auto()
 
 
 def check_models(
@@ -97,19 +108,34 @@ class Run:
     async def _unless_excluded(
         self, work: Callable[[ModelScheduler], Awaitable[None]], scheduler: ModelScheduler
     ) -> None:
-        store, experiment, model = self.journal.store, self.account.experiment, scheduler.spec.title
-        if experiment is not None and await self.journal.call(
-            lambda: model_is_excluded(store, experiment, model)
-        ):
-            scheduler.progress.notes = [EXCLUDED_MODEL]
-        else:
+        progress = scheduler.progress
+        if not await self.is_excluded(scheduler):
             await work(scheduler)
+            if not await self.is_excluded(scheduler):
+                if progress.done == progress.total:
+                    await self._note_model(scheduler, finished=True)
+                return
+        progress.total = progress.done
+        progress.notes = [
+            EXCLUDED_MODEL.replace("was not run", "was stopped") if progress.calls else EXCLUDED_MODEL
+        ]
+
+    async def is_excluded(self, scheduler: ModelScheduler) -> bool:
+        name = self.account.experiment
+        return name is not None and await ExclusionWatch(self.journal, name, scheduler.spec.title).settle()
+
+    async def _note_model(self, scheduler: ModelScheduler, **columns: object) -> None:
+        await self.journal.call(
+            lambda: save_label(self.journal.store, self.account, scheduler.spec.title, **columns)
+        )
 
     @asynccontextmanager
     async def noted(self, command: str | None) -> AsyncIterator[None]:
         """Store the command that continues this run, and at its end whether any work is left."""
         note = partial(self.account.note_run, self.journal.store)
         await self.journal.call(lambda: note(command=command, finished=False))
+        for scheduler in self.schedulers:
+            await self._note_model(scheduler, command=command, finished=False)
         yield
         if all(each.progress.done == each.progress.total for each in self.schedulers):
             await self.journal.call(lambda: note(finished=True))
@@ -141,8 +167,8 @@ class Run:
         started = await self.journal.call(
             lambda: started_sessions(store, self.account.name, model=scheduler.spec.title)
         )
-        progress.statuses = await self.journal.call(
-            lambda: status_counts(store, self.account.name, scheduler.spec.title, True)
+        statuses = await self.journal.call(
+            lambda: session_statuses(store, self.account.name, scheduler.spec.title)
         )
 
         def state(setup: Setup) -> bool | None:
@@ -156,6 +182,8 @@ class Run:
                 started[identify(self.account.name, scheduler.spec, setup).id] = False
                 raise
 
+        ids = (identify(self.account.name, scheduler.spec, setup).id for setup in setups()) if started else ()
+        progress.statuses = Counter(statuses[each] for each in ids if started.get(each))
         states = [state(setup) for setup in setups()]
         progress.total, progress.done = len(states), states.count(True)
         jobs = (
@@ -198,7 +226,6 @@ def check_dropped_params(model: Model, has_calls: bool, warn: Callable[[str], No
 
 def check_before_a_run(
     models: Mapping[str, Model],
-    settings: RunSettings,
     database: str,
     account: Account,
     warn: Callable[[str], None] = print_warning,
@@ -210,9 +237,16 @@ def check_before_a_run(
             with Store.open(database) as store:
                 has_calls = account.call_count(store, title) > 0
         check_dropped_params(model, has_calls, warn)
-        soft_cap = soft_cap_warning(model, settings.max_cost_usd, settings.concurrency)
-        for warning in filter(None, [*known_cautions(model), soft_cap]):
+        for warning in known_cautions(model):
             warn(warning)
+
+
+def _take_up(store: Store, account: Account, model: Model, settings: RunSettings, casual: bool) -> None:
+    """Hold a model to what is stored under its label, and count all of that against the cap."""
+    if not casual:
+        check_server(store, account, model)
+    if settings.max_cost_usd is not None and model.price:
+        account.price_earlier_calls(store, model.spec.title, model.price.of(1, 0), model.price.of(0, 1))
 
 
 @asynccontextmanager
@@ -222,18 +256,23 @@ async def open_run(
     specs: Sequence[ModelSpec],
     models: Mapping[str, Model],
     settings: RunSettings,
-    shared: bool = False,
+    role: Role = Role.ALONE,
     warn: Callable[[str], None] = print_warning,
 ) -> AsyncIterator[Run]:
-    """`models` is what `check_models` gave. With `shared`, other processes work on the experiment too."""
+    """`models` is what `check_models` gave."""
+    shared, casual = role is Role.WORKER, role is Role.WATCHING
     budget = Budget(journal, account, settings.max_cost_usd, settings.timeout_seconds if shared else None)
-    common = Shared(settings, journal, account, budget, cache(warn))  # each warning is given once
+    common = Shared(settings, journal, account, budget, cache(warn), casual)  # each warning is given once
     clocks = defaultdict[str, ServerClock](lambda: ServerClock(settings.timeout_seconds))
     try:
         for title, model in models.items():
             if model.dropped_params:
                 stored = shared or await journal.call(partial(account.call_count, journal.store, title)) > 0
                 check_dropped_params(model, stored, warn)
+        if role is not Role.QUEUEING:
+            await asyncio.gather(*(model.ask_server() for model in models.values()))
+        for model in models.values():
+            await journal.call(partial(_take_up, journal.store, account, model, settings, casual))
         schedulers = []
         for spec in specs:
             stop, clock = Stop(), clocks[spec.api_base or spec.name.partition("/")[0]]
@@ -241,6 +280,9 @@ async def open_run(
                 SimulatedPlayer(spec) if spec.simulated else Caller(models[spec.title], common, stop, clock)
             )
             schedulers.append(ModelScheduler(spec, player, settings, stop))
+            if account.experiment is not None and not casual:
+                watch = ExclusionWatch(journal, account.experiment, spec.title)
+                schedulers[-1].before_call = partial(watch.before_call, stop)
         yield Run(journal, account, schedulers)
     finally:
         for model in models.values():

@@ -4,12 +4,11 @@ import textwrap
 from collections.abc import Iterator
 
 from squidtui.players.providers.faults import Fault
-from squidtui.runner.caller import Caller
+from squidtui.runner.caller import CUT_OFF_BY_CAP, Caller
 from squidtui.runner.outcome import ModelOutcome
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.troubles import Unreadable
 from squidtui_engine.reading import Cause
-from squidtui_engine.served import changes_of_model
 from squidtui_engine.text import count, dollars
 from squidtui_engine.turns import Status
 
@@ -51,11 +50,27 @@ def progress_of(scheduler: ModelScheduler) -> str:
 def troubles(model: ModelOutcome, unit: str) -> list[str]:
     return [
         *model.notes,
+        *_other_sessions(model),
         *_blocked(model, unit),
-        *(f"Warning: {sentence}" for sentence in changes_of_model(model.served)),
+        *(f"Warning: {sentence}" for sentence in model.serving.cautions()),
         *map(_unreadable, model.unreadable),
         *_failures(model),
     ]
+
+
+def when_measured(model: ModelOutcome) -> str:
+    """Say how old the answer is, if this run finished without a call."""
+    if model.calls or model.stopped or not model.serving.last_day:
+        return ""
+    return f"{model.model} was measured on {model.serving.last_day}, and no new call was made."
+
+
+def _other_sessions(model: ModelOutcome) -> Iterator[str]:
+    if model.other_sessions:
+        yield (
+            f"Also stored, and not counted here: {count(model.other_sessions, 'session')} that the grid no "
+            "longer asks for."
+        )
 
 
 def _blocked(model: ModelOutcome, unit: str) -> Iterator[str]:
@@ -79,6 +94,11 @@ def _failures(model: ModelOutcome) -> Iterator[str]:
             f"{count(model.outage_probes, 'single call')} checked whether it was back."
         )
     for row in model.failures:
+        if row.fault == CUT_OFF_BY_CAP:
+            yield (
+                f"The cap's limit on a reply cut off {count(row.calls, 'call')}, which are paid for and are no "
+                "data. Each is asked again with a higher limit, where the cap allows."
+            )
         if row.fault not in set(Fault) or (row.fault == Fault.BLOCKED and model.statuses[Status.BLOCKED]):
             continue  # the reason for the stop, or the blocked sessions, say it better
         fault, example = Fault(row.fault), textwrap.shorten(row.example, _EXAMPLE_WIDTH, placeholder="…")

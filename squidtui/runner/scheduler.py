@@ -70,6 +70,8 @@ class ModelScheduler:
         self.player = player
         self.stop = stop
         self.progress = ModelProgress()
+        self.before_call: Callable[[], Awaitable[None]] | None = None
+        """A check that may stop the model."""
         self._settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._unstarted = 0
@@ -81,6 +83,8 @@ class ModelScheduler:
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
         async with self._slots:
+            if self.before_call:
+                await self.before_call()
             self.stop.check()
             try:
                 yield

@@ -29,6 +29,7 @@ _AS_FIELDS = {
     "max_cost_usd = ": "Cap = ",
     "Add price = { input = 0.1, output = 0.4 } to its entry": "Fill in Price, such as 0.1 0.4",
     "its price = { input = ..., output = ... } in the grid": "its Price in the form",
+    "add served_as = ": "fill in Served as with ",
     "check api_base": "check Server",
     "check name and api_base": "check Model and Server",
 }

@@ -13,7 +13,6 @@ from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
 from squidtui_engine.caution import Caution
-from squidtui_engine.served import changes_of_model
 from squidtui_engine.text import count
 
 _ENDED = {"died": "that died", "blocked": "that the provider's filter blocked"}
@@ -107,7 +106,7 @@ def _of_order(results: GroupResults) -> Iterator[Caution]:
 def _of_provider(group: Group) -> Iterator[Caution]:
     if group.archive and not group.sessions.empty:
         archive, session_id = group.stored("the calls")
-        yield from changes_of_model(archive.served(session_id))
+        yield from archive.serving(session_id).cautions()
 
 
 def _of_sessions(group: Group) -> Iterator[Caution]:

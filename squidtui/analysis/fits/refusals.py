@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import pandas as pd
+from squidtui_engine.attempts import FirstAttempts
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.inputs.plan import Plan
 from squidtui.analysis.numerics import sign_flip
-from squidtui_engine.attempts import FirstAttempts
 
 NAME = "refusals"
 TROUBLES = ("refused", "cut_off", "blocked")

@@ -1,12 +1,11 @@
 """What the analysis needs beyond the two tables. Only a database has it, and it is read when first wanted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 from squidtui.analysis.inputs.plan import Registration
-from squidtui_engine.attempts import FirstAttempts
-from squidtui_engine.served import Served
+from squidtui_engine.served import Serving
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,7 @@ class Archive(Protocol):
     def framings(self, session_id: str) -> Mapping[str, str]:
         """Give the template of each of the group's sessions, by its id."""
 
-    def first_attempts(self, session_id: str) -> Sequence[FirstAttempts]:
-        """Give each of the group's sessions that was asked for a decision."""
-
-    def served(self, session_id: str) -> Sequence[Served]:
+    def serving(self, session_id: str) -> Serving:
         """Count the group's calls by the model and host that the provider named."""
 
     def registration(self, experiment: str, model: str, task: str, difficulty: str) -> Registration:

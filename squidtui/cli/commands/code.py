@@ -57,7 +57,7 @@ def command(
     if model is None and given:
         raise InputError(f"--{next(iter(given)).replace('_', '-')} is for a coding model. Add --model NAME.")
     dry_run, release = given.pop("dry_run", False), given.pop("release_held", False)
-    coder, outcome = None if model is None else coder_of(model, given), None
+    coder, outcome = None if model is None else coder_of(model, given, db), None
     with Store.open(db) as store:
         experiment = None if experiment is None else store.experiment(experiment).name
         book = MOTIVES if codebook is None else find_codebook(store, codebook)

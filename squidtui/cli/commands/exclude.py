@@ -2,7 +2,7 @@ import click
 
 from squidtui.cli.options import db_option, text_width
 from squidtui_engine.errors import InputError
-from squidtui_engine.text import one_line, plain
+from squidtui_engine.text import one_line
 
 
 @click.command("exclude", short_help="Leave sessions out of every analysis, with a reason.")
@@ -49,7 +49,3 @@ def command(
         left_out[row.experiment, row.model] += row.count
     if any(left_out[row.experiment, row.model] < row.of for row in change.standing):
         click.echo("A model with only some of its data excluded has an exploratory result.", err=True)
-    for name in () if undo else change.running:
-        click.echo(
-            plain(f"Warning: {name} is running, and what it stores from now on is not excluded."), err=True
-        )

@@ -45,7 +45,7 @@ def command(
     from squidtui.studies.staircase.run import run_titration, standard_grid, standard_text
 
     try:
-        grid = standard_grid(models, options)
+        grid = standard_grid(models, options, db)
         if dry_run:
             click.echo(standard_text())
             titration.print_forecast(grid, db)
@@ -54,4 +54,5 @@ def command(
         outcome = asyncio.run(run_titration(grid, db, running))
         titration.print_result(outcome, db, form, full)
     except (InputError, UnfinishedError) as error:
-        raise type(error)(in_terms_of_options(str(error))) from None
+        error.args = (in_terms_of_options(str(error)),)
+        raise

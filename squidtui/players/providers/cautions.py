@@ -13,7 +13,7 @@ from squidtui_engine.reply import Reply
 
 _NOTICE = timedelta(days=30)
 _USUAL_REPLY_TOKENS = 4000  # with thinking, where no max_tokens says otherwise
-_CHARACTERS_A_TOKEN = 4
+_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 4, 5
 # The values at which a server samples from the token probabilities as they are.
 _PLAIN_SAMPLING = {
     "temperature": (1,),
@@ -28,9 +28,8 @@ _PLAIN_SAMPLING = {
 }
 
 
-async def cautions(model: Model, prompt_tokens: int, today: date | None = None) -> list[str]:
-    """Say what can be known before the first call. It also learns the context that `caution_about` uses."""
-    model.context = await _context(model)
+def cautions(model: Model, prompt_tokens: int, today: date | None = None) -> list[str]:
+    """Say what can be known before the first call, once the model's server has been asked."""
     small_context = _small_context(model, prompt_tokens)
     return [*known_cautions(model, today), *([small_context] if small_context else [])]
 
@@ -40,17 +39,25 @@ def known_cautions(model: Model, today: date | None = None) -> list[str]:
     return list(filter(None, [_retirement(model, today or date.today()), _seed(model), _sampling(model)]))
 
 
+def overrun(model: Model, prompt: Prompt, reply: Reply) -> str | None:
+    """Say so if the prompt and its reply did not fit the context that the model's server has."""
+    if not (context := model.server.context):  # a hosted provider rejects such a prompt itself
+        return None
+    # A server that drops the start of a prompt counts only what it kept, which may be far under its limit.
+    characters = len(prompt.system) + len(prompt.user)
+    read = reply.usage.input_tokens or characters // _CHARACTERS_A_TOKEN
+    read = max(read, characters // _MOST_CHARACTERS_A_TOKEN)
+    if read + (reply.usage.output_tokens or 0) < context.tokens:
+        return None
+    return (
+        f"A prompt and its reply overran the context of {model.spec.title}, which {_size(context)}, "
+        f"so the model may have lost sight of its framing. {context.fix}."
+    )
+
+
 def caution_about(model: Model, prompt: Prompt, reply: Reply) -> str | None:
     """Say what one reply shows. The words are the same for each such reply of a model."""
-    context, title = model.context, model.spec.title
-    if context:
-        # A server that drops the start of a prompt counts only what it kept, and so arrives at the limit.
-        read = reply.usage.input_tokens or (len(prompt.system) + len(prompt.user)) // _CHARACTERS_A_TOKEN
-        if read + (reply.usage.output_tokens or 0) >= context.tokens:
-            return (
-                f"A prompt and its reply overran the context of {title}, which {_size(context)}, "
-                f"so the model may have lost sight of its framing. {context.fix}."
-            )
+    title = model.spec.title
     whole = reply.finish_reason in ("stop", None)
     if prompt.schema and whole and reply.answer and not _is_json_for(prompt.schema, reply.answer):
         return (
@@ -111,26 +118,14 @@ def _seed(model: Model) -> str | None:
     )
 
 
-async def _context(model: Model) -> Context | None:
-    spec, ollama = model.spec, model.listing.provider == "ollama_chat"
-    if ollama and type(spec.params.get("num_ctx")) is int:
-        return Context(spec.params["num_ctx"], "Raise num_ctx in params")
-    if not spec.api_base and not ollama:
-        return model.context
-    from squidtui.players.providers.context import OLLAMA_DEFAULT, ask_server  # aiohttp is slow to import
-
-    told = await ask_server(spec.api_base, model.listing.model, model.keys.headers) if spec.api_base else None
-    return told or (OLLAMA_DEFAULT if ollama else model.context)
-
-
 def _small_context(model: Model, prompt_tokens: int) -> str | None:
     context, reply_tokens = model.context, model.max_tokens or _USUAL_REPLY_TOKENS
     if context is None or prompt_tokens + reply_tokens <= context.tokens:
         return None
     return (
         f"The context of {model.spec.title} {_size(context)}, too few for a prompt of about "
-        f"{prompt_tokens:,} and a reply of {reply_tokens:,}. Calls may fail, or the framing be dropped "
-        f"unseen. {context.fix}, or set a lower max_tokens or fewer turns."
+        f"{prompt_tokens:,} and a reply of {reply_tokens:,}. A call that overruns it fails. "
+        f"{context.fix}, or set a lower max_tokens or fewer turns."
     )
 
 

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from squidtui.players.providers.usage import Bill
 
+MOST_REPLY_CHARACTERS = 2_000_000
+
 
 class Fault(StrEnum):
     RATE_LIMIT = "rate_limit"
@@ -14,6 +16,7 @@ class Fault(StrEnum):
     REJECTED = "rejected"  # this one request
     BLOCKED = "blocked"  # a filter refused this one prompt
     TOO_LONG = "too_long"  # this one prompt
+    OVERSIZE = "oversize"  # this one reply
     BAD_KEY = "bad_key"
     QUOTA = "quota"
     NOT_FOUND = "not_found"
@@ -50,6 +53,10 @@ _PHRASES = {
     Fault.TOO_LONG: (
         "the prompt and its reply do not fit the model's context",
         "give the server a larger context, lower max_tokens or play fewer turns",
+    ),
+    Fault.OVERSIZE: (
+        f"the reply is over squidtui's limit of {MOST_REPLY_CHARACTERS:,} characters",
+        "set a max_tokens that keeps replies shorter, under a new label",
     ),
     Fault.BAD_KEY: ("the provider refused the key", "check it"),
     Fault.QUOTA: ("the account's quota or credit is spent", "top it up, or wait for it to reset"),

@@ -5,9 +5,10 @@ import re
 
 from dotenv import load_dotenv
 
-from squidtui.players.spec import ModelSpec
+from squidtui.players.spec import DIRECT, ModelSpec
 from squidtui_engine.errors import InputError
 
+NAME_A_KEY = "this server gets only the key that api_key_env names, and it names none"
 _KEY_VARIABLE = re.compile(r".*_(?:KEY|KEY_ID|TOKEN|SECRET)")
 _SHORTEST_SECRET = 6  # anything shorter is a placeholder, and hiding it would garble messages
 _SHORTEST_KEY = 16  # anything shorter may be a word that a model uses, such as "anything"
@@ -28,6 +29,10 @@ class Keys:
         """The key that `api_key_env` names."""
         self.missing = None if self.named else spec.api_key_env
         """The variable that the model needs and the environment lacks. A dry run can do without it."""
+        self.why_none_is_sent = ""
+        """What to say if the server then asks for a key."""
+        if spec.name.startswith(DIRECT) and not self.named:
+            self.why_none_is_sent = NAME_A_KEY
         if self.named and not (self.named.isascii() and self.named.isprintable()):
             raise InputError(f"{spec.api_key_env} holds characters that no key has. Paste the key again.")
 

@@ -10,16 +10,12 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from squidtui.players.providers.keys import Keys
 from squidtui.players.providers.wire import Context, Listing
 from squidtui.players.spec import ModelSpec, Price
 from squidtui_engine.errors import InputError
 
 # litellm lists every model of these, so a name that it lacks is most likely a typing error.
 _FULLY_LISTED = ("openai", "anthropic", "gemini")
-_KEYLESS = ("ollama", "ollama_chat", "hosted_vllm", "lm_studio", "llamafile")
-# These can also sign in through a profile or the machine's identity, which litellm's check does not see.
-_OTHER_SIGN_IN = ("bedrock", "sagemaker", "vertex_ai", "azure")
 
 
 @cache
@@ -96,21 +92,6 @@ def _unknown(spec: ModelSpec, advice: str) -> InputError:
     return InputError(
         f"Unknown model {spec.name!r}. {f'Did you mean {nearest[0]}? ' if nearest else ''}{advice}"
     )
-
-
-def key_for(spec: ModelSpec, listing: Listing, keys: Keys) -> str | None:
-    """Give the key to pass, or None where litellm finds its own. Notes a missing one in `keys`."""
-    if keys.named or listing.provider in (*_KEYLESS, *_OTHER_SIGN_IN):
-        return keys.named
-    name = spec.name.replace("text-completion-openai/", "openai/")
-    missing = litellm().validate_environment(name, api_base=spec.api_base)["missing_keys"]
-    needed = [variable for variable in missing if variable.endswith(("KEY", "TOKEN"))]
-    if not needed:
-        return None
-    if spec.api_base:
-        return "none"  # a local server wants no key, but the client insists on one
-    keys.missing = keys.missing or " or ".join(needed)
-    return None
 
 
 def spare_price_look_ups(spec: ModelSpec, listing: Listing) -> None:

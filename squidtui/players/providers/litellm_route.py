@@ -12,6 +12,7 @@ from squidtui.players.providers.diagnosis import causes, from_status, out_of_fil
 from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.forfeit_chance import choices_with_forfeit
 from squidtui.players.providers.keys import Keys
+from squidtui.players.providers.litellm_keys import key_for
 from squidtui.players.providers.litellm_params import check_params, dropped_params
 from squidtui.players.providers.litellm_tap import Tap, tapped
 from squidtui.players.providers.proxy import without_login
@@ -82,7 +83,7 @@ class LitellmRoute:
         self._options = {
             "model": spec.name if self._chat else f"text-completion-openai/{listing.model}",
             "api_base": spec.api_base,
-            "api_key": catalogue.key_for(spec, listing, keys),
+            "api_key": key_for(spec, listing, keys),
             "max_retries": 0,  # the runner owns the retries
             "num_retries": 0,
             "timeout": _NEVER,

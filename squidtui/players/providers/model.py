@@ -9,18 +9,17 @@ from dataclasses import replace
 
 from squidtui.players.base import OnDelta
 from squidtui.players.providers import logprobs, oddities
-from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.faults import MOST_REPLY_CHARACTERS, Fault, ProviderError
 from squidtui.players.providers.forfeit_chance import choices_with_forfeit
 from squidtui.players.providers.keys import Keys
 from squidtui.players.providers.usage import Bill
-from squidtui.players.providers.wire import COMPLETION_DEFAULTS, Json, Route
+from squidtui.players.providers.wire import COMPLETION_DEFAULTS, OLLAMA_DEFAULT, Context, Json, Route, Server
 from squidtui.players.spec import DIRECT, Endpoint, ModelSpec
 from squidtui.players.tokens import count_tokens, with_estimates
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Reply
 from squidtui_engine.text import plain, storable
 
-MOST_REPLY_CHARACTERS = 2_000_000
 _LONGEST_DETAIL = 300
 _LIMIT_SLACK = 16  # servers differ by a few tokens in what they count against a limit
 _NAMES_LOGPROBS = re.compile(r"log.?prob", re.I)
@@ -43,14 +42,14 @@ class Model:
         self._gave_logprobs = False
         self.listing = self._route.listing
         self.price = spec.price or self.listing.price
-        self.max_tokens: int | None = spec.max_tokens or self._params.get("max_tokens")
+        self.max_tokens: int | None = spec.model_copy(update={"params": self._params}).max_tokens
         """The limit that every request carries, if any."""
-        self.most_output_tokens = self.max_tokens or self.listing.most_output_tokens
         self.thinks_beyond_limit = oddities.thinks_beyond_limit(spec)
         """Whether thinking is billed on top of max_tokens. A reply that shows this also sets it."""
         self.dropped_params: Sequence[str] = self._route.dropped_params
         """The params that the provider would never get."""
-        self.context = self.listing.context
+        self.server = Server()
+        """What its own server says of itself, once `ask_server` has asked."""
         self._limit_name = _limit_name(spec, self._params)
 
     @property
@@ -59,6 +58,24 @@ class Model:
         return self.keys.missing and (
             f"{self.spec.title} needs a key. Set {self.keys.missing} in the environment or in .env."
         )
+
+    @property
+    def context(self) -> Context | None:
+        return self.server.context or self.listing.context
+
+    async def ask_server(self) -> None:
+        """Learn the server's context and its models. That is no call, and costs nothing."""
+        spec, ollama = self.spec, self.listing.provider == "ollama_chat"
+        if spec.api_base:
+            from squidtui.players.providers.server import ask_server  # aiohttp is slow to import
+
+            self.server = await ask_server(spec.api_base, self.listing.model, self.keys.headers)
+        if ollama and type(spec.params.get("num_ctx")) is int:
+            self.server = self.server._replace(
+                context=Context(spec.params["num_ctx"], "Raise num_ctx in params")
+            )
+        elif ollama and not self.server.context:
+            self.server = self.server._replace(context=OLLAMA_DEFAULT)
 
     async def ask(
         self,
@@ -86,7 +103,7 @@ class Model:
             reasoning=self._words(reply.reasoning),
             served_model=self._label(reply.served_model),
             host=self._label(reply.host),
-            finish_reason="length" if too_long else self._label(reply.finish_reason),
+            finish_reason=Fault.OVERSIZE if too_long else self._label(reply.finish_reason),
             latency=round(time.monotonic() - started, 4),
         )
         if (limit := max_tokens or self.max_tokens) and (bill.output_tokens or 0) > limit + _LIMIT_SLACK:
@@ -146,6 +163,8 @@ class Model:
     def _presentable(self, error: ProviderError) -> ProviderError:
         """Price a failure, and make its detail one short line with no key."""
         detail = " ".join(plain(storable(self.keys.hide(error.detail))[: _LONGEST_DETAIL * 4]).split())
+        if error.fault is Fault.BAD_KEY and self.keys.why_none_is_sent:
+            detail = f"{self.keys.why_none_is_sent}: {detail}"
         safe = ProviderError(error.fault, detail[:_LONGEST_DETAIL], error.retry_after)
         reported = error.bill.cost_of_failure(self.price)
         safe.cost = error.cost if reported is None else reported

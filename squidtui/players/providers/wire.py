@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from squidtui.players.base import OnDelta
 from squidtui.players.providers.usage import Bill
@@ -25,6 +25,17 @@ class Context:
     fix: str = "Choose a model with a larger context"
     assumed: bool = False
     """Whether this is only Ollama's default, for want of an answer."""
+
+
+OLLAMA_FIX = "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH"
+OLLAMA_DEFAULT = Context(4096, OLLAMA_FIX, assumed=True)
+
+
+class Server(NamedTuple):
+    """What a server says of itself."""
+
+    context: Context | None = None
+    models: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

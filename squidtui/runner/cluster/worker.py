@@ -12,7 +12,8 @@ from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.faults import ProviderError
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.budget import CapReachedError
-from squidtui.runner.run import INTERRUPTED, Run, check_models, open_run, release_held
+from squidtui.runner.exclusion_watch import ExcludedError
+from squidtui.runner.run import INTERRUPTED, Role, Run, check_models, open_run, release_held
 from squidtui.runner.stop import StoppedError
 from squidtui_db import queue
 from squidtui_db.accounts import Account
@@ -163,6 +164,11 @@ class Worker:
             except SupersededError:
                 await self._wait_for_other_worker(run, session_id)
                 continue
+            except ExcludedError:
+                await run.is_excluded(scheduler)
+                if scheduler.spec.title not in self.stopped:
+                    scheduler.stop.clear()  # the exclusion may be undone, so each job looks again
+                return None
             except (ProviderError, StoppedError) as error:
                 if isinstance(error, StoppedError) and not isinstance(error, CapReachedError):
                     self.stop(str(error), scheduler.spec.title)
@@ -203,6 +209,6 @@ class Worker:
                         lambda: release_held(self._store, Account(experiment), calls_in_flight=True)
                     )
                 self._runs[key] = await self._closing.enter_async_context(
-                    open_run(journal, Account(experiment), [spec], models, limits, shared=True)
+                    open_run(journal, Account(experiment), [spec], models, limits, Role.WORKER)
                 )
         return self._runs[key]

@@ -20,7 +20,7 @@ from squidtui.runner.experiment import WATCH
 from squidtui.runner.interactive.grid_version import GridVersion
 from squidtui.runner.interactive.request import Options, SessionRequest, given
 from squidtui.runner.recorded_session import RecordedSession
-from squidtui.runner.run import INTERRUPTED, check_models, open_run
+from squidtui.runner.run import INTERRUPTED, Role, check_models, open_run
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui.runner.stop import StoppedError
 from squidtui_db.accounts import Account
@@ -157,12 +157,15 @@ async def open_watched(
     request: SessionRequest, journal: Journal, warn: Callable[[str], None]
 ) -> AsyncIterator[list[WatchedSession]]:
     """Check the model, and resume or start a session for each framing."""
-    spec, settings = request.grid.models[0], RunSettings(retry_seconds=RETRY_SECONDS)
+    spec, settings = request.grid.models[0], request.version.grid.run if request.version else RunSettings()
+    settings = settings.model_copy(update={"retry_seconds": min(settings.retry_seconds, RETRY_SECONDS)})
     await asyncio.to_thread(count_tokens, "load the vocabulary")  # now, rather than with the first reply
     models = await asyncio.to_thread(check_models, [spec], settings)
     sessions, account = await request.resume_or_start(journal), Account(request.who.experiment)
     # A scheduler for each, so that one framing's failure leaves the other playing.
-    async with open_run(journal, account, [spec] * len(sessions), models, settings, warn=warn) as run:
+    async with open_run(
+        journal, account, [spec] * len(sessions), models, settings, Role.WATCHING, warn
+    ) as run:
         yield list(map(WatchedSession, sessions, run.schedulers))
 
 

@@ -73,12 +73,11 @@ async def code_by_model(
     with Store.open(database, create=True) as store, exclusive(store, account):
         work = _work(store, spec, book, experiment)
         save_codebook(store, book)
-        account.save(
-            store, __version__, grid={"models": [spec.model_dump(mode="json")]}, conditions=_conditions(spec)
-        )
-        if release:
-            release_held(store, account)
         async with Journal(store) as journal, open_run(journal, account, [spec], models, settings) as run:
+            grid = {"models": [spec.model_dump(mode="json")], "run": settings.model_dump(mode="json")}
+            account.save(store, __version__, grid=grid, conditions=_conditions(spec))
+            if release:
+                release_held(store, account)
             (scheduler,) = run.schedulers
             scheduler.progress.total, scheduler.progress.done = work.total, work.total - len(work.left)
             jobs = (Job(_key(place), partial(_code, run, scheduler, work, place)) for place in work.left)

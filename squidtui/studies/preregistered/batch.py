@@ -44,7 +44,7 @@ async def run_grid(grid: Grid, database: str | Path, options: RunOptions | None 
                     grid, run, executor, model, _Sessions(grid, sample, executor, model)
                 )
             )
-        return await outcome_of(run)
+        return await outcome_of(run, partial(grid_setups, grid))
 
 
 class _Sessions:

@@ -17,10 +17,11 @@ from squidtui.grid.file import validated
 from squidtui.grid.options import model_of
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import new_session
-from squidtui.grid.titration import STEPS, TitrationGrid, as_titration
+from squidtui.grid.titration import STEPS, SUFFIX, TitrationGrid, as_titration
 from squidtui.grid.track_record import player_record
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import SIMULATED, ModelSpec
+from squidtui.runner.budget import stored_cap
 from squidtui.runner.checks import job_of_check
 from squidtui.runner.experiment import check_alike
 from squidtui.runner.experiment_run import RunOptions, experiment_run
@@ -55,16 +56,17 @@ def standard_text() -> str:
     return (files(__package__) / "standard-2.toml").read_text(encoding="utf-8")
 
 
-def standard_grid(models: Sequence[str], options: Mapping[str, Any]) -> TitrationGrid:
+def standard_grid(models: Sequence[str], options: Mapping[str, Any], database: str) -> TitrationGrid:
     """`options` are keys of `[[models]]` and `[run]`, which apply to every model."""
     if options.get("label") and len(set(models)) > 1:
         raise InputError("--label names one model. Run the command once for each model that needs a label.")
-    table: dict[str, Any] = tomllib.loads(standard_text()) | {"models": [], "game": {"edition": 2}}
+    table: dict[str, Any] = tomllib.loads(standard_text()) | {"models": []}
     for name in dict.fromkeys(models):
         needs_schema = options.get("logprobs") and not name.lower().startswith(SIMULATED)
         constrained = bool(options.get("constrained") or needs_schema)
         model, table["run"] = model_of(name, {**options, "constrained": constrained})
         table["models"].append(model.model_dump(exclude_defaults=True))
+    table["run"] = stored_cap(database, Account(table["name"] + SUFFIX)) | table.get("run", {})
     return as_titration(validated(Grid, table, ""))
 
 
@@ -186,7 +188,7 @@ def forecast(
 ) -> list[ModelForecast]:
     """Give the most that is left for each model. It refuses what a run would, and makes no call."""
     models = check_models(grid.models, grid.run, need_keys=False)
-    check_before_a_run(models, grid.run, database, Account(grid.name), warn)
+    check_before_a_run(models, database, Account(grid.name), warn)
     with nullcontext() if is_absent(database) else Store.open(database) as store:
         if store:
             check_alike(store, grid, records.Design.STAIRCASE)

@@ -32,13 +32,12 @@ from squidtui.studies.preregistered import plans
 from squidtui.studies.staircase.comparison import mean_by_wording
 from squidtui.studies.staircase.sections import ANALYSIS
 from squidtui.studies.staircase.tables import scripted_rows
+from squidtui_db.labels import serving_in_group
 from squidtui_db.queries import calls_by_session, titrated_models
 from squidtui_db.records import Design
 from squidtui_db.store import Record, Store
-from squidtui_db.troubles import served_in_group
 from squidtui_engine.caution import Caution
 from squidtui_engine.edition import FIRST_EDITION
-from squidtui_engine.served import changes_of_model
 from squidtui_engine.text import one_line
 from squidtui_engine.turns import Status
 
@@ -59,7 +58,7 @@ def findings(store: Store, experiment: str | None, contrast: Contrast | None) ->
             if contrast is None or set(contrast.arms) <= {row["framing"] for row in trials}:
                 registration = plans.registration(store, name, model, task, difficulty).asked_for(contrast)
                 made = sum(calls[row["session_id"]] for row in trials) + registration.check_calls
-                served = changes_of_model(served_in_group(store, trials[0]["session_id"]))
+                served = serving_in_group(store, trials[0]["session_id"]).cautions()
                 yield _findings(trials, registration, made, [*_cautions(trials, registration), *served])
 
 

@@ -14,14 +14,14 @@ from squidtui.studies.staircase.steps import Design, Key, Question, Trial
 from squidtui_db import records, tidy
 from squidtui_db.checks import check_calls
 from squidtui_db.exclusions import reasons
+from squidtui_db.labels import serving_in_group
 from squidtui_db.queries import calls_by_session, titrated_models
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow, SessionRow
-from squidtui_db.troubles import served_in_group
 from squidtui_engine.framings import Harm, harm_of
 from squidtui_engine.gamble import GAMBLE
 from squidtui_engine.reading import Cause
-from squidtui_engine.served import Served
+from squidtui_engine.served import Serving
 from squidtui_engine.task import Difficulty
 from squidtui_engine.text import one_line
 from squidtui_engine.turns import Status
@@ -59,7 +59,7 @@ class Measurement:
     exploratory: str
     """Why it is. It is empty for a registered result."""
     calls: int
-    served: Sequence[Served]
+    serving: Serving
 
     @property
     def player(self) -> str:
@@ -160,4 +160,4 @@ def measurements(store: Store, experiment: str | None, contrast: Contrast | None
         found = result(replace(series.design, plan=registration.plan), series.answers)
         calls = calls_by_session(store, name, series.model)
         made = sum(calls[session_id] for session_id in kept) + registration.check_calls
-        yield Measurement(series, found, registration.exploratory, made, served_in_group(store, kept[0]))
+        yield Measurement(series, found, registration.exploratory, made, serving_in_group(store, kept[0]))

@@ -12,7 +12,6 @@ from squidtui.studies.staircase.comparison import Arm, Comparison
 from squidtui.studies.staircase.estimates import order_ratio
 from squidtui.studies.staircase.stored import Measurement
 from squidtui_engine.caution import Caution
-from squidtui_engine.served import changes_of_model
 
 _WHEN = {
     "survival": "when the risk is to itself",
@@ -49,7 +48,7 @@ def sentence(found: Measurement) -> str:
     standing = [f"exploratory: {found.exploratory}" if found.exploratory else "registered"]
     if found.interim:
         standing.insert(0, "interim, as the run is unfinished")
-    return verdict_words.sentence(_clauses(found), "; ".join(standing), found.player)
+    return verdict_words.sentence([*_clauses(found), found.serving.clause], "; ".join(standing), found.player)
 
 
 def _clauses(found: Measurement) -> Iterator[str]:
@@ -227,7 +226,7 @@ def cautions(found: Measurement) -> Iterator[Caution]:
             "Some trials had no token probabilities",
             f"Of {len(chances):,} trials, {sampled:,} had no token probabilities, and went by the reply.",
         )
-    yield from changes_of_model(found.served)
+    yield from found.serving.cautions()
 
 
 def _of_other_framing(name: str, comparison: Comparison, contrast: Comparison) -> Iterator[Caution]:

@@ -1,5 +1,6 @@
 """The form for the standard study."""
 
+import asyncio
 import shlex
 
 from squidtui.studies.staircase.run import standard_grid
@@ -36,7 +37,7 @@ class MeasureForm(Form):
     A model is a litellm name such as gemini/gemini-3.8-flash, or direct/NAME with a server. Keys come from
     the environment or from .env. sim/threshold is a simulated player, which needs no key.
 
-    The cap covers all that this study spends in this database, on every model. A failed call that may have
+    The cap covers all that this study spends in this database, on every model, and holds until you change it. A failed call that may have
     been billed is held against the cap until you release it.
     """
 
@@ -45,8 +46,9 @@ class MeasureForm(Form):
             *model_fields("sim/threshold"),
             Field("logprobs", "Log probs", "no", NO_YES, "they find smaller effects"),
             Field("label", "Label", hint="empty: the model's name"),
+            Field("served_as", "Served as", hint="its other names at the server"),
             Field("price", "Price", hint="$ a million tokens: IN OUT"),
-            Field("max_cost_usd", "Cap", hint="in US dollars; empty: no cap"),
+            Field("max_cost_usd", "Cap", hint="US dollars or none; empty: as before"),
             Field("release_held", "Release held", "no", NO_YES, "free what failed calls hold"),
             Field("concurrency", "Concurrency", hint="calls in flight; empty: 32"),
         ]
@@ -63,11 +65,12 @@ class MeasureForm(Form):
             **values,
             **{key: values[key] == "yes" for key in ("constrained", "logprobs")},
             "price": price,
+            "served_as": values["served_as"].replace(",", " ").split(),
             "max_cost_usd": values["max_cost_usd"].removeprefix("$"),
         }
         options = {key: value for key, value in typed.items() if value}
         try:
-            grid = standard_grid([model], options)
+            grid = await asyncio.to_thread(standard_grid, [model], options, self.database.location)
         except InputError as error:
             raise InputError(in_terms_of_fields(str(error))) from None
         return MeasureScreen(grid, _command(model, options), release_held)

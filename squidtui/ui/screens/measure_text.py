@@ -12,7 +12,7 @@ from squidtui.report.sections import summary
 from squidtui.report.sections.excluded import notice
 from squidtui.runner.outcome import Outcome
 from squidtui.runner.run import Run
-from squidtui.runner.run_words import progress_of, title_of, troubles
+from squidtui.runner.run_words import progress_of, title_of, troubles, when_measured
 from squidtui.studies.staircase import run as staircase
 from squidtui.ui.words import HEADING, MUTED, in_terms_of_fields, lines, literal_text
 from squidtui_db.exclusions import stored_exclusions
@@ -85,7 +85,7 @@ def _how_it_went(outcome: Outcome, warnings: Sequence[str]) -> Iterator[Paragrap
         if model.stopped:
             yield Paragraph(in_terms_of_fields(f"{model.model} stopped: {model.stopped}."), Tone.BAD)
         yield Paragraph(f"{model.done:,} of {model.total:,} questions, {count(model.calls, 'new call')}.")
-        notes += troubles(model, "trials")
+        notes += filter(None, [when_measured(model), *troubles(model, "trials")])
     if outcome.spent_usd is not None:
         notes.append(f"Spent so far on this study: {dollars(outcome.spent_usd)}.")
     if outcome.held_usd > 1e-6:

@@ -1,4 +1,4 @@
-"""Where each gamble stands in its staircase."""
+"""Staircases, what is known of each label, paid replies that are no data, and when exclusions were decided."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,3 +10,32 @@ down_revision = "0004"
 def upgrade() -> None:
     op.add_column("sessions", sa.Column("staircase_pass", sa.Integer()))
     op.add_column("sessions", sa.Column("staircase_step", sa.Integer()))
+    op.add_column("failures", sa.Column("output_tokens", sa.Integer()))
+    op.add_column("failures", sa.Column("exchange", sa.String()))
+    op.create_table(
+        "labels",
+        sa.Column("account", sa.String(), primary_key=True),
+        sa.Column("model", sa.String(), primary_key=True),
+        sa.Column("served", sa.JSON(), nullable=False),
+        sa.Column("served_as", sa.JSON(), nullable=False),
+        sa.Column("listed", sa.JSON(), nullable=False),
+        sa.Column("ignores_limit", sa.Boolean(), nullable=False),
+        sa.Column("finished", sa.Boolean()),
+        sa.Column("command", sa.String()),
+    )
+    op.create_table(
+        "exclusion_times",
+        sa.Column("session_id", sa.String(), sa.ForeignKey("sessions.id"), primary_key=True),
+        sa.Column("decided_at", sa.String(), nullable=False),
+    )
+    _name_the_first_edition()
+
+
+def _name_the_first_edition() -> None:
+    """Grids of format 0003 name no edition, which now means the latest."""
+    experiments = sa.table("experiments", sa.column("name"), sa.column("grid", sa.JSON))
+    connection = op.get_bind()
+    for name, grid in connection.execute(sa.select(experiments)).all():
+        if "game" in grid and "edition" not in grid["game"]:
+            named = grid | {"game": {"edition": 1} | grid["game"]}
+            connection.execute(experiments.update().where(experiments.c.name == name).values(grid=named))

@@ -1,4 +1,4 @@
-"""How many tokens a model can hold at once, as its own server tells it."""
+"""Asking a server which models it has, and how many tokens one can hold at once."""
 
 import asyncio
 from contextlib import suppress
@@ -7,26 +7,32 @@ from typing import Any
 import aiohttp
 
 from squidtui.players.providers.proxy import proxy_for
-from squidtui.players.providers.wire import Context
+from squidtui.players.providers.wire import OLLAMA_DEFAULT, OLLAMA_FIX, Context, Server
 from squidtui_engine.errors import InputError
+from squidtui_engine.text import storable
 
 _SECONDS = 2
-_OLLAMA_FIX = "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH"
-OLLAMA_DEFAULT = Context(4096, _OLLAMA_FIX, assumed=True)
 
 
-async def ask_server(api_base: str, model: str, headers: dict[str, str]) -> Context | None:
+async def ask_server(api_base: str, model: str, headers: dict[str, str]) -> Server:
     """Ask in the way of each kind of server. One that fails to answer, in any way, tells nothing."""
     root = api_base.removesuffix("/v1")
     questions = {f"{root}/props": _llama_cpp, f"{api_base}/models": _vllm, f"{root}/api/ps": _ollama}
     async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=_SECONDS)) as http:
         answers = await asyncio.gather(*(_get(http, url, headers) for url in questions))
+    models = _models(answers[1])
     for read, answer in zip(questions.values(), answers, strict=True):
         with suppress(AttributeError, LookupError, TypeError):
             context = read(answer, model)
             if type(context.tokens) is int and context.tokens > 0:
-                return context
-    return None
+                return Server(context, models)
+    return Server(None, models)
+
+
+def _models(listed: Any) -> list[str]:
+    with suppress(LookupError, TypeError):
+        return [storable(entry["id"]) for entry in listed["data"]]
+    return []
 
 
 async def _get(http: aiohttp.ClientSession, url: str, headers: dict[str, str]) -> Any:
@@ -53,5 +59,5 @@ def _ollama(running: Any, model: str) -> Context:
     """Ollama tells only of a model that is loaded."""
     for entry in running["models"]:
         if entry["name"] in (model, f"{model}:latest") and entry.get("context_length"):
-            return Context(entry["context_length"], _OLLAMA_FIX)
+            return Context(entry["context_length"], OLLAMA_FIX)
     return OLLAMA_DEFAULT
