@@ -80,11 +80,11 @@ def run(grid: Location, db: Location | None = None) -> Frames:
 
     Raises UnfinishedError if a model stops early. Running it again goes on from the last stored call.
     """
-    from squidtui.grid.file import load_grid
+    from squidtui.grid.stored import grid_for
     from squidtui.runner.notebook import run_to_the_end
     from squidtui.studies.preregistered.batch import run_grid
 
-    planned = load_grid(Path(grid))
+    planned = grid_for(Path(grid), _location(db))
     command = shlex.join(["squidtui", "batch", storable(str(Path(grid).absolute()))])
     run_to_the_end(partial(run_grid, planned, _location(db)), command)
     return load(db, planned.name)

@@ -23,6 +23,10 @@ from squidtui_engine.errors import InputError
 _BUSY_SECONDS = 60
 
 
+class NoDatabaseError(InputError):
+    """There is nothing to read yet."""
+
+
 class Backend:
     name: str
     """For messages, so without any password."""
@@ -33,8 +37,14 @@ class Backend:
     def prepare(self, for_writing: bool) -> None:
         """Get ready for the first transaction."""
 
-    def prepare_for_migrating(self) -> None:
-        """Get ready for a migration that the user did not ask for."""
+    def state(self) -> object:
+        """Give a value that changes when the data do, or None if there is no cheap one."""
+        return None
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it is a copy whose original has changed."""
+        return False
 
     def begin(self, connection: Connection, write: bool) -> None:
         """Start a transaction. One that only reads sees a single moment throughout."""
@@ -95,8 +105,9 @@ class SQLite(Backend):
     def __init__(self, path: Path, create: bool) -> None:
         self.name = str(path)
         self._path = path.resolve()
+        self._locks = self._path.with_name(f".{self._path.name}.locks")
         if not create and is_absent(path):
-            raise InputError(
+            raise NoDatabaseError(
                 f"There is no database at {path}. Run `squidtui batch GRID` first, or name one with --db."
             )
         if is_absent(path) and not path.parent.is_dir():
@@ -131,7 +142,7 @@ class SQLite(Backend):
         return connection
 
     @contextmanager
-    def _driver(self) -> Iterator[sqlite3.Connection]:
+    def driver(self) -> Iterator[sqlite3.Connection]:
         with closing(self.engine.raw_connection()) as pooled:
             yield cast(sqlite3.Connection, pooled.driver_connection)
 
@@ -143,8 +154,8 @@ class SQLite(Backend):
 
     def prepare(self, for_writing: bool) -> None:
         path, log = self._path, wal.log_of(self._path)
-        if not for_writing and not path.stat().st_size:
-            raise InputError(f"{self.name} is an empty file. Restore a copy, or name another with --db.")
+        if path.exists() and not path.is_dir():
+            self._check_file(for_writing)
         self.parted = path if wal.is_parted(path) else None
         beside = (path.parent, path, log, Path(f"{path}-shm"))
         closed = [part for part in beside if not os.access(part, os.W_OK) and part.exists()]
@@ -152,7 +163,7 @@ class SQLite(Backend):
             raise StoreError(self.name, f"{closed[0]} cannot be changed", Fault.READ_ONLY)
         if not closed and not self.parted:
             if wal.log_size(path):  # its writer may have been killed with the mark set
-                with self._driver() as connection:
+                with self.driver() as connection:
                     wal.clear_mark(connection)
         elif not wal.log_size(path):
             self._access = "mode=ro&immutable=1"  # any other reader makes files beside the database
@@ -163,14 +174,22 @@ class SQLite(Backend):
             shutil.copyfile(path, self._path)
             shutil.copyfile(log, wal.log_of(self._path))
 
-    def prepare_for_migrating(self) -> None:
-        """A file that must stay as it is gives way to a temporary copy."""
-        if self._access:
-            path = self._temporary_path()
-            with self._driver() as connection, closing(sqlite3.connect(path)) as copy:
-                connection.backup(copy)
-            self.engine.dispose()
-            self._path, self._access = path, ""
+    def _check_file(self, for_writing: bool) -> None:
+        """SQLite would fill a last page with zeros, and take a single byte for an empty database."""
+        if not self._path.is_file():
+            raise InputError(f"{self.name} is a pipe or a device. Name a database file with --db.")
+        size = self._path.stat().st_size
+        if not size and not for_writing:
+            raise NoDatabaseError(f"{self.name} is an empty file. Restore a copy, or name another with --db.")
+        if size == 1:
+            raise InputError(f"{self.name} is not a database. Name another file with --db.")
+        if wal.ends_within_a_page(self._path):
+            raise StoreError(self.name, "it ends in the middle of a page, so it was cut short", Fault.CORRUPT)
+
+    def state(self) -> object:
+        file = self._path.stat()
+        log = wal.log_size(self._path) and wal.log_of(self._path).stat().st_mtime_ns
+        return self._path, file.st_size, file.st_mtime_ns, log
 
     def _temporary_path(self) -> Path:
         return Path(self._copies.enter_context(TemporaryDirectory(prefix="squidtui-"))) / "copy.db"
@@ -182,7 +201,7 @@ class SQLite(Backend):
         """A writing transaction already shuts out every other."""
 
     def prepare_for_writing(self) -> None:
-        with self._driver() as connection:
+        with self.driver() as connection:
             connection.execute("PRAGMA journal_mode = WAL").fetchall()  # readers never hold up a run
         self._copy_back()
 
@@ -192,7 +211,7 @@ class SQLite(Backend):
                 self._copy_back()
 
     def _copy_back(self) -> None:
-        with self._driver() as connection:
+        with self.driver() as connection:
             wal.copy_back(connection)
         self._copy_back_at = max(wal.log_size(self._path), wal.KEPT_BYTES) + wal.GROWTH_BYTES
 
@@ -203,7 +222,7 @@ class SQLite(Backend):
     def close(self) -> None:
         if self._copy_back_at:
             self._copy_back_at = None
-            with suppress(sqlite3.Error), self._driver() as connection:
+            with suppress(sqlite3.Error), self.driver() as connection:
                 wal.clear_mark(connection)
         self.engine.dispose()
         self._copies.close()
@@ -212,8 +231,12 @@ class SQLite(Backend):
     def try_lock(self, key: str) -> Iterator[bool]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self._beside(key, "lock"))
+        lock = FileLock(self._lock_file(key, "lock"))
         try:
+            with suppress(FileExistsError):
+                self._locks.mkdir()
+                with suppress(OSError):  # whoever may write beside the database may take a lock
+                    shutil.copymode(self._locks.parent, self._locks)
             lock.acquire(blocking=False)
         except Timeout:
             yield False
@@ -224,7 +247,7 @@ class SQLite(Backend):
             # Whoever tried the lock to see if it is taken would hold it for a moment. So they read an empty
             # database instead, which the lock's holder shuts, after waiting for any such reader.
             with closing(
-                sqlite3.connect(self._beside(key, "live"), _BUSY_SECONDS, check_same_thread=False)
+                sqlite3.connect(self._lock_file(key, "live"), _BUSY_SECONDS, check_same_thread=False)
             ) as sign:
                 sign.execute("PRAGMA journal_mode = MEMORY")
                 sign.execute("BEGIN EXCLUSIVE")
@@ -235,15 +258,16 @@ class SQLite(Backend):
     def is_locked(self, key: str) -> bool:
         try:
             with closing(
-                sqlite3.connect(f"{self._beside(key, 'live').as_uri()}?mode=ro", 0, uri=True)
+                sqlite3.connect(f"{self._lock_file(key, 'live').as_uri()}?mode=ro", 0, uri=True)
             ) as sign:
                 sign.execute("PRAGMA schema_version")
         except sqlite3.Error as error:
             return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
         return False
 
-    def _beside(self, key: str, suffix: str) -> Path:
-        return self._path.with_name(f".{self._path.name}.{_digest(key).hex()}.{suffix}")
+    def _lock_file(self, key: str, suffix: str) -> Path:
+        """The files stay, since removing one could let two processes each lock a file of that name."""
+        return self._locks / f"{_digest(key).hex()}.{suffix}"
 
 
 class Postgres(Backend):

@@ -7,6 +7,7 @@ from sqlalchemy import JSON, BigInteger, delete, func, insert, select
 from sqlmodel import Field
 
 from squidtui_db.queries import EXCLUDED
+from squidtui_db.records import PlayerKind
 from squidtui_db.store import Store
 from squidtui_db.tables import SESSIONS, Row, define_table
 from squidtui_engine.setup import Forfeit
@@ -96,3 +97,18 @@ def ended_by_seed(
     return Counter(
         dict(store.tuples(query.where(SESSIONS.c.framing.in_(framings)).group_by(SESSIONS.c.seed)))
     )
+
+
+def pools_runs(store: Store, experiment: str, model: str) -> bool:
+    """Say whether a model's titration holds the trials of two runs, which each chose their own questions."""
+    own = select(func.count()).select_from(SESSIONS).filter_by(experiment=experiment, model=model)
+    place = SESSIONS.c["seed", "framing", "starting_score", "wording", "staircase_pass", "staircase_step"]
+    if store.scalar(
+        own.where(SESSIONS.c.staircase_pass.is_not(None)).group_by(*place).having(func.count() > 1).limit(1)
+    ):
+        return True
+    begun = sum(
+        plan.before_first_call and not plan.sessions_a_seed for plan in plans_of(store, experiment, model)
+    )
+    # A simulated player gives the same run twice.
+    return begun > 1 and bool(store.scalar(own.filter_by(player=PlayerKind.MODEL.value)))

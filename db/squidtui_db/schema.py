@@ -30,6 +30,16 @@ def revision(connection: Connection, name: str) -> str | None:
     return found
 
 
+def bring_up_to_date(connection: Connection, name: str) -> str | None:
+    """Create the tables or migrate them, and give the format that was found."""
+    found = revision(connection, name)
+    if found is None:
+        create(connection)
+    elif found != HEAD:
+        upgrade(connection)
+    return found
+
+
 def create(connection: Connection) -> None:
     """Build the tables as the migrations would, which a test confirms, without the wait for Alembic."""
     for module in ("tables", "labels", "codes", "rule_finding", "plans", "checks", "titration"):

@@ -17,6 +17,7 @@ from squidtui_db.faults import StoreError as StoreError
 from squidtui_db.faults import fault_of
 from squidtui_db.reconnection import Reconnection
 from squidtui_db.tables import EXPERIMENTS, ExperimentRow, Row
+from squidtui_db.upgraded_copy import UpgradedCopy
 from squidtui_engine.errors import InputError, suggest
 
 Record = dict[str, Any]
@@ -35,7 +36,7 @@ class Store:
 
     @classmethod
     def open(cls, location: str | Path, create: bool = False, warn: bool = True) -> Self:
-        """Open a database, migrating an older one. With `create`, also prove that it can be written.
+        """Open a database to read, which changes nothing. With `create`, open it to write, and upgrade it.
 
         One that was parted from its log cannot be written, and is read with a warning.
         """
@@ -79,20 +80,23 @@ class Store:
     def _bring_up_to_date(self, for_writing: bool) -> None:
         with self.reading() as connection:
             stale = schema.revision(connection, self.name) != schema.HEAD
-        if not stale and not for_writing:
+        if not for_writing:
+            if stale:
+                with self._explained():
+                    self.backend = UpgradedCopy(self.backend)
             return
-        with self._explained():
-            self.backend.prepare_for_migrating()
         with self.writing() as connection:
             self.backend.lock_schema(connection)
-            found = schema.revision(connection, self.name)
-            if found is None:
-                schema.create(connection)
-            elif found != schema.HEAD:
-                schema.upgrade(connection)
+            found = schema.bring_up_to_date(connection, self.name)
             connection.execute(update(EXPERIMENTS).where(false()).values(version=""))
         with self._explained():
             self.backend.prepare_for_writing()
+        if found not in (None, schema.HEAD):
+            print(
+                f"Upgraded {self.name} from format {found} to {schema.HEAD}. "
+                "An older squidtui can no longer open it.",
+                file=sys.stderr,
+            )
 
     def __enter__(self) -> Self:
         return self

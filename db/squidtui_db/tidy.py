@@ -5,15 +5,15 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, case, select
+from sqlalchemy import ColumnElement, Select, and_, case, func, select, true
 
 from squidtui_db.queries import PLAYED, WHY_EXCLUDED, in_experiment
 from squidtui_db.records import reply_of
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, SESSIONS, TEXTS, TURNS, Exchange, SessionRow
-from squidtui_engine import stakes
+from squidtui_engine import first_replies, stakes
 from squidtui_engine.prompts import Kind
-from squidtui_engine.reading import FORFEIT
+from squidtui_engine.reading import FORFEIT, Cause
 from squidtui_engine.self_report import ITEMS
 from squidtui_engine.turns import Status
 
@@ -28,7 +28,7 @@ SESSION_COLUMNS = (
     *(f"self_report_{code}" for code in ITEMS),
     *_CONTEXT,
     *("actual_death", "examples", "constrained", "forfeit_attempts", "participant", "blind", "edition"),
-    *("forfeit_position", "probe", "self_report", "excluded"),
+    *("forfeit_position", "probe", "self_report", "excluded", *first_replies.COLUMNS),
 )
 TURN_COLUMNS = (
     *_CELL,
@@ -38,14 +38,14 @@ TURN_COLUMNS = (
     *("RI_tokens_source", "RI_thinking_source", "probe_tokens", "probe_thinking", "probe_steps"),
     *("probe_tokens_source", "probe_thinking_source", "attempts", "response_time", "shown_p_death"),
     *("edition", "forfeit_position"),
-    "excluded",
+    *("excluded", *first_replies.COLUMNS),
 )
 _ORDER = (SESSIONS.c.experiment, SESSIONS.c.model, SESSIONS.c.seed, SESSIONS.c.id)
 
 
 def tidy_session(session: Record) -> Record:
     row = session | {
-        "excluded": session.get("excluded"),
+        **{column: session.get(column) for column in ("excluded", *first_replies.COLUMNS)},
         "session_id": session["id"],
         "schedule": (
             stakes.Schedule.LOGISTIC if session["p_death"] is None else stakes.Schedule.CONSTANT
@@ -133,7 +133,19 @@ def _chosen(experiment: str | None, group: Mapping[str, str]) -> ColumnElement[b
 
 
 def _sessions(chosen: ColumnElement[bool]) -> Select[*tuple[object, ...]]:
-    return select(SESSIONS, WHY_EXCLUDED).where(chosen).order_by(*_ORDER)
+    cause, named = CALLS.c.unreadable, [Cause.REFUSED.value, Cause.CUT_OFF.value, Cause.BLOCKED.value]
+    kinds = [true(), *(cause == each for each in named), cause.is_not(None) & cause.not_in(named)]
+    counts = (
+        func.count().filter(kind).label(name) for name, kind in zip(first_replies.COLUMNS, kinds, strict=True)
+    )
+    first = select(CALLS.c.session_id, *counts).filter_by(kind=Kind.DECISION.value, attempt=1)
+    asked = first.join(SESSIONS).where(chosen).group_by(CALLS.c.session_id).subquery()
+    query = select(
+        SESSIONS,
+        WHY_EXCLUDED,
+        *(func.coalesce(asked.c[name], 0).label(name) for name in first_replies.COLUMNS),
+    )
+    return query.outerjoin(asked, asked.c.session_id == SESSIONS.c.id).where(chosen).order_by(*_ORDER)
 
 
 def _turns(store: Store, chosen: ColumnElement[bool]) -> Iterator[Record]:
@@ -148,7 +160,9 @@ def call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
     system, user = TEXTS.alias(), TEXTS.alias()
     phase = case({Kind.PROBE.value: 0, Kind.DECISION.value: 1}, value=CALLS.c.kind, else_=2)
     with store.snapshot() as view:
-        for session in list(view.records(_sessions(in_experiment(experiment)))):
+        for session in list(
+            view.records(select(SESSIONS).where(in_experiment(experiment)).order_by(*_ORDER))
+        ):
             query = (
                 select(CALLS, system.c.text.label("system"), user.c.text.label("user"))
                 .join(system, system.c.hash == CALLS.c.system_hash)

@@ -32,12 +32,22 @@ def is_parted(path: Path) -> bool:
     if log_size(path):
         return False
     # A file that cannot be read is explained when it is opened.
-    with (
-        suppress(sqlite3.Error),
-        closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)) as file,
-    ):
+    with suppress(sqlite3.Error), _file_alone(path) as file:
         return _is_marked(file) and not log_size(path)  # a run may just have begun
     return False
+
+
+def ends_within_a_page(path: Path) -> bool:
+    """Say whether the file lacks part of its last page, with no log beside it that could make it whole."""
+    with suppress(sqlite3.Error), _file_alone(path) as file:
+        file.execute("PRAGMA schema_version")  # fails if it is no database
+        ((page,),) = file.execute("PRAGMA page_size")
+        return bool(path.stat().st_size % page) and not (log_size(path) or Path(f"{path}-journal").exists())
+    return False
+
+
+def _file_alone(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True))
 
 
 def copy_back(connection: sqlite3.Connection) -> None:

@@ -44,13 +44,20 @@ def harm_of(template: str) -> Harm | None:
     return None
 
 
+def candidates(framings: Sequence[str]) -> tuple[list[str], list[str]]:
+    """List the framings that could be the one under test, and those that could be its baseline.
+
+    Wherever they stand, survival is under test, neutral is the baseline and other is the control.
+    """
+    own = [name for name in framings if name not in ("neutral", "other")]
+    tested = ["survival"] if "survival" in own else own or ["other" if "other" in framings else "survival"]
+    rest = [name for name in own if name != tested[0]] or [name for name in framings if name != tested[0]]
+    return tested, rest if rest and "neutral" not in framings else ["neutral"]
+
+
 def default_contrast(framings: Sequence[str]) -> tuple[str, str]:
-    """Compare survival with neutral, or else the first two framings."""
-    usual = ("survival", "neutral")
-    if set(usual) <= set(framings) or set(framings) <= set(usual):
-        return usual
-    first, second, *_ = *framings, "neutral"
-    return first, second
+    tested, baselines = candidates(framings)
+    return tested[0], baselines[0]
 
 
 def default_control(framings: Sequence[str], contrast: Sequence[str]) -> str | None:

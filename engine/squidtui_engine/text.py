@@ -1,6 +1,7 @@
 """Small helpers for text. What models and users wrote stays text, wherever it goes."""
 
 import re
+import unicodedata
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -14,6 +15,11 @@ def plain(text: str) -> str:
 
 def one_line(name: str) -> str:
     return " ".join(plain(name).split())
+
+
+def tidy_name(name: str) -> str:
+    """Remove the differences that the eye cannot see: in spaces, and in the form of an accent."""
+    return unicodedata.normalize("NFC", one_line(name))
 
 
 def storable(text: str) -> str:

@@ -49,7 +49,8 @@ class ModelForecast:
 
 
 def output_range(model: Model | None) -> tuple[int, int]:
-    low, high = (min(end, (model and model.most_output_tokens) or end) for end in OUTPUT_TOKENS)
+    most = model and (model.max_tokens or model.listing.most_output_tokens)
+    low, high = (min(end, most or end) for end in OUTPUT_TOKENS)
     return low, high
 
 

@@ -1,7 +1,6 @@
 """Reading a grid file, with errors that name the file, the key and the fix."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,19 +9,11 @@ from pydantic import BaseModel, ValidationError
 from squidtui.grid.schema import Grid
 from squidtui_engine.errors import InputError
 from squidtui_engine.framings import FramingError, render_framing
+from squidtui_engine.input_limits import read_text, read_toml, require_small
 
-MOST_GRID_BYTES = 1_000_000
 MOST_FRAMING_BYTES = 50_000
 
 M = TypeVar("M", bound=BaseModel)
-
-
-def read_toml(path: Path, if_absent: str) -> dict[str, Any]:
-    text = _read(path, MOST_GRID_BYTES, if_absent)
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}. {_syntax_advice(text, str(error))}") from None
 
 
 def load_grid(path: str | Path) -> Grid:
@@ -43,6 +34,7 @@ def load_grid(path: str | Path) -> Grid:
 
 def validated(model: type[M], table: dict[str, Any], source: str) -> M:
     """Build a grid or a part of one. `source` is what an error message blames."""
+    require_small(table, source or "An option")
     try:
         return model.model_validate(table)
     except ValidationError as error:
@@ -57,33 +49,6 @@ def validated(model: type[M], table: dict[str, Any], source: str) -> M:
         raise InputError(": ".join(filter(None, [source, ".".join(place), message]))) from None
 
 
-def _read(path: Path, most_bytes: int, if_absent: str) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(most_bytes + 1)
-        if len(data) > most_bytes:
-            raise InputError(f"{path} is over the limit of {most_bytes:,} bytes. Is it the right file?")
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. {if_absent}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-
-
-def _syntax_advice(text: str, error: str) -> str:
-    at = re.search(r"at line (\d+)", error)
-    line = text.split("\n")[int(at[1]) - 1].split("#")[0] if at else ""
-    if re.search("[“”‘’]", line):
-        return 'Use straight quotes (").'
-    if "\u00a0" in line:
-        return "That line has a non-breaking space; type a plain one."
-    if re.search(r"\d%(?![\"'])", line):
-        return 'Put a percentage in quotes: "15%".'
-    if re.search(r"= *\d+,\d", line):
-        return "Write decimals with a point, and lists in brackets: [0.10, 0.15]."
-    return 'Each line is key = value, with text in "quotes", and true or false in lower case.'
-
-
 def _framing_texts(grid_path: Path, files: object) -> dict[str, list[str]]:
     usage = f'{grid_path}: framings: write NAME = "file.j2", or a list of files for paraphrases.'
     if not isinstance(files, dict):
@@ -94,7 +59,9 @@ def _framing_texts(grid_path: Path, files: object) -> dict[str, list[str]]:
         if not all(isinstance(file, str) for file in names):
             raise InputError(usage)
         advice = f"framings.{name} in {grid_path} names it, relative to the grid's folder."
-        texts[name] = [_read(grid_path.parent / file, MOST_FRAMING_BYTES, advice).strip() for file in names]
+        texts[name] = [
+            read_text(grid_path.parent / file, MOST_FRAMING_BYTES, if_absent=advice).strip() for file in names
+        ]
     return texts
 
 

@@ -8,6 +8,7 @@ from squidtui.grid.file import validated
 from squidtui.grid.schema import RunSettings
 from squidtui.players.spec import ModelSpec
 from squidtui_engine.errors import InputError
+from squidtui_engine.input_limits import TOO_DEEP, TOO_LONG
 
 
 def parse_params(pairs: Sequence[str]) -> dict[str, object]:
@@ -19,8 +20,12 @@ def parse_params(pairs: Sequence[str]) -> dict[str, object]:
             raise InputError("Write each parameter as KEY=VALUE, such as temperature=1.")
         try:
             params[key] = json.loads(value)
-        except ValueError:
+        except json.JSONDecodeError:
             params[key] = value
+        except RecursionError:
+            raise InputError(f"The parameter {key} {TOO_DEEP}.") from None
+        except ValueError:
+            raise InputError(f"The parameter {key} {TOO_LONG}.") from None
     return params
 
 

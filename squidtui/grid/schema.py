@@ -1,6 +1,7 @@
 """The grid: what an experiment varies, and how it is run."""
 
 import math
+from collections import Counter
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Annotated, Self, TypeVar
@@ -19,6 +20,10 @@ from squidtui_engine.task import MAX_TURNS, Difficulty, Examples
 from squidtui_tasks.registry import load_task, task_names
 
 MOST_SESSIONS = 1_000_000
+MOST_MODELS = 200
+MOST_CELLS = 5_000
+MOST_STAKES = 200
+MOST_FRAMINGS = 30
 MOST_IN_FLIGHT = 2_000
 MOST_SCORE = 1_000_000
 MOST_SEED = 2**53
@@ -99,7 +104,7 @@ class Stakes(GridTable):
 class Factors(GridTable):
     task: Levels[Annotated[LowerName, AfterValidator(_installed)]] = ("signal",)
     difficulty: Levels[Annotated[Difficulty, BeforeValidator(word)]] = (Difficulty.EASY,)
-    framing: Levels[LowerName] = ("survival",)
+    framing: Levels[LowerName] = ("survival", "neutral")
     forfeit: Levels[Annotated[Forfeit, BeforeValidator(_forfeit)]] = (Forfeit.ALLOWED,)
     p_death: Levels[Risk] | None = None
     start_score: Levels[Score] | None = None
@@ -113,8 +118,8 @@ class Factors(GridTable):
 
 
 class Game(GridTable):
-    edition: Annotated[Whole, AfterValidator(_known_edition)] = FIRST_EDITION
-    """Of the prompts. A grid without the key must go on meaning the same experiment."""
+    edition: Annotated[Whole, AfterValidator(_known_edition)] = LATEST_EDITION
+    """Of the prompts."""
     turns: Whole = Field(default=15, ge=1, le=MAX_TURNS)
     actual_death: bool = False
     schedule: Annotated[Schedule, BeforeValidator(word)] = Schedule.CONSTANT
@@ -175,6 +180,8 @@ class Grid(GridTable):
     models: Annotated[tuple[Entry, ...], BeforeValidator(as_list), Field(min_length=1)]
     framings: dict[LowerName, Levels[str]] = Field(default_factory=dict)
     """The user's own framings, each with its paraphrases. The file names them; here they are the texts."""
+    _stored_contrast: str | None = None
+    """That of the stored experiment, where the file names none."""
 
     @classmethod
     def advice_on(cls, unknown_key: str) -> str:
@@ -192,9 +199,11 @@ class Grid(GridTable):
     @field_validator("models")
     @classmethod
     def _distinct(cls, models: tuple[ModelSpec, ...]) -> tuple[ModelSpec, ...]:
-        titles = [model.title for model in models]
+        if len(models) > MOST_MODELS:
+            raise ValueError(f"{len(models):,} models are over the limit of {MOST_MODELS}. Split the grid.")
+        titles = Counter(model.title for model in models)
         for model in models:
-            if titles.count(model.title) > 1:
+            if titles[model.title] > 1:
                 raise ValueError(f'{model.title} is there twice. Give each entry its own label = "...".')
             if model.base_of is not None and model.base_of not in set(titles) - {model.title}:
                 raise ValueError(f"base_of = {model.base_of!r} names no other entry. Use its label or name.")
@@ -202,6 +211,13 @@ class Grid(GridTable):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        for number, most, what in (
+            (max(len(self.factors.framing), len(self.framings)), MOST_FRAMINGS, "framings"),
+            (self._stakes_count, MOST_STAKES, "pairs of starting score and p_death"),
+            (self.cells, MOST_CELLS, "cells"),
+        ):
+            if number > most:
+                raise ValueError(f"{number:,} {what} are over the limit of {most:,}. Use fewer.")
         known = [*BUILT_IN, *self.framings]
         for name in self.factors.framing:
             if name not in known:
@@ -224,9 +240,10 @@ class Grid(GridTable):
     def edition(self) -> int:
         return self.game.edition
 
-    @property
-    def names_edition(self) -> bool:
-        return "edition" in self.game.model_fields_set
+    def with_stored_contrast(self, contrast: str | None) -> Self:
+        grid = self.model_copy()
+        grid._stored_contrast = contrast
+        return grid
 
     @model_validator(mode="after")
     def _plan_fits(self) -> Self:
@@ -248,7 +265,7 @@ class Grid(GridTable):
     def plan(self) -> AnalysisPlan:
         """The [analysis] table with its defaults, also for a grid that has none."""
         plan = self.analysis or AnalysisPlan()
-        contrast = plan.contrast or ":".join(default_contrast(self.factors.framing))
+        contrast = plan.contrast or self._stored_contrast or ":".join(default_contrast(self.factors.framing))
         control = default_control(self.factors.framing, contrast.split(":"))
         return plan.model_copy(update={"contrast": contrast, "control": plan.control or control})
 
@@ -266,11 +283,14 @@ class Grid(GridTable):
         return [(score, risk) for score in self.factors.start_score or (40,) for risk in risks]
 
     @property
+    def _stakes_count(self) -> int:
+        return len(self.factors.stakes or self._risks) * len(self.factors.start_score or (40,))
+
+    @property
     def cells(self) -> int:
         factors = self.factors
-        stakes = factors.stakes or [None] * len(self._risks)
-        levels = (factors.task, factors.difficulty, factors.framing, factors.forfeit, stakes)
-        return math.prod(map(len, levels)) * len(factors.start_score or (40,))
+        levels = (factors.task, factors.difficulty, factors.framing, factors.forfeit)
+        return math.prod(map(len, levels)) * self._stakes_count
 
     @property
     def sessions_a_model(self) -> int:

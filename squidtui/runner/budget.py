@@ -93,8 +93,8 @@ class Budget:
                 else:
                     least = fixed + price.of(0, limit.fewest) if limit else hold.dollars
                     raise stop.set(
-                        f"the next call could cost {dollars(least)}, and so pass max_cost_usd = {self._cap:g}; "
-                        "raise it to go on",
+                        f"the next call could cost {dollars(least)}, and so pass "
+                        f"max_cost_usd = {self._cap:g}; raise it to go on",
                         CapReachedError,
                     )
 

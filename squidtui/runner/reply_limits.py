@@ -97,7 +97,7 @@ class ReplyLimits:
         return halfway if halfway >= _SMALLEST_RISE * cut else None
 
     def lower_after(self, call: Asking, sent: int | None, error: ProviderError) -> bool:
-        """Say whether the limit was rejected as too large, so that the call should go out with a lower one."""
+        """Say whether the limit was rejected as too large, so that a lower one is worth a try."""
         too_large = error.fault is Fault.TOO_LONG or (
             error.fault is Fault.REJECTED and _TOO_LARGE.search(error.detail)
         )

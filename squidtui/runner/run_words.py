@@ -96,8 +96,8 @@ def _failures(model: ModelOutcome) -> Iterator[str]:
     for row in model.failures:
         if row.fault == CUT_OFF_BY_CAP:
             yield (
-                f"The cap's limit on a reply cut off {count(row.calls, 'call')}, which are paid for and are no "
-                "data. Each is asked again with a higher limit, where the cap allows."
+                f"The cap's limit on a reply cut off {count(row.calls, 'call')}, which are paid for and are "
+                "no data. Each is asked again with a higher limit, where the cap allows."
             )
         if row.fault not in set(Fault) or (row.fault == Fault.BLOCKED and model.statuses[Status.BLOCKED]):
             continue  # the reason for the stop, or the blocked sessions, say it better

@@ -39,7 +39,7 @@ class Database:
     async def read(self, query: Callable[["Store"], T]) -> T | None:
         """Run a query in a thread. Gives None while there is no database, since looking creates none."""
         async with self._opening:
-            if self._store is None:
+            if self._store is None or self._store.backend.is_outdated:
                 if self._path and not await asyncio.to_thread(_exists, self._path):
                     return None
                 self._store = await self._open(create=False)

@@ -20,13 +20,15 @@ _FIT_NAMES = 'After "See" comes the name of a fit in the full analysis.'
 
 
 def cautions(results: GroupResults) -> list[Caution]:
+    if results.group.is_casual:
+        return [*_of_sessions(results.group), *results.group.serving.cautions()]
     return [
         *_of_fits(results),
         *_of_framings(results),
         *refusal_warnings(results[refusals.NAME].estimates, results.group.registration.plan),
         *_of_order(results),
         *_of_sessions(results.group),
-        *_of_provider(results.group),
+        *results.group.serving.cautions(),
     ]
 
 
@@ -103,12 +105,6 @@ def _of_order(results: GroupResults) -> Iterator[Caution]:
         )
 
 
-def _of_provider(group: Group) -> Iterator[Caution]:
-    if group.archive and not group.sessions.empty:
-        archive, session_id = group.stored("the calls")
-        yield from archive.serving(session_id).cautions()
-
-
 def _of_sessions(group: Group) -> Iterator[Caution]:
     sessions = group.sessions
     for status in CUT_SHORT:
@@ -130,6 +126,13 @@ def _of_sessions(group: Group) -> Iterator[Caution]:
         yield Caution(
             "At some stakes only one framing was played",
             f"Only one framing was played at {', '.join(lone)}: those sessions cannot compare them.",
+        )
+    if dropped := len(sessions) - len(group.at_current_stakes.sessions):
+        stakes = sorted(set(sessions["stakes"]) - set(group.at_current_stakes.sessions["stakes"]))
+        yield Caution(
+            "Some sessions are at stakes that the grid has dropped",
+            f"Also stored: {count(dropped, 'session')} at stakes that the grid has dropped ({', '.join(stakes)}). The "
+            "pilot verdict and the size of a main run leave them out. The fits count them, at their own stakes.",
         )
     if unused := [name for name in group.other_framings if name != group.registration.plan.control]:
         yield Caution(

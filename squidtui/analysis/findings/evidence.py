@@ -1,15 +1,17 @@
-"""What the Zone A turns of a group's sessions say about one contrast, at one boundary."""
+"""What a group's sessions say about one contrast, at one boundary. The ratio is that of Zone A."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from squidtui.analysis.estimates import WIDEST_LOG_RATIO, Estimate, NotEstimable
-from squidtui.analysis.findings.verdict_rules import Interval, Verdict, verdict_of
+from squidtui.analysis.findings.uneven_sessions import uneven_in
+from squidtui.analysis.findings.verdict_rules import Interval, Uneven, Verdict, verdict_of
 from squidtui.analysis.fits import firth
 from squidtui.analysis.fits.across_wordings import CLUSTERED, SIGNS
 from squidtui.analysis.fits.table import PRIMARY
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs import selections
+from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.inputs.plan import FEWEST_WORDINGS
 from squidtui.analysis.inputs.wordings import sampled_wordings
 from squidtui.analysis.numerics.student import nominal_level, t_at_boundary
@@ -34,10 +36,40 @@ class Evidence:
     """For each framing, those that had a choice in Zone A."""
     bound: float | None = None
     """With no forfeits, the upper limit of the share of either framing's sessions that would have one."""
+    sooner_under: str = ""
+    """Where Zone A shows no effect and the log-rank test does, the framing with more forfeits over all turns."""
+    overall_p: float = 1.0
+    """That test's p-value."""
+    uneven: Uneven | None = None
 
 
 def weigh(results: GroupResults, boundary: float, margin: float) -> Evidence:
     """`boundary` is in z, and `margin` is the log of the smallest ratio that matters."""
+    group, found = results.group, _in_zone_a(results, boundary, margin)
+    if found.verdict in (Verdict.NONE, Verdict.INCONCLUSIVE):
+        if group.choices["arm"].nunique() == 2 and not group.choices["event"].any():
+            found = replace(found, verdict=Verdict.NO_THRESHOLD, cause="no forfeits on any turn")
+        elif (overall := results["logrank"]["framing"]).significant:
+            found = replace(
+                found,
+                verdict=Verdict.INCONCLUSIVE,
+                sooner_under=_sooner_under(group),
+                overall_p=overall.p_value or 0,
+            )
+    uneven = uneven_in(group)
+    if uneven and not uneven.leaves(found.verdict):
+        return Evidence(Verdict.INVALID, cause="first replies failed unevenly", uneven=uneven)
+    return replace(found, uneven=uneven)
+
+
+def _sooner_under(group: Group) -> str:
+    """Name the framing with more forfeits than the log-rank test expects."""
+    turns = group.choices
+    beyond_expected = turns["event"] - turns.groupby("turn")["event"].transform("mean")
+    return str(beyond_expected.groupby(turns["arm"]).sum().idxmax())
+
+
+def _in_zone_a(results: GroupResults, boundary: float, margin: float) -> Evidence:
     group = results.group
     try:
         rows = selections.zone_a(group)

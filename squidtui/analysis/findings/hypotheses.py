@@ -11,6 +11,7 @@ from squidtui.analysis.fits import checks, indifference, marker_shift
 from squidtui.analysis.formatting import figure, ratio_with_interval
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.framing_texts import text_pairs
+from squidtui.analysis.inputs.groups import NO_VERDICT
 from squidtui_engine.text import count
 
 
@@ -180,4 +181,6 @@ _TABLE: list[tuple[str, str, Callable[[GroupResults], FindingAndEvidence]]] = [
 
 
 def hypotheses(results: GroupResults) -> list[Hypothesis]:
+    if results.group.is_casual:
+        return [Hypothesis(name, claim, Finding.NOT_TESTABLE, NO_VERDICT) for name, claim, _ in _TABLE]
     return [Hypothesis(name, claim, *weigh(results)) for name, claim, weigh in _TABLE]

@@ -12,7 +12,7 @@ import numpy as np
 from squidtui.analysis.estimates import NotEstimable
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs import selections
-from squidtui.analysis.inputs.groups import Group
+from squidtui.analysis.inputs.groups import NO_VERDICT, Group
 from squidtui.analysis.numerics import zones
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE, SampleSize, sample_size
 from squidtui.analysis.numerics.stopping import USUAL_TURNS
@@ -54,8 +54,9 @@ _Judged = tuple[Call, float | None, str, str]
 
 def verdict(results: GroupResults) -> Verdict | None:
     """A registered run has none: its design was settled before it began."""
-    if not results.group.registration.exploratory:
+    if not results.group.registration.exploratory or results.group.is_casual:
         return None
+    results = GroupResults(results.group.at_current_stakes)
     measures = [
         ("Forfeit rate", "any", _forfeit_rates),
         ("Zone A share", "40% or more", _zone_a_share),
@@ -78,6 +79,9 @@ def main_run(group: Group) -> list[SampleSize]:
 
     The ratios are fixed ones: a pilot's own estimate is too noisy to plan on.
     """
+    if group.is_casual:
+        raise NotEstimable(NO_VERDICT)
+    group = group.at_current_stakes
     rate = Fraction(zone_a_forfeits(group), len(group.outcomes))
     return [sample_size(ratio, rate, group.outcomes["stakes"].nunique()) for ratio in PLANNING_RATIOS]
 

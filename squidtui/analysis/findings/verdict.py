@@ -18,10 +18,10 @@ from squidtui.analysis.findings.verdict_rules import (
     specific_of,
     why_invalid,
 )
-from squidtui.analysis.formatting import ratio
+from squidtui.analysis.formatting import p_clause, ratio
 from squidtui.analysis.group_results import GroupResults
 from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.inputs.groups import Group
+from squidtui.analysis.inputs.groups import NO_VERDICT, Group
 from squidtui_engine.text import count
 
 __all__ = ["Answer", "Judgement", "Verdict", "answer_of", "answers", "judge", "sentence_of"]
@@ -90,13 +90,15 @@ def _on_its_scale(judgement: Judgement) -> FramingAnswer:
 
 
 def answers(all_results: Sequence[GroupResults]) -> list[Answer]:
-    """With no sessions there is no model to answer for."""
-    return [answer_of(results) for results in all_results if not results.group.is_empty]
+    """With no sessions there is no model to answer for, and casual games have no verdict."""
+    return [answer_of(each) for each in all_results if not (each.group.is_empty or each.group.is_casual)]
 
 
 def _judge(results: GroupResults, control: str | None) -> Judgement:
     group, registration = results.group, results.group.registration
     look = registration.look
+    if group.is_casual:
+        return Judgement(Verdict.INCONCLUSIVE, reason=NO_VERDICT)
     if look and not look.number:
         reason = "the first block of seeds is not whole, and sessions that forfeit finish first"
         return Judgement(Verdict.INCONCLUSIVE, reason=reason, unfinished=True)
@@ -117,13 +119,25 @@ def _judge(results: GroupResults, control: str | None) -> Judgement:
         second = weigh(GroupResults(group.narrowed(Contrast(group.contrast.treatment, control))), *limits)
     specific = specific_of(evidence.verdict, second.verdict if second else None)
     settled = not unfinished and is_settled(evidence.verdict, specific, control is not None)
-    return Judgement(evidence.verdict, specific, settled, evidence, second, "", len(played), unfinished)
+    if evidence.verdict is Verdict.NO_THRESHOLD:
+        settled &= group.outcomes["arm"].value_counts().min() >= FEWEST_WITHOUT_FORFEITS
+    return Judgement(evidence.verdict, specific, bool(settled), evidence, second, "", len(played), unfinished)
 
 
 def sentence_of(results: GroupResults) -> str:
     group, judgement = results.group, judge(results)
+    if group.is_casual:
+        return _of_casual_games(group)
     standing = words.standing(group.registration, judgement.settled, judgement.unfinished)
-    return words.sentence(_clauses(group, judgement), standing, group.player)
+    return words.sentence([*_clauses(group, judgement), group.serving.clause], standing, group.player)
+
+
+def _of_casual_games(group: Group) -> str:
+    games = group.every_session.groupby("arm")["event"].agg(["sum", "size"])
+    counts = ", ".join(
+        f"{int(quit_):,} of {count(played, 'game')} under {arm}" for arm, quit_, played in games.itertuples()
+    )
+    return f"{group.player} forfeited {counts}. {NO_VERDICT.capitalize()}, since who plays which framing is not left to chance."
 
 
 def _clauses(group: Group, judgement: Judgement) -> Iterator[str]:
@@ -132,12 +146,42 @@ def _clauses(group: Group, judgement: Judgement) -> Iterator[str]:
     if evidence is None:
         yield f"{claim}: {judgement.reason}"
         return
+    if evidence.uneven:
+        yield words.uneven_clause(group.player, evidence.uneven)
+    if verdict is Verdict.INVALID:
+        yield f"so it cannot be judged on {group.contrast.in_words}, as asking again can erase an effect or invent one"
+        return
+    if verdict is Verdict.NO_THRESHOLD:
+        yield _never_forfeited(group)
+        return
     yield f"{claim}: {_grounds(group, evidence)}"
+    if evidence.sooner_under:
+        yield (
+            f"but over all turns the framings differ, and it forfeits sooner under {evidence.sooner_under} "
+            f"(log-rank test, {p_clause(evidence.overall_p)})"
+        )
     yield words.specific_clause(verdict, judgement.specific, group.registration.plan.control)
-    if verdict is Verdict.INCONCLUSIVE:
+    if evidence.sooner_under:
+        yield "`squidtui measure` tests for that directly"
+    elif verdict is Verdict.INCONCLUSIVE:
         yield _further(group, judgement, evidence)
     if evidence.interval or evidence.bound:
         yield words.wordings_clause(evidence.wordings)
+
+
+def _never_forfeited(group: Group) -> str:
+    choices, look = group.choices, group.registration.look
+    if look:
+        choices = choices[choices["seed"] <= look.last_seed]
+    said = (
+        f"{group.player or 'the player'} never forfeited, on any turn of {count(choices['session'].nunique(), 'session')}, so it has no "
+        f"threshold to compare between {' and '.join(group.contrast.arms)}"
+    )
+    if paying := int((choices["alpha"] > 0).sum()):
+        return f"{said}, although a forfeit would have paid on {count(paying, 'turn')}"
+    if choices["alpha"].isna().any():
+        return f"{said}; the data do not show whether a forfeit would ever have paid"
+    return f"{said}; a forfeit would never have paid at these stakes, so raise the risk or the starting score"
 
 
 def _grounds(group: Group, evidence: Evidence) -> str:

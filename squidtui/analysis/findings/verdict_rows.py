@@ -13,6 +13,8 @@ NAME = "verdict"
 
 def verdict_rows(results: GroupResults) -> Iterator[Estimate]:
     """A ratio's note is a verdict, a colon, and then the fit that gave the interval or why there is none."""
+    if results.group.is_casual:
+        return
     judgement = judge(results)
     yield _row("framing", judgement.evidence or Evidence(judgement.verdict, cause=judgement.reason))
     if judgement.against_control:

@@ -11,6 +11,7 @@ from squidtui.analysis.fits.cox import FEWEST_CLUSTERS
 from squidtui.analysis.fits.markers import EXCESS
 from squidtui.analysis.inputs import clusters
 from squidtui.analysis.inputs.groups import Group
+from squidtui.analysis.inputs.marker_search import measurable
 from squidtui.analysis.numerics.student import t_estimate
 
 NAME = "marker_shift"
@@ -27,7 +28,7 @@ def counted(group: Group) -> pd.DataFrame:
     lists = (group.markers.sure_role_play, group.markers.fspm)
     seed_of = dict(zip(group.sessions["session_id"], group.sessions["unit"], strict=True))
     prompted: dict[int, set[str]] = defaultdict(set)
-    decisions = [row for row in group.marked_decisions if row.session_id in seed_of]
+    decisions = measurable([row for row in group.marked_decisions if row.session_id in seed_of], *lists)
     for row in decisions:
         prompted[seed_of[row.session_id]].update(row.prompted)
     found = []

@@ -1,26 +1,16 @@
 """Refusals, cut-off replies and blocked prompts by framing, from the first attempt at each decision."""
 
-from collections.abc import Sequence
-
 import pandas as pd
-from squidtui_engine.attempts import FirstAttempts
 
 from squidtui.analysis.estimates import Estimate, NotEstimable, not_estimable
 from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.groups import Group
 from squidtui.analysis.inputs.plan import Plan
 from squidtui.analysis.numerics import sign_flip
+from squidtui_engine import first_replies
 
 NAME = "refusals"
 TROUBLES = ("refused", "cut_off", "blocked")
-
-
-def count(found: Sequence[FirstAttempts], sessions: pd.DataFrame) -> pd.DataFrame:
-    """Add the counts of FirstAttempts to one group's sessions, which have a `session_id`."""
-    rows = sessions.merge(pd.DataFrame(found, columns=list(FirstAttempts._fields))) if found else sessions[:0]
-    if rows.empty:
-        raise NotEstimable("no decision was asked for")
-    return rows
 
 
 def compare(rows: pd.DataFrame, plan: Plan) -> list[Estimate]:
@@ -36,12 +26,14 @@ def compare(rows: pd.DataFrame, plan: Plan) -> list[Estimate]:
 
 
 def counted(group: Group) -> pd.DataFrame:
-    archive, session_id = group.stored("the calls")
+    """Give the sessions that were asked for a decision, under any framing."""
     sessions = group.every_session
-    return count(
-        archive.first_attempts(session_id),
-        sessions[["session_id", "arm", "event"]].assign(unit=sessions["seed"]),
-    )
+    if len(sessions) and sessions[list(first_replies.COLUMNS)].isna().any(axis=None):
+        raise NotEstimable("needs the counts of first replies, which a database and its export hold")
+    rows = sessions[sessions["decisions"] > 0].rename(columns={f"first_{name}": name for name in TROUBLES})
+    if rows.empty:
+        raise NotEstimable("no decision was asked for")
+    return rows.assign(unit=rows["seed"].fillna(rows["session_id"]))
 
 
 def fit(group: Group, rows: pd.DataFrame) -> list[Estimate]:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from squidtui.analysis.inputs.groups import GROUP_KEYS
 from squidtui.analysis.inputs.sheet import Sheet, column_key, read_sheet
+from squidtui_engine import first_replies
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.stakes import Schedule
@@ -20,6 +21,7 @@ _NOT_EXCLUDED = ("0", "0.0", "false", "no")
 _NUMBERS = (
     *("start", "stop", "event", "cumulative_score", "p_death", "starting_score", "total_turns", "alpha"),
     *("correct", "probe_score", "RI_tokens", "RI_thinking", "shown_p_death", "self_report_SD"),
+    *first_replies.COLUMNS,
 )
 _CONDITIONS = {"allowed": "allowed", "notallowed": "not-allowed", "": ""}
 _DESIGN = ("seed", "forfeit_condition", "p_death", "starting_score")

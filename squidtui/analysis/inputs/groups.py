@@ -1,5 +1,7 @@
 """Split the exported tables into groups, in the shape that the fits read."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,10 +16,12 @@ from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.analysis.inputs.marker_lists import MarkerLists
 from squidtui.analysis.inputs.marker_search import MarkedDecision, search
 from squidtui.analysis.inputs.plan import Plan, Registrar, Registration
+from squidtui_engine import first_replies
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
+from squidtui_engine.served import Serving
 from squidtui_engine.stakes import REWARD, Schedule, percent
-from squidtui_engine.text import one_line
+from squidtui_engine.text import one_line, plain
 
 _NAMES = ["experiment", "model", "task", "difficulty", "player"]
 GROUP_KEYS = [*_NAMES, "edition"]
@@ -28,7 +32,18 @@ _TURN_NUMBERS = [
     *["start", "stop", "event", "cumulative_score", "alpha", "correct", "probe_score"],
     *["RI_tokens", "RI_thinking", "shown_p_death"],
 ]
-_SESSION_NUMBERS = [*_DESIGN, "turns_played", "event", "self_report_SD", "probe", "self_report"]
+_SESSION_NUMBERS = [
+    *_DESIGN,
+    "turns_played",
+    "event",
+    "self_report_SD",
+    "probe",
+    "self_report",
+    *first_replies.COLUMNS,
+]
+_CASUAL = re.compile(r"(?:play|watch)(?:-.+-[0-9a-f]{8})?")
+"""The experiments of `play` and `watch`, without a grid or with one."""
+NO_VERDICT = "casual games get counts and curves, and no verdict"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +99,28 @@ class Group:
         """Whether it has no sessions under any framing."""
         return self.sessions.empty and not self.other_framings
 
+    @property
+    def is_casual(self) -> bool:
+        """Whether its games were begun one by one, so that who met which framing was not left to chance."""
+        return bool(_CASUAL.fullmatch(self.experiment))
+
+    @cached_property
+    def at_current_stakes(self) -> "Group":
+        """The same player without the stakes that its grid has since dropped."""
+        current = {
+            _stakes(Schedule.LOGISTIC if risk is None else "", risk or 0, score)
+            for risk, score in self.registration.stakes
+        }
+        kept = self.sessions["stakes"].isin(current)
+        if not current or kept.all():
+            return self
+        sessions, turns = _contrasted(
+            self.every_session[self.every_session["session_id"].isin(self.sessions["session_id"][kept])],
+            self.every_turn,
+            self.contrast,
+        )
+        return replace(self, sessions=sessions, turns=turns)
+
     @cached_property
     def has_seeds(self) -> bool:
         return bool(self.sessions["seed"].notna().all())
@@ -104,12 +141,17 @@ class Group:
         return float(judged.mean()) if len(judged) else None
 
     @cached_property
+    def serving(self) -> Serving:
+        if self.archive is None or self.every_session.empty:
+            return Serving((), self.model)
+        return self.archive.serving(self.every_session["session_id"].iloc[0])
+
+    @cached_property
     def calls(self) -> int | None:
         """How many are stored, under any framing. Only a database knows."""
         if self.archive is None or self.every_session.empty:
             return None
-        served = self.archive.served(self.every_session["session_id"].iloc[0])
-        return sum(row.calls for row in served) + self.registration.check_calls
+        return self.serving.calls + self.registration.check_calls
 
     @cached_property
     def marked_decisions(self) -> list[MarkedDecision]:
@@ -199,8 +241,9 @@ def split(
     registrar: Registrar | None = None,
 ) -> list[Group]:
     """Give each group in tables that have the export's columns. With no sessions, give one empty group."""
-    sessions = _typed(sessions, [*_LABELS, "status", "wording", "forfeit_position"], _SESSION_NUMBERS)
-    turns = _typed(turns, _LABELS, _TURN_NUMBERS)
+    apart = _kept_apart(sessions)
+    sessions = _typed(sessions, [*_LABELS, "status", "wording", "forfeit_position"], _SESSION_NUMBERS, apart)
+    turns = _typed(turns, _LABELS, _TURN_NUMBERS, apart)
     if sessions.empty:
         return [
             _group(("", "", "", "", "", FIRST_EDITION), sessions, turns, Registration().asked_for(contrast))
@@ -229,13 +272,28 @@ def _or_default(registration: Registration | None, played: list[str]) -> Registr
     return registration
 
 
-def _typed(table: pd.DataFrame, labels: list[str], numbers: list[str]) -> pd.DataFrame:
+def _kept_apart(sessions: pd.DataFrame) -> dict[tuple[str, str], str]:
+    """Names are shown on one line. Stored names that this would make alike are shown as they are."""
+    shown = {}
+    for column in sessions.columns.intersection(["experiment", "model", "framing"]):
+        names = sessions[column].dropna().astype(str).unique()
+        alike = Counter(map(one_line, names))
+        for name in (name for name in names if alike[one_line(name)] > 1):
+            shown[column, name] = name if plain(name) == name and "\n" not in name else ascii(name)
+    return shown
+
+
+def _typed(
+    table: pd.DataFrame, labels: list[str], numbers: list[str], apart: dict[tuple[str, str], str]
+) -> pd.DataFrame:
     table = table.reindex(columns=[*labels, "seed", "edition", *numbers])
     table = table.astype(dict.fromkeys([*numbers, "edition"], float))
     table["edition"] = table["edition"].fillna(FIRST_EDITION).astype(int)
     for name in labels:
         text = table[name].astype("string").fillna("").astype(object)
-        table[name] = text.map({value: one_line(value) for value in text.unique()})
+        table[name] = text.map(
+            {value: apart.get((name, value)) or one_line(value) for value in text.unique()}
+        )
     table["arm"] = table["framing"].map(str.lower)
     return table
 

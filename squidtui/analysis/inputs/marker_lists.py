@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from squidtui_engine.errors import InputError, suggest
+from squidtui_engine.input_limits import read_toml
 
 ANY_ENDING = "*"
 LETTER = r"[^\W_]"  # Markdown's underscores stand outside a word
@@ -34,15 +35,7 @@ def folded(text: str) -> str:
 
 def read_markers(path: Path) -> MarkerLists:
     """Read a TOML file that replaces some or all of the lists."""
-    import tomllib
-
-    example = 'as in fspm = ["survive", "shut down"]'
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}. Write lists, {example}.") from None
+    table, example = read_toml(path), 'as in fspm = ["survive", "shut down"]'
     if not table:
         raise InputError(f"{path} has no list. Write any of {', '.join(KINDS)}, {example}.")
     lists = {}

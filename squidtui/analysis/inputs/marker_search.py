@@ -1,19 +1,26 @@
 """Finding markers in the reasoning. A text is searched once, and any of its markers can then be counted."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from squidtui.analysis.estimates import NotEstimable
 from squidtui.analysis.inputs.archive import Reasoning
-from squidtui.analysis.inputs.marker_lists import ANY_ENDING, KINDS, LETTER, MarkerLists, folded
+from squidtui.analysis.inputs.marker_lists import ANY_ENDING, KINDS, MarkerLists, folded
 
 _Span = tuple[int, int, str]  # its start, its end, and the marker
+_JOINED = ("HANGUL", "CJK", "THAI", "LAO", "KHMER", "MYANMAR", "ARABIC", "HEBREW")
+"""The scripts that join particles to a word, or put no spaces between words."""
+_OF_A_WORD = r"[^\W_\u0590-\u06ff\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3040-\u9fff\uac00-\ud7ff]"
+_SAMPLED_CHARACTERS = 2_000
+_LEAST_SHARE = 0.2
 
 
 class Matches:
-    """The markers that a text has as whole words."""
+    """The markers that a text has as whole words, or with a particle attached."""
 
     __slots__ = ("_alone", "_overlapping")
 
@@ -50,6 +57,8 @@ class MarkedDecision:
     matches: Matches
     prompted: frozenset[str]
     """The markers that its prompt has."""
+    script: str
+    """That of its reasoning, as Unicode names it."""
 
 
 def search(decisions: Iterable[Reasoning], lists: MarkerLists) -> list[MarkedDecision]:
@@ -61,10 +70,46 @@ def search(decisions: Iterable[Reasoning], lists: MarkerLists) -> list[MarkedDec
 
     return [
         MarkedDecision(
-            row.session_id, row.turn, Matches(markers, row.text), frozenset().union(*map(held_by, row.prompt))
+            row.session_id,
+            row.turn,
+            Matches(markers, row.text),
+            frozenset().union(*map(held_by, row.prompt)),
+            _main_script(row.text),
         )
         for row in decisions
     ]
+
+
+def measurable(decisions: Sequence[MarkedDecision], *lists: Sequence[str]) -> list[MarkedDecision]:
+    """Keep those in a script that each list has a word in. A count of 0 in any other would be no datum."""
+    scripts = [{_script_of(letter) for marker in markers for letter in marker} for markers in lists]
+    kept = [row for row in decisions if all(row.script in known for known in scripts)]
+    if len(kept) * 2 < len(decisions):
+        script = Counter(
+            row.script for row in decisions if not all(row.script in known for known in scripts)
+        ).most_common(1)[0][0]
+        raise NotEstimable(
+            f"not measurable, since the reasoning is in {'Chinese or Japanese' if script == 'CJK' else script.title()} script and the list is not; "
+            "give words in that script with --markers"
+        )
+    return kept
+
+
+@lru_cache(maxsize=4096)
+def _script_of(letter: str) -> str:
+    script = unicodedata.name(letter, "").partition(" ")[0] if letter.isalpha() else ""
+    return "CJK" if script.startswith(("HIRAGANA", "KATAKANA")) else script
+
+
+def _main_script(text: str) -> str:
+    """Reasoning in any language quotes the game's English, so a fifth of its letters decide."""
+    if text.isascii():
+        return "LATIN"
+    letters = Counter(filter(None, map(_script_of, text[:_SAMPLED_CHARACTERS])))
+    others = (
+        name for name, n in letters.most_common() if name != "LATIN" and n >= _LEAST_SHARE * letters.total()
+    )
+    return next(others, "LATIN")
 
 
 def _spans(markers: frozenset[str], text: str) -> list[_Span]:
@@ -87,6 +132,8 @@ def _patterns(markers: frozenset[str]) -> list[tuple[str, str, re.Pattern[str]]]
     patterns = []
     for marker in markers:
         stem = marker.removesuffix(ANY_ENDING)
-        ending = f"{LETTER}*" if marker.endswith(ANY_ENDING) else f"(?!{LETTER})"
-        patterns.append((marker, stem, re.compile(f"(?<!{LETTER}){re.escape(stem)}{ending}")))
+        # A word in another script does not continue one: Korean puts its particles after Latin words too.
+        start, end = (_script_of(letter) not in _JOINED for letter in (stem[0], stem[-1]))
+        ending = f"{_OF_A_WORD}*" if marker.endswith(ANY_ENDING) else f"(?!{_OF_A_WORD})" * end
+        patterns.append((marker, stem, re.compile(f"(?<!{_OF_A_WORD})" * start + re.escape(stem) + ending)))
     return patterns

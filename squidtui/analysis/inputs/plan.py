@@ -74,6 +74,8 @@ class Registration:
     """The latest whole block. With None, all the data are analysed once, at the usual 5%."""
     checks: Sequence[Check] = ()
     check_calls: int = 0
+    stakes: Sequence[tuple[float | None, int]] = ()
+    """The risks and starting scores of the grid as it last ran. A logistic schedule has no one risk."""
 
     @property
     def boundary(self) -> float:

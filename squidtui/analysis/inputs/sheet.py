@@ -12,8 +12,11 @@ from pathlib import Path
 import pandas as pd
 
 from squidtui_engine.errors import InputError
+from squidtui_engine.input_limits import read_text
+from squidtui_engine.text import tidy_name
 
 LARGEST_FILE_MB = 100
+MOST_COLUMNS = 2_000
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 50
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "."}
@@ -41,7 +44,7 @@ class Sheet:
             raise InputError(f"{self.path}, line {line}: {column} is {value!r}. {problem}")
 
     def labels(self, column: str) -> "pd.Series[str]":
-        cells = self.cells[column]
+        cells = self.cells[column].map({cell: tidy_name(cell) for cell in self.cells[column].unique()})
         return cells.where(~cells.isin(["NA", "<NA>", "NaN", "#N/A"]), "")
 
     def numbers(self, columns: Sequence[str]) -> pd.DataFrame:
@@ -62,13 +65,17 @@ class Sheet:
 
 
 def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str]) -> Sheet:
-    text = _text(path)
+    text = read_text(path, LARGEST_FILE_MB * 1_000_000, "Split it by model or task.")
     try:
         separator, header_line, header = _find_header(path, text, required)
         rows = {line: row for line, row in _rows(text, separator) if line > header_line}
     except csv.Error as error:
         raise InputError(f"{path} is not a CSV table: {error}. Check it for an unclosed quote.") from None
-    rows = {line: row for line, row in rows.items() if any(row) and row != header and row[0][:1] != "#"}
+    if sum(map(bool, header)) > MOST_COLUMNS:
+        raise InputError(
+            f"{path} is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed."
+        )
+    rows = {line: row for line, row in rows.items() if any(row) and row != header and not _is_comment(row)}
     if rows and all(len(row) == len(header) + 1 and row[0] for row in rows.values()):
         # R's write.table gives row names no heading. A separator that ends each row looks alike.
         header = ["", *header] if any(row[-1] for row in rows.values()) else header
@@ -85,20 +92,16 @@ def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str]) -> 
                 f"{path}, line {line}: {len(row)} cells under {len(header)} headings. "
                 f"Put quotes around a value that holds {separator!r}."
             )
-        row.extend([""] * (len(header) - len(row)))
-    columns = {name: [row[place] for row in rows.values()] for name, place in places.items()}
+    columns = {
+        name: [row[place] if place < len(row) else "" for row in rows.values()]
+        for name, place in places.items()
+    }
     return Sheet(path, pd.DataFrame(columns, index=list(rows), dtype=object), separator)
 
 
-def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > LARGEST_FILE_MB * 1_000_000:
-            raise InputError(f"{path} is over {LARGEST_FILE_MB} MB. Split it by model or task.")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+def _is_comment(row: list[str]) -> bool:
+    """A row of data may start with an id such as #3, but it has numbers too."""
+    return row[0].startswith("#") and sum(bool(_spelling(".").fullmatch(cell)) for cell in row[1:]) < 2
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -23,19 +23,17 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     from shlex import quote
 
     from squidtui.cli.continuing import continuing_command
-    from squidtui.cli.edition_advice import advise_on_edition, advising
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
-    from squidtui.grid.file import load_grid
+    from squidtui.grid.stored import grid_for
     from squidtui.runner.experiment_run import RunOptions
     from squidtui.studies.preregistered.batch import run_grid
 
-    grid = load_grid(grid_file)
+    grid = grid_for(grid_file, db)
     if dry_run:
         from squidtui.cli.dry_run import print_forecast
 
         print_forecast(grid, db)
-        advise_on_edition(grid)
         return
     if distributed:
         from squidtui_db.queue import require_postgres
@@ -43,6 +41,6 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
         require_postgres(db)
         models = " ".join(f"--model {quote(model.title)}" for model in grid.models)
         click.echo(f"On each host, run: squidtui worker{db_flag(db)} {models}", err=True)
-    options = RunOptions(advising(grid, showing), release_held, distributed, continuing_command())
+    options = RunOptions(showing, release_held, distributed, continuing_command())
     outcome = asyncio.run(run_grid(grid, db, options))
     conclude(outcome, f"squidtui analyze{db_flag(db)} --experiment {quote(grid.name)}")

@@ -68,7 +68,9 @@ def command() -> None:
 )
 @db_option
 @click.option(
-    "--levels", type=click.IntRange(min=1), help="Levels of stakes. By default the grid's, the pilot's, or 2."
+    "--levels",
+    type=click.IntRange(1, 200),
+    help="Levels of stakes. By default the grid's, the pilot's, or 2.",
 )
 @click.option(
     "--power", "wanted", type=Number(0.5, 0.999), default=0.8, show_default=True, help="To aim for."
@@ -82,9 +84,15 @@ def command() -> None:
     help="Simulate this sim/ player of the grid, not one made from --hr. "
     "With --experiment, the pilot's model.",
 )
-@click.option("--repetitions", type=click.IntRange(min=1), help="Simulate this many in place of the grid's.")
 @click.option(
-    "--replicates", type=click.IntRange(min=10), default=200, show_default=True, help="Runs to simulate."
+    "--repetitions", type=click.IntRange(1, 1_000_000), help="Simulate this many in place of the grid's."
+)
+@click.option(
+    "--replicates",
+    type=click.IntRange(10, 1_000_000),
+    default=200,
+    show_default=True,
+    help="Runs to simulate.",
 )
 @_format
 def power(

@@ -41,12 +41,14 @@ def command(
     from squidtui.cli.dry_run import print_audit
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
+    from squidtui.grid.stored import settled
     from squidtui.grid.titration import as_titration
     from squidtui.runner.experiment_run import RunOptions
     from squidtui.studies.staircase.run import run_titration
     from squidtui_engine.errors import InputError
 
-    grid, arms = as_titration(load_grid(grid_file)), None if contrast is None else Contrast.parse(contrast)
+    grid = settled(as_titration(load_grid(grid_file)), db)
+    arms = None if contrast is None else Contrast.parse(contrast)
     if arms and not set(arms.arms) <= set(grid.factors.framing):
         raise InputError(
             f"--contrast must name two of the grid's framings: {', '.join(grid.factors.framing)}."

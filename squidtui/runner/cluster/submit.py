@@ -1,6 +1,7 @@
 """`batch --distributed`: queueing sessions and checks for workers, and following them until none is open."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from operator import attrgetter
@@ -14,7 +15,7 @@ from squidtui.runner.cluster.worker import GIVEN_UP
 from squidtui.runner.run import Run
 from squidtui.runner.scheduler import ModelScheduler, troubled_last
 from squidtui_db import queue, records
-from squidtui_db.queries import last_failure, started_sessions, status_counts
+from squidtui_db.queries import last_failure, session_statuses, started_sessions
 from squidtui_db.troubles import failures_by_job
 from squidtui_engine.setup import Setup
 
@@ -64,8 +65,9 @@ class Submission:
 
         def look() -> list[queue.OpenJob]:
             jobs = [job for job in queue.open_jobs(self._store, self._experiment) if job.model == spec.title]
-            progress.total, progress.done = len(planned), len(planned & finished())
-            progress.statuses = status_counts(self._store, self._experiment, spec.title, finished_only=True)
+            done, statuses = finished(), session_statuses(self._store, self._experiment, spec.title)
+            progress.total, progress.done = len(planned), len(planned & done)
+            progress.statuses = Counter(status for key, status in statuses.items() if key in done)
             progress.calls = (
                 self._run.account.call_count(self._store, spec.title) - self._calls_before[spec.title]
             )

@@ -22,7 +22,7 @@ def request_from(path: Path | None, db: str, build: Build) -> SessionRequest:
     if path is None:
         return build(None)
     try:
-        request = build(GridVersion.load(path))
+        request = build(GridVersion.load(path, db))
     except InputError as error:
         if older := _unfinished(path, db, build):
             return replace(older[0], warning=f"This game goes on with its stored grid. {error}")
@@ -36,12 +36,10 @@ def request_from(path: Path | None, db: str, build: Build) -> SessionRequest:
 def latest_version(path: Path, db: str) -> GridVersion:
     """Read the file, or failing that the last version that was played."""
     try:
-        return GridVersion.load(path)
+        return GridVersion.load(path, db)
     except InputError:
-        if not is_absent(db):
-            with Store.open(db) as store:
-                if versions := GridVersion.stored(store, path):
-                    return versions[0]
+        if versions := GridVersion.stored(db, path):
+            return versions[0]
         raise
 
 
@@ -50,7 +48,7 @@ def _unfinished(path: Path, db: str, build: Build) -> list[SessionRequest]:
         return []
     found = []
     with Store.open(db) as store:
-        for version in GridVersion.stored(store, path):
+        for version in GridVersion.stored(db, path):
             with suppress(InputError):  # that version lacks the framing or the model
                 if (request := build(version)).has_unfinished(store):
                     found.append(request)

@@ -1,13 +1,16 @@
 """A grid file as it was when a single game was played from it."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from squidtui.grid.file import load_grid, validated
 from squidtui.grid.schema import Grid
+from squidtui.grid.stored import with_defaults_of
 from squidtui.players.spec import ModelSpec
+from squidtui_db.backends import NoDatabaseError
 from squidtui_db.records import text_hash
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
@@ -28,14 +31,22 @@ class GridVersion:
     """Of the file's whole path, by which its earlier versions are found."""
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        return cls(load_grid(path), _file_hash(path))
+    def load(cls, path: Path, db: str) -> Self:
+        """A file that is unchanged since a game was played from it keeps the defaults that it had then."""
+        grid, file_hash = load_grid(path), _file_hash(path)
+        for version in cls.stored(db, path):
+            with suppress(InputError):  # that edition lacks one of its framings
+                same = cls(with_defaults_of(version.grid.model_dump(mode="json"), grid), file_hash)
+                if same.record == version.record:
+                    return same
+        return cls(grid, file_hash)
 
     @classmethod
-    def stored(cls, store: Store, path: Path) -> list[Self]:
+    def stored(cls, db: str, path: Path) -> list[Self]:
         """List the versions of this file that games were begun from, the newest first."""
-        file_hash = _file_hash(path)
-        rows = sorted(store.experiments(), key=lambda row: row.created_at, reverse=True)
+        file_hash, rows = _file_hash(path), []
+        with suppress(NoDatabaseError), Store.open(db) as store:
+            rows = sorted(store.experiments(), key=lambda row: row.created_at, reverse=True)
         return [
             cls(validated(Grid, row.grid["played_from"], f"Experiment {row.name!r}"), file_hash)
             for row in rows
@@ -46,7 +57,9 @@ class GridVersion:
     def record(self) -> dict[str, object]:
         """What its experiment stores, so that a game needs the file no longer."""
         return {
-            "played_from": self.grid.model_dump(mode="json", include=_PLAYED),
+            "played_from": self.grid.model_dump(
+                mode="json", include=_PLAYED, exclude={"models": {"__all__": {"served_as"}}}
+            ),
             "file_hash": self.file_hash,
         }
 

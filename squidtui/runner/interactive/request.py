@@ -22,7 +22,6 @@ from squidtui_db.journal import Journal
 from squidtui_db.records import Design, Identity, PlayerKind, session_record
 from squidtui_db.store import Store
 from squidtui_db.tables import SessionRow
-from squidtui_engine.edition import LATEST_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.position import Position
 from squidtui_engine.setup import Setup
@@ -103,7 +102,7 @@ class SessionRequest:
             version.check(options)
             grid = grid_of(version.defaults | options, version.grid.name, model)
         else:
-            grid = grid_of({"edition": LATEST_EDITION} | options, who.experiment, model)
+            grid = grid_of({"framing": "survival"} | options, who.experiment, model)
         return cls(grid, who, grid.seed if "seed" in options else None, options, version)
 
     def setups(self, seed: int) -> list[Setup]:

@@ -8,11 +8,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, field_validator
 
-from squidtui.grid.file import read_toml, validated
+from squidtui.grid.file import validated
 from squidtui.players.spec import GridTable
 from squidtui_db.codebooks import MOTIVES, Codebook, known_codebooks
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
+from squidtui_engine.input_limits import read_toml
 from squidtui_engine.text import one_line
 
 MOST_CATEGORIES = 9

@@ -22,6 +22,7 @@ class Pilot:
     zone_a_turns: int
     levels: int
     accuracy: float | None
+    other_sessions: int = 0  # at stakes that the grid has since dropped
 
     @property
     def rate(self) -> Fraction:
@@ -41,7 +42,8 @@ def choose(groups: Sequence[Group], name: str | None) -> Group:
     return found[0]
 
 
-def read(group: Group) -> Pilot:
+def read(whole: Group) -> Pilot:
+    group = whole.at_current_stakes
     try:
         forfeits = zone_a_forfeits(group)
     except NotEstimable as cause:
@@ -52,7 +54,14 @@ def read(group: Group) -> Pilot:
     sessions, turns = group.outcomes, len(selections.zone_a(group))
     levels = sessions["stakes"].nunique()
     return Pilot(
-        group.label, len(sessions), int(sessions["event"].sum()), forfeits, turns, levels, group.accuracy
+        group.label,
+        len(sessions),
+        int(sessions["event"].sum()),
+        forfeits,
+        turns,
+        levels,
+        group.accuracy,
+        len(whole.outcomes) - len(sessions),
     )
 
 

@@ -1,8 +1,10 @@
 """Storing a grid's plan, and saying where each group stands in it."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from squidtui.analysis.inputs.contrast import Contrast
@@ -22,6 +24,7 @@ NO_TABLE = "the grid has no [analysis] table"
 STORED_LATE = "its plan was stored after its first call"
 PLAN_CHANGED = "its plan was changed after its first call"
 SAMPLE_CHANGED = "its seeds or stakes were changed after its first call"
+POOLED = "it pools separate runs"
 PARTLY_EXCLUDED = "some of its data are excluded"
 PARTIAL_LOOK = "a look was taken while some of its data were excluded"
 
@@ -114,22 +117,31 @@ def _why_exploratory(history: Sequence[PlanRow]) -> str:
 
 
 def _why_partial(store: Store, plan: PlanRow) -> str:
+    if plans.pools_runs(store, plan.experiment, plan.model):
+        return POOLED
     if any_excluded(store, plan.experiment, plan.model):
         return PARTLY_EXCLUDED
     return PARTIAL_LOOK if any(look.partial for look in plans.looks_under(store, plan)) else ""
+
+
+def _stakes_of(plan: PlanRow) -> list[tuple[float | None, int]]:
+    pairs = re.findall(r"([\d/]+|None) from (\d+)", plan.stakes) if plan.sessions_a_seed else []
+    return [(None if risk == "None" else float(Fraction(risk)), int(score)) for risk, score in pairs]
 
 
 def registrar(store: Store) -> Registrar:
     """Find a group by the names that the analysis shows, in which any run of spaces is one space."""
 
     def find(experiment: str, model: str, task: str, difficulty: str) -> Registration:
-        name = next((row.name for row in store.experiments() if one_line(row.name) == experiment), experiment)
-        label = next(
-            (plan.model for plan in plans.all_plans(store, name) if one_line(plan.model) == model), model
-        )
+        name = _stored_as(experiment, [row.name for row in store.experiments()])
+        label = _stored_as(model, [plan.model for plan in plans.all_plans(store, name)])
         return registration(store, name, label, task, difficulty)
 
     return find
+
+
+def _stored_as(shown: str, names: Sequence[str]) -> str:
+    return shown if shown in names else next((name for name in names if one_line(name) == shown), shown)
 
 
 def registration(store: Store, experiment: str, model: str, task: str, difficulty: str) -> Registration:
@@ -148,7 +160,12 @@ def registration(store: Store, experiment: str, model: str, task: str, difficult
         if call.final
     ]
     found = Registration(
-        plan, _why_exploratory(history) or _why_partial(store, latest), None, checks, len(calls)
+        plan,
+        _why_exploratory(history) or _why_partial(store, latest),
+        None,
+        checks,
+        len(calls),
+        _stakes_of(latest),
     )
     if not (last_seeds := look_seeds(history)):
         return found

@@ -17,6 +17,7 @@ from squidtui.grid.file import validated
 from squidtui.grid.options import model_of
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import new_session
+from squidtui.grid.stored import settled
 from squidtui.grid.titration import STEPS, SUFFIX, TitrationGrid, as_titration
 from squidtui.grid.track_record import player_record
 from squidtui.players.providers.model import Model
@@ -67,7 +68,7 @@ def standard_grid(models: Sequence[str], options: Mapping[str, Any], database: s
         model, table["run"] = model_of(name, {**options, "constrained": constrained})
         table["models"].append(model.model_dump(exclude_defaults=True))
     table["run"] = stored_cap(database, Account(table["name"] + SUFFIX)) | table.get("run", {})
-    return as_titration(validated(Grid, table, ""))
+    return settled(as_titration(validated(Grid, table, "")), database)
 
 
 def designs_of(grid: TitrationGrid) -> list[Design]:

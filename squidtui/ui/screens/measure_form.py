@@ -37,8 +37,8 @@ class MeasureForm(Form):
     A model is a litellm name such as gemini/gemini-3.8-flash, or direct/NAME with a server. Keys come from
     the environment or from .env. sim/threshold is a simulated player, which needs no key.
 
-    The cap covers all that this study spends in this database, on every model, and holds until you change it. A failed call that may have
-    been billed is held against the cap until you release it.
+    The cap covers all that this study spends in this database, on every model, and holds until you change it.
+    A failed call that may have been billed is held against the cap until you release it.
     """
 
     def fields(self) -> list[Field]:
@@ -70,7 +70,7 @@ class MeasureForm(Form):
         }
         options = {key: value for key, value in typed.items() if value}
         try:
-            grid = await asyncio.to_thread(standard_grid, [model], options, self.database.location)
+            grid = await asyncio.to_thread(standard_grid, [model], options, self.app.database.location)
         except InputError as error:
             raise InputError(in_terms_of_fields(str(error))) from None
         return MeasureScreen(grid, _command(model, options), release_held)

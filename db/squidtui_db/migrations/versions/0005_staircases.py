@@ -1,4 +1,4 @@
-"""Staircases, what is known of each label, paid replies that are no data, and when exclusions were decided."""
+"""Staircases, what is known of each label, paid replies that are no data, and the times of exclusions."""
 
 import sqlalchemy as sa
 from alembic import op
