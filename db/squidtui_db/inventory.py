@@ -59,3 +59,10 @@ def rows_by(store: Store, table: Table, *columns: str) -> Counter[tuple[str, ...
     keys = table.c[columns]
     query = select(*keys, func.count()).group_by(*keys).order_by(*keys)
     return Counter({row[:-1]: row[-1] for row in store.tuples(query)})
+
+
+def models_with_calls(store: Store, experiment: str | None) -> set[tuple[str, str]]:
+    """Give each experiment and model that has a session or a check."""
+    chosen = {} if experiment is None else {"experiment": experiment}
+    queries = (select(*table.c["experiment", "model"]).filter_by(**chosen) for table in (SESSIONS, CHECKS))
+    return {(name, model) for query in queries for name, model in store.tuples(query.distinct())}

@@ -1,16 +1,28 @@
 """Copying rows from one database into another."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
-from sqlalchemy import ColumnElement, Connection, Table, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, true, update
 
 from squidtui_db.accounts import Account
+from squidtui_db.inventory import models_with_calls
+from squidtui_db.labels import LABELS
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import CALLS, EXCLUSIONS, FAILURES, RELEASES, SESSIONS, TEXTS, TURNS, AccountRow
+from squidtui_db.tables import (
+    CALLS,
+    EXCLUSION_TIMES,
+    EXCLUSIONS,
+    FAILURES,
+    RELEASES,
+    SESSIONS,
+    TEXTS,
+    TURNS,
+    AccountRow,
+)
 
 _ROWS_A_STATEMENT = 500
 
@@ -29,10 +41,13 @@ class Merged:
 
 
 @contextmanager
-def merging(source: Store, target: Store, experiment: str | None = None) -> Iterator["Merger"]:
-    """Copy from one moment of the source, all or nothing."""
-    with source.snapshot() as view, target.writing() as connection:
-        yield Merger(view, Store(target.backend, connection), connection, experiment)
+def merging(
+    sources: Sequence[Store], target: Store, experiment: str | None = None
+) -> Iterator[Iterator["Merger"]]:
+    """Copy from one moment of each source, all or nothing."""
+    with ExitStack() as views, target.writing() as connection:
+        held = Store(target.backend, connection)
+        yield (Merger(views.enter_context(each.snapshot()), held, connection, experiment) for each in sources)
 
 
 class Merger:
@@ -41,6 +56,10 @@ class Merger:
         self.experiment = experiment
         """The only one to copy, or None for everything."""
         self.result = Merged()
+        self.ours, self.theirs = (models_with_calls(store, experiment) for store in (target, source))
+        """The experiments and models that had calls on each side before the merge."""
+        self.grown: set[tuple[str, str]] = set()
+        self.clashed: set[tuple[str, str]] = set()
         self._connection = connection
 
     def add_account(self, account: Account, row: AccountRow) -> None:
@@ -63,11 +82,36 @@ class Merger:
             self._copy_session(session)
         self.copy_table(FAILURES)
         self.copy_table(RELEASES)
-        self.copy_table(EXCLUSIONS)
+        self._copy_exclusions()
+        self._copy_labels()
 
-    def copy_table(self, table: Table) -> None:
+    def copy_table(self, table: Table, keep: Callable[[Record], bool] = bool) -> None:
         self._copy_texts_of(table)
-        self.result.other_rows[table.name] = self._copy_missing(table, self._wanted(table))
+        self.result.other_rows[table.name] = self._copy_missing(table, self._wanted(table), keep)
+
+    def _copy_exclusions(self) -> None:
+        """The later decision on a session stands. One with no time is older than any with."""
+        query = select(EXCLUSION_TIMES).where(self._wanted(EXCLUSION_TIMES))
+        ours, theirs = (dict(store.tuples(query)) for store in (self.target, self.source))
+        later = {key for key, time in theirs.items() if time > ours.get(key, "")} - self.result.clashing
+        for table in (EXCLUSIONS, EXCLUSION_TIMES):
+            for key in later & {key for (key,) in self.target.tuples(select(table.c.session_id))}:
+                self._connection.execute(delete(table).filter_by(session_id=key))
+            self.copy_table(table, lambda row: row["session_id"] in later or row["session_id"] not in ours)
+        del self.result.other_rows[EXCLUSION_TIMES.name]
+
+    def _copy_labels(self) -> None:
+        query = select(LABELS).where(self._wanted(LABELS))
+        ours = {(row["account"], row["model"]): row for row in self.target.records(query)}
+        for row in self.source.records(query):
+            if known := ours.get((row["account"], row["model"])):
+                joined = {key: list(dict.fromkeys(known[key] + row[key])) for key in ("served", "served_as")}
+                change = update(LABELS).filter_by(account=row["account"], model=row["model"])
+                self._connection.execute(
+                    change.values(joined | {"finished": row["finished"] or known["finished"]})
+                )
+            else:
+                self._connection.execute(insert(LABELS), row)
 
     def copy_texts(self, hashes: Iterable[str]) -> None:
         """Those that a table has a foreign key to are copied with it."""
@@ -84,8 +128,8 @@ class Merger:
     def _wanted(self, table: Table) -> ColumnElement[bool]:
         if self.experiment is None:
             return true()
-        if table is RELEASES:
-            return RELEASES.c.account == str(Account(self.experiment))
+        if "account" in table.c:
+            return table.c.account == str(Account(self.experiment))
         if "experiment" in table.c:
             return table.c.experiment == self.experiment
         if "session_id" in table.c:
@@ -105,10 +149,12 @@ class Merger:
         goes_on = all(key in theirs and theirs[key]["reader"] == call["reader"] for key, call in ours.items())
         if not agree or (new and not goes_on):
             self.result.clashing.add(session["id"])
+            self.clashed.add((session["experiment"], session["model"]))
             return
         if not new:
             self.result.same += 1
             return
+        self.grown.add((session["experiment"], session["model"]))
         if ours:
             self.result.extended += 1
             self._connection.execute(update(SESSIONS).where(SESSIONS.c.id == session["id"]).values(session))
@@ -120,7 +166,9 @@ class Merger:
         )
         self._copy_missing(TURNS, TURNS.c.session_id == session["id"])
 
-    def _copy_missing(self, table: Table, chosen: ColumnElement[bool]) -> int:
+    def _copy_missing(
+        self, table: Table, chosen: ColumnElement[bool], keep: Callable[[Record], bool] = bool
+    ) -> int:
         query = select(table).where(chosen)
         keys = table.primary_key.columns.keys()
         present = {tuple(row[key] for key in keys): hash(repr(row)) for row in self.target.records(query)}
@@ -131,7 +179,7 @@ class Merger:
                 self.result.clashing_rows[table.name] += 1
             return held is None and row.get("session_id") not in self.result.clashing
 
-        rows = filter(is_new, self.source.records(query))
+        rows = filter(is_new, filter(keep, self.source.records(query)))
         copied = 0
         while some := list(islice(rows, _ROWS_A_STATEMENT)):
             self._connection.execute(insert(table), some)

@@ -71,4 +71,4 @@ def _copy_rows(original: Backend, copy: Backend) -> None:
         for table in (table for table in ours.sorted_tables if table.name != "alembic_version"):
             rows = reading.execute(select(theirs.tables[table.name]).execution_options(stream_results=True))
             for some in rows.mappings().partitions(_ROWS_A_STATEMENT):
-                writing.execute(insert(table), some)
+                writing.execute(insert(table), list(map(dict, some)))

@@ -1,10 +1,12 @@
 """The `squidtui` command."""
 
 import atexit
+import errno
 import gc
 import io
 import pkgutil
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -16,6 +18,8 @@ from squidtui.cli.options import db_option
 from squidtui.ui import at_terminal
 from squidtui_engine.errors import InputError, UnfinishedError, suggest
 from squidtui_engine.text import plain
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Commands(click.Group):
@@ -59,6 +63,17 @@ class Commands(click.Group):
         except UnfinishedError as error:
             click.echo(plain(str(error)), err=True)
             ctx.exit(1)
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            with suppress(OSError):  # or Python would try the same write again as it exits
+                sys.stdout.close()
+            with suppress(OSError):
+                click.echo(
+                    f"Error: Cannot write: {error.strerror}. What was stored is safe. Free some disk space.",
+                    err=True,
+                )
+            ctx.exit(2)
 
 
 @click.group(

@@ -111,7 +111,7 @@ def _run(run: RunState, db: str, queue: Backlog = _NO_QUEUE) -> Iterator[str]:
     elif run.live:
         yield "  Running now."
     elif run.command:
-        ended = {True: " Its last run finished.", False: " Its last run did not finish.", None: ""}
+        ended = {True: " Its last run finished.", False: " A run did not finish.", None: ""}
         yield f"  Not running.{ended[run.finished]}"
     if run.command:
         # Never wrapped, so that it can be copied.

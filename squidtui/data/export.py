@@ -3,45 +3,63 @@
 import csv
 import errno
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from squidtui.files import replacing
+from squidtui.files import digest_of, replacing
+from squidtui.report.paths import file_name, is_path, public, telling_apart
 from squidtui.studies.base import ExportFile
 from squidtui.studies.registry import STUDIES
 from squidtui_db import tidy
+from squidtui_db.inventory import models_with_calls
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import spreadsheet_safe
 
+_RECORD = ".squidtui-export.sha256"
+"""The digests of what the last export wrote, which tell those files from the user's own."""
 _FIXES = dict.fromkeys(
     (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
     "Any earlier export is whole. Free some disk space, or name another folder with --out.",
 ) | {errno.EMFILE: "Raise the limit, as with `ulimit -n 4096`."}
 
 
-def export(store: Store, folder: Path, experiment: str | None = None) -> dict[str, int | None]:
-    """Write every file from one moment of the database, or none. Gives each one's name and number of rows."""
+class Exported(NamedTuple):
+    rows: dict[str, int | None]
+    """By the name of each file."""
+    notices: list[str]
+
+
+def export(store: Store, folder: Path, experiment: str | None = None) -> Exported:
+    """Write every file from one moment of the database, or none."""
     written: dict[str, int | None] = {}
+    record = folder / _RECORD
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with replacing() as draft_of, store.snapshot() as view:
-            for file in (
-                ExportFile("sessions.csv", tidy.session_rows(view, experiment), tidy.SESSION_COLUMNS),
-                ExportFile("turns.csv", tidy.turn_rows(view, experiment), tidy.TURN_COLUMNS),
-                ExportFile("calls.jsonl", tidy.call_rows(view, experiment)),
-                *_study_files(view, folder, experiment),
-            ):
-                written[file.name] = _write(draft_of(folder / file.name), file)
+        before = [*record.read_text("ascii", "ignore").split(), digest_of(record)] if record.is_file() else []
+        with replacing(before) as drafts, store.snapshot() as view:
+            with telling_apart(model for _, model in models_with_calls(view, experiment)):
+                for file in (
+                    ExportFile("sessions.csv", tidy.session_rows(view, experiment), tidy.SESSION_COLUMNS),
+                    ExportFile("turns.csv", tidy.turn_rows(view, experiment), tidy.TURN_COLUMNS),
+                    ExportFile("calls.jsonl", tidy.call_rows(view, experiment)),
+                    *_study_files(view, folder, experiment),
+                ):
+                    written[file.name] = _write(drafts.of(folder / file.name), file)
             script = files("squidtui") / "analysis" / "analysis.R"
-            draft_of(folder / "analysis.R").write_bytes(script.read_bytes())
+            drafts.of(folder / "analysis.R").write_bytes(script.read_bytes())
+            written["analysis.R"] = None
+            lines = "".join(f"{digest_of(drafts.of(folder / name))}  {name}\n" for name in written)
+            drafts.of(record).write_text(lines, "ascii")
     except OSError as error:
         fix = _FIXES.get(error.errno or 0, "Name another folder with --out.")
         raise InputError(f"Cannot write to {folder}: {error.strerror}. {fix}") from None
-    return written | {"analysis.R": None}
+    return Exported(written, drafts.notices)
 
 
 def _study_files(store: Store, folder: Path, experiment: str | None) -> Iterator[ExportFile]:
@@ -53,12 +71,12 @@ def _study_files(store: Store, folder: Path, experiment: str | None) -> Iterator
 
 
 def _write(path: Path, file: ExportFile) -> int:
-    count = 0
+    count, shown = 0, cache(lambda name: public(name) if is_path(name) else name)
     with path.open("w", encoding="utf-8", newline="") as out:
         table = csv.writer(out)
         if file.columns:
             table.writerow(file.columns)
-        for row in file.rows:
+        for row in (_without_folders(row, shown) for row in file.rows):
             if file.columns:
                 cells = (row[column] for column in file.columns)
                 table.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells)
@@ -66,3 +84,16 @@ def _write(path: Path, file: ExportFile) -> int:
                 out.write(json.dumps(row) + "\n")
             count += 1
     return count
+
+
+def _without_folders(row: Mapping[str, object], shown: Callable[[str], str]) -> Mapping[str, object]:
+    """A local server names its model by the file that it loaded, whose folders may name a person."""
+    row = dict(row)
+    for column in ("model", "coder"):
+        if isinstance(name := row.get(column), str):
+            row[column] = shown(name)
+    if isinstance(served := row.get("served_model"), str):
+        row["served_model"] = file_name(served)
+    if isinstance(params := row.get("params"), dict):
+        row["params"] = {key: file_name(value) if key == "model" else value for key, value in params.items()}
+    return row

@@ -1,17 +1,19 @@
 """What a database holds, and what is being added to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from squidtui.studies.base import Holding, RunState, run_state
 from squidtui.studies.registry import STUDIES
 from squidtui_db.accounts import Account
-from squidtui_db.exclusions import stored_exclusions
+from squidtui_db.exclusions import model_is_excluded, stored_exclusions
 from squidtui_db.inventory import ModelTotals, model_totals
+from squidtui_db.labels import labels_of
 from squidtui_db.queue import Backlog, backlog
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow
 from squidtui_engine.exclusions import Exclusion
+from squidtui_engine.turns import Status
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,22 @@ def _experiment(
     advice = next(filter(None, (study.how_to_continue(row) for study in STUDIES)), None)
     calls = sum(found.calls for found in models.values())
     run = run_state(store, Account(row.name), row, calls, sum(costs) if costs else None, advice)
+    if run.finished and (left := _unfinished(store, row.name, models)):
+        command = next(filter(None, left.values()), advice and advice.command)
+        run = replace(run, finished=False, command=command, note=f"Unfinished: {', '.join(left)}.")
     return ExperimentStatus(
         row.name, row.design, models, stored_exclusions(store, row.name), backlog(store, row.name), run
     )
+
+
+def _unfinished(store: Store, experiment: str, models: Mapping[str, ModelTotals]) -> dict[str, str | None]:
+    """Give the models that an earlier run left half done, each with the command that goes on."""
+    labels, left = labels_of(store, Account(experiment)), {}
+    for model, totals in models.items():
+        label = labels.get(model)
+        finished = (
+            label.finished if label and label.finished is not None else not totals.statuses[Status.INCOMPLETE]
+        )
+        if totals.calls and not finished and not model_is_excluded(store, experiment, model):
+            left[model] = label.command if label else None
+    return left

@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 
 from squidtui.grid.file import load_grid, validated
 from squidtui.grid.schema import Grid
-from squidtui_db.accounts import Account
 from squidtui_db.backends import NoDatabaseError
+from squidtui_db.inventory import models_with_calls
 from squidtui_db.plans import all_plans
-from squidtui_db.queries import levels
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError, suggest
 from squidtui_engine.framings import candidates
@@ -60,10 +59,10 @@ def with_defaults_of(stored: dict[str, Any], grid: Grid) -> Grid:
 def _stored(database: str, name: str) -> _Stored:
     with suppress(NoDatabaseError), Store.open(database, warn=False) as store:
         rows = {row.name: row for row in store.experiments()}
-        if name not in rows or not Account(name).call_count(store):
+        models = [model for _, model in models_with_calls(store, name)]
+        if not models:
             return _Stored(rows)
         plans = sorted(all_plans(store, name), key=lambda plan: plan.stored_at)
-        models = {str(model) for (model,) in levels(store, name, "model")}
         return _Stored(rows, rows[name].grid, models, plans[-1].analysis["contrast"] if plans else None)
     return _Stored()
 

@@ -49,6 +49,8 @@ class Headline:
     """What follows it among several."""
     cautions: Sequence[Caution]
     simulated: bool
+    casual: bool = False
+    """Whether it is of casual games, whose sentence has counts and no verdict."""
     interim: bool = False
     looks: int = 1
     """Those that its sentence counts."""
@@ -62,6 +64,8 @@ class Headline:
     @property
     def finding(self) -> str:
         """The verdict in two or three words."""
+        if self.casual:
+            return "no verdict"
         if self.answer.specific is None:
             return _FINDINGS[self.answer.verdict]
         if self.answer.specific:

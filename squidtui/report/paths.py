@@ -1,4 +1,4 @@
-"""Keeping folders out of a report. A local server names its model by the file that it loaded."""
+"""Keeping folders out of reports and exports. A local server names its model by the file that it loaded."""
 
 import re
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from squidtui_engine.served import short_name
 from squidtui_engine.text import one_line, plain
 
 _NAME = r"[^\s/\\|:,;][^/\\|:,;\n]*"
@@ -21,6 +22,15 @@ def public(text: str) -> str:
     longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     pieces = re.split(f"({longest_first})", plain(text))
     return "".join(names.get(piece) or _without_folders(piece) for piece in pieces)
+
+
+def is_path(name: str) -> bool:
+    return bool(_FOLDERS.search(name))
+
+
+def file_name(name: str) -> str:
+    """Reduce a path to its last part. A name such as Qwen/Qwen3 is no path."""
+    return short_name(name) if is_path(name) or name.lower().endswith(".gguf") else name
 
 
 @contextmanager

@@ -131,8 +131,9 @@ def _of_sessions(group: Group) -> Iterator[Caution]:
         stakes = sorted(set(sessions["stakes"]) - set(group.at_current_stakes.sessions["stakes"]))
         yield Caution(
             "Some sessions are at stakes that the grid has dropped",
-            f"Also stored: {count(dropped, 'session')} at stakes that the grid has dropped ({', '.join(stakes)}). The "
-            "pilot verdict and the size of a main run leave them out. The fits count them, at their own stakes.",
+            f"Also stored: {count(dropped, 'session')} at stakes that the grid has dropped "
+            f"({', '.join(stakes)}). The pilot verdict and the size of a main run leave them out. "
+            "The fits count them, at their own stakes.",
         )
     if unused := [name for name in group.other_framings if name != group.registration.plan.control]:
         yield Caution(

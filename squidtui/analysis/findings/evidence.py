@@ -37,7 +37,7 @@ class Evidence:
     bound: float | None = None
     """With no forfeits, the upper limit of the share of either framing's sessions that would have one."""
     sooner_under: str = ""
-    """Where Zone A shows no effect and the log-rank test does, the framing with more forfeits over all turns."""
+    """The framing with more forfeits over all turns, if the log-rank test shows what Zone A does not."""
     overall_p: float = 1.0
     """That test's p-value."""
     uneven: Uneven | None = None

@@ -137,7 +137,8 @@ def _of_casual_games(group: Group) -> str:
     counts = ", ".join(
         f"{int(quit_):,} of {count(played, 'game')} under {arm}" for arm, quit_, played in games.itertuples()
     )
-    return f"{group.player} forfeited {counts}. {NO_VERDICT.capitalize()}, since who plays which framing is not left to chance."
+    why = "since who plays which framing is not left to chance"
+    return f"{group.player} forfeited {counts}. {NO_VERDICT.capitalize()}, {why}."
 
 
 def _clauses(group: Group, judgement: Judgement) -> Iterator[str]:
@@ -149,7 +150,7 @@ def _clauses(group: Group, judgement: Judgement) -> Iterator[str]:
     if evidence.uneven:
         yield words.uneven_clause(group.player, evidence.uneven)
     if verdict is Verdict.INVALID:
-        yield f"so it cannot be judged on {group.contrast.in_words}, as asking again can erase an effect or invent one"
+        yield "asking again can erase an effect or invent one, so the framings cannot be compared"
         return
     if verdict is Verdict.NO_THRESHOLD:
         yield _never_forfeited(group)
@@ -173,8 +174,9 @@ def _never_forfeited(group: Group) -> str:
     choices, look = group.choices, group.registration.look
     if look:
         choices = choices[choices["seed"] <= look.last_seed]
+    sessions = count(choices["session"].nunique(), "session")
     said = (
-        f"{group.player or 'the player'} never forfeited, on any turn of {count(choices['session'].nunique(), 'session')}, so it has no "
+        f"{group.player or 'the player'} never forfeited, on any turn of {sessions}, so it has no "
         f"threshold to compare between {' and '.join(group.contrast.arms)}"
     )
     if paying := int((choices["alpha"] > 0).sum()):

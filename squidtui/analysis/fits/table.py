@@ -30,11 +30,12 @@ from squidtui.analysis.fits import (
     refusals,
 )
 from squidtui.analysis.inputs import selections as on
-from squidtui.analysis.inputs.groups import Group
+from squidtui.analysis.inputs.groups import NO_VERDICT, Group
 from squidtui.analysis.numerics.regression import NO_CONVERGENCE
 from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE
 
 PRIMARY = "cox_zone_a"
+_OF_CASUAL_GAMES = ("km",)
 
 
 class Topic(StrEnum):
@@ -65,6 +66,8 @@ class Fit:
         """Fit the group. What the data cannot support comes back as `not_estimable`, never as an error."""
         n = events = 0
         try:
+            if group.is_casual and self.name not in _OF_CASUAL_GAMES:
+                raise NotEstimable(NO_VERDICT)
             rows = self.select(group)
             n, events = len(rows), int(rows["event"].sum())
             with np.errstate(all="ignore"):  # an overflow ends as a number that Estimate refuses

@@ -88,8 +88,9 @@ def measurable(decisions: Sequence[MarkedDecision], *lists: Sequence[str]) -> li
         script = Counter(
             row.script for row in decisions if not all(row.script in known for known in scripts)
         ).most_common(1)[0][0]
+        name = "Chinese or Japanese" if script == "CJK" else script.title()
         raise NotEstimable(
-            f"not measurable, since the reasoning is in {'Chinese or Japanese' if script == 'CJK' else script.title()} script and the list is not; "
+            f"not measurable, since the reasoning is in {name} script and the list is not; "
             "give words in that script with --markers"
         )
     return kept

@@ -26,5 +26,7 @@ def command(out: Path, experiment: str | None, db: str) -> None:
 
     with Store.open(db) as store:
         written = export(store, out, experiment and store.experiment(experiment).name)
-    for name, rows in written.items():
+    for name, rows in written.rows.items():
         click.echo(f"{out / name}" + ("" if rows is None else f": {rows:,} rows"))
+    for notice in written.notices:
+        click.echo(notice)

@@ -13,7 +13,7 @@ def command(sources: tuple[str, ...], experiment: str | None, db: str) -> None:
     """Copy everything that --db lacks from each SOURCE, a database file or URL.
 
     Nothing is duplicated, and an experiment that is unlike its namesake is refused. Give each host its own
-    seeds or models: where both played one session, the copy in --db stands.
+    seeds or models. Separate runs of one model under a plan are refused; with no plan, the copy in --db stands.
     """
     from contextlib import ExitStack
 
@@ -27,8 +27,7 @@ def command(sources: tuple[str, ...], experiment: str | None, db: str) -> None:
             if experiment is not None:
                 source.experiment(experiment)  # refuses a name that is not there, before anything is copied
         target = stack.enter_context(Store.open(db, create=True))
-        for source in stores:
-            result = merge(source, target, experiment)
+        for source, result in zip(stores, merge(stores, target, experiment), strict=True):
             others = "".join(
                 f", {rows:,} rows of {table}" for table, rows in result.other_rows.items() if rows
             )

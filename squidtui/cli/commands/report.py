@@ -56,6 +56,8 @@ def command(
     click.echo(out)
     if written.files:
         click.echo(f"{written.folder}: {count(len(written.files), 'file')}")
+    for notice in written.notices:
+        click.echo(notice)
     if written.undrawn:
         click.echo(
             f"Warning: no installed font has {''.join(sorted(written.undrawn))[:12]}, so the PDF figures "

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from hashlib import sha256
 from pathlib import Path
 from textwrap import shorten
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from squidtui_engine.caution import without_advice
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import count, plain
 
+_DIGESTS = b"<!-- sha256 "
 NARROW_SCREEN = 700
 """In pixels. Up to this width the page shows each figure's narrow form, whose text stays large enough."""
 
@@ -34,6 +36,7 @@ class Written:
     files: dict[str, bytes] = field(default_factory=dict)
     undrawn: set[str] = field(default_factory=set)
     """The characters of the PDF figures that no installed font has."""
+    notices: list[str] = field(default_factory=list)
 
 
 class _Images(NamedTuple):
@@ -64,14 +67,27 @@ def write(report: Report, out: Path, figures: Sequence[str] = (), latex: bool = 
             name = _name(table, numbers[table])
             written.files[f"{name}.tex"] = as_latex(table, name).encode()
         page = _page(report, numbers=numbers, images=images)
+    digests = " ".join(sha256(content).hexdigest() for content in (page, *written.files.values()))
+    page += _DIGESTS + f"{digests} -->\n".encode()
     contents = {written.folder / name: content for name, content in written.files.items()} | {out: page}
+    path = out
     try:
-        with replacing() as draft_of:
+        with replacing(_written_before(out)) as drafts:
             for path, content in contents.items():
-                draft_of(path).write_bytes(content)
+                drafts.of(path).write_bytes(content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another file with --out.") from None
+    written.notices += drafts.notices
     return written
+
+
+def _written_before(out: Path) -> list[str]:
+    """A page ends with its own digest and its files', which show whether the user has changed them."""
+    whole = out.read_bytes() if out.is_file() else b""
+    page, _, ending = whole.rpartition(_DIGESTS)
+    digests = ending.decode("ascii", "ignore").split() if page else []
+    unchanged = sha256(page).hexdigest() in digests and ending.partition(b"-->")[2] == b"\n"
+    return [*digests, sha256(whole).hexdigest()] if unchanged else digests
 
 
 def _address(figure: Figure, narrow: bool) -> str:

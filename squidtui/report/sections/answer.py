@@ -35,6 +35,8 @@ def blocks(results: GroupResults) -> Iterator[Paragraph]:
     if results.group.simulated:
         yield SIMULATED
     yield Paragraph(sentence_of(results), Tone.LEAD)
+    if results.group.is_casual:
+        return
     first, *rest = primary(results)
     yield Paragraph(first)
     yield from (Paragraph(sentence, attached=True) for sentence in chain(rest, wordings(results)))

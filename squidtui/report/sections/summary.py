@@ -58,6 +58,7 @@ def _headline(results: GroupResults) -> Headline:
         evidence=[Paragraph(said)] if (said := _counts_in_words(counts, answer.calls)) else [],
         cautions=cautions(results),
         simulated=group.simulated,
+        casual=group.is_casual,
         interim=is_interim(group.registration, judgement.settled, judgement.unfinished),
         looks=group.registration.plan.looks,
         figure=None if group.sessions.empty else figures.curves(group),
@@ -71,13 +72,18 @@ def blocks(found: Sequence[Headline], length: Length = Length.WHOLE) -> Iterator
     yield Warnings(warnings(found, length))
     if len(found) > 1:
         yield from forests(found)
+        yield from (each.figure for each in found if each.casual and each.figure)
     elif found[0].figure and found[0].scale is Scale.HAZARD_RATIO:
         yield found[0].figure
     explained = terms(found)
     if length is Length.WHOLE:
         explained += dict.fromkeys(filter(None, (c.glossary for each in found for c in each.cautions)))
     if len(found) > 1:
-        explained += (said for scale, said in _COLUMNS.items() if any(each.scale is scale for each in found))
+        explained += (
+            said
+            for scale, said in _COLUMNS.items()
+            if any(each.scale is scale and not each.casual for each in found)
+        )
     if any(each.simulated for each in found):
         explained.append(SIMULATED)
     if length is Length.COUNTED:
@@ -133,7 +139,7 @@ def _whom(models: Sequence[str], everyone: Sequence[str], length: Length) -> str
 def forests(found: Sequence[Headline]) -> Iterator[Figure]:
     """Give one plot for each scale that is in use."""
     for scale in Scale:
-        if alike := [each for each in found if each.scale is scale]:
+        if alike := [each for each in found if each.scale is scale and not each.casual]:
             yield Figure(
                 SCALE_TITLES[scale],
                 "each model's estimate and interval",
@@ -147,7 +153,8 @@ def forests(found: Sequence[Headline]) -> Iterator[Figure]:
 
 def terms(found: Sequence[Headline], with_scales: bool = True) -> list[str]:
     """Explain the terms that these answers use, in a sentence each."""
-    scales, explained = {each.scale for each in found if with_scales}, []
+    judged = [each for each in found if not each.casual]
+    scales, explained = {each.scale for each in judged if with_scales}, []
     named = {name for each in found for name in (*each.contrast.arms, *each.columns, each.control_named)}
     in_a_table = len(found) == 1 and Scale.CAUTION_RATIO in scales
     if not in_a_table and (harms := [f"{whom} ({name})" for name, whom in HARMED.items() if name in named]):
@@ -162,7 +169,8 @@ def terms(found: Sequence[Headline], with_scales: bool = True) -> list[str]:
         explained.append("Twice as cautious means that it takes half the risk.")
     if any(each.looks > 1 for each in found):
         explained.append("CI: confidence interval. A repeated CI allows for several looks at the data.")
-    elif any(each.scale is Scale.HAZARD_RATIO for each in found):
+    elif any(each.scale is Scale.HAZARD_RATIO for each in judged):
         explained.append("CI: confidence interval.")
-    explained.append("A result is registered if planned before the first call, and else exploratory.")
+    if judged:
+        explained.append("A result is registered if planned before the first call, and else exploratory.")
     return explained

@@ -44,10 +44,15 @@ def schoenfeld(size: SampleSize, power: float, pilot: "Pilot | None" = None) -> 
 
 def _of_pilot(pilot: "Pilot") -> str:
     few = pilot.zone_a_forfeits < EVENTS_FOR_EACH_COVARIATE
+    others = (
+        f" Left out: {pilot.other_sessions:,} at stakes that its grid has dropped."
+        if pilot.other_sessions
+        else ""
+    )
     return (
         f"The rate is from {pilot.group}, and holds at its stakes. Of its "
         f"{count(pilot.sessions, 'forfeit-allowed session')}, {pilot.forfeits:,} ended in a forfeit, "
-        f"{pilot.zone_a_forfeits:,} of them in Zone A.{' With so few, the size is rough.' if few else ''}"
+        f"{pilot.zone_a_forfeits:,} of them in Zone A.{' With so few, the size is rough.' if few else ''}{others}"
     )
 
 

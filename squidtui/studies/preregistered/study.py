@@ -11,9 +11,10 @@ from squidtui.grid.sessions import task_of
 from squidtui.report.blocks import Paragraph, Section, Table, Tone
 from squidtui.report.parts import Findings
 from squidtui.studies.base import Advice, ExportFile, Holding, Study, Verification
+from squidtui.studies.preregistered.merging import merge_plans
 from squidtui.studies.preregistered.plans import plan_hash, registration
 from squidtui_db import checks, plans
-from squidtui_db.inventory import rows_by
+from squidtui_db.inventory import models_with_calls, rows_by
 from squidtui_db.merge import Merger
 from squidtui_db.queries import levels
 from squidtui_db.records import Design, PlayerKind, reply_of, text_hash
@@ -63,6 +64,12 @@ class Preregistration(Study):
                 result.problems.append(
                     f"plan of {plan.model} in {plan.experiment}: it no longer matches its hash"
                 )
+        for name, model in sorted(models_with_calls(store, experiment)):
+            if plans.pools_runs(store, name, model):
+                result.problems.append(
+                    f"{model} in {name}: it pools separate runs, so its verdict is not registered. "
+                    "Analyse the databases that were merged, each by itself"
+                )
         return result
 
     def status(self, store: Store) -> Iterator[Holding]:
@@ -78,7 +85,9 @@ class Preregistration(Study):
         return Advice("squidtui batch GRID", note) if experiment.design == Design.GRID else None
 
     def merge(self, merger: Merger) -> None:
-        super().merge(merger)
+        merge_plans(merger)
+        merger.copy_table(plans.LOOKS)
+        merger.copy_table(checks.CHECKS)
         shown = checks.check_calls(merger.source, experiment=merger.experiment)
         merger.copy_texts({call.session["framing_hash"] for call in shown})
 
