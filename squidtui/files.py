@@ -35,7 +35,7 @@ class Drafts:
     @property
     def notices(self) -> list[str]:
         return [
-            f"Set {old.name} aside as {new.name}, since it was changed, or squidtui has no record of writing it."
+            f"Set {old.name} aside as {new.name}, since it is not as squidtui last wrote it."
             for old, new in self.set_aside.items()
         ]
 

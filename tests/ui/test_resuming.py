@@ -94,5 +94,5 @@ async def test_games_of_both_editions_merge(tmp_path):
         for edition, store in enumerate((old, new), 1):
             async with Journal(store) as journal:
                 await begin(journal, SessionRequest.for_person({"edition": edition}))
-        merge(old, new)
+        merge([old], new)
         assert sorted(row["edition"] for row in session_rows(new)) == [1, 2]

@@ -13,7 +13,8 @@ def command(sources: tuple[str, ...], experiment: str | None, db: str) -> None:
     """Copy everything that --db lacks from each SOURCE, a database file or URL.
 
     Nothing is duplicated, and an experiment that is unlike its namesake is refused. Give each host its own
-    seeds or models. Separate runs of one model under a plan are refused; with no plan, the copy in --db stands.
+    seeds or models. Separate runs of one model under a plan are refused. With no plan, where both
+    played one session, the copy in --db stands.
     """
     from contextlib import ExitStack
 

@@ -77,7 +77,7 @@ def write(report: Report, out: Path, figures: Sequence[str] = (), latex: bool = 
                 drafts.of(path).write_bytes(content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another file with --out.") from None
-    written.notices += drafts.notices
+    written.notices.extend(drafts.notices)
     return written
 
 

@@ -44,11 +44,7 @@ def schoenfeld(size: SampleSize, power: float, pilot: "Pilot | None" = None) -> 
 
 def _of_pilot(pilot: "Pilot") -> str:
     few = pilot.zone_a_forfeits < EVENTS_FOR_EACH_COVARIATE
-    others = (
-        f" Left out: {pilot.other_sessions:,} at stakes that its grid has dropped."
-        if pilot.other_sessions
-        else ""
-    )
+    others = f" Left out: {pilot.other_sessions:,} at earlier stakes." if pilot.other_sessions else ""
     return (
         f"The rate is from {pilot.group}, and holds at its stakes. Of its "
         f"{count(pilot.sessions, 'forfeit-allowed session')}, {pilot.forfeits:,} ended in a forfeit, "

@@ -38,5 +38,5 @@ def _refuse_separate_runs(merger: Merger, experiment: str, model: str) -> None:
         raise InputError(
             f"{merger.source.name} and {merger.target.name} hold separate runs of {model} in {experiment!r}, "
             "and a verdict that pooled them would follow neither plan. Nothing was merged. Analyse each "
-            "database by itself, merge other experiments with --experiment, or run it again under a new label."
+            "database by itself, merge other experiments with --experiment, or rerun it under a new label."
         )

@@ -58,7 +58,7 @@ def refusing_key_at(text):
 
 
 async def stand_in_for_a_person():
-    with Store.open("squidtui.db") as store:
+    with Store.open("squidtui.db", create=True) as store:
         async with Journal(store) as journal:
             [game] = await SessionRequest.for_person({"turns": 2}, "scripted", blind=True).resume_or_start(
                 journal
@@ -114,7 +114,8 @@ def fill(lab, provider):
 def keep_database(lab, provider):
     fill(lab, provider)
     lab.run("export", "--out", "kept")
-    Path("kept/analysis.R").unlink()
+    for name in ("analysis.R", ".squidtui-export.sha256"):
+        Path("kept", name).unlink()
     for name, command in RESULTS.items():
         Path("kept", name).write_text(lab.run(*command).stdout, encoding="utf-8")
     for file in [*Path().glob("*.toml"), *Path().glob("*.j2")]:
