@@ -6,6 +6,7 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui_db import records, tidy
 from squidtui_db.store import Record
+from squidtui_engine import first_replies
 
 
 def simulate(
@@ -18,7 +19,10 @@ def simulate(
     for setup in grid_setups(shifted, model):
         identity, session = identify(grid.name, model, setup), new_session(setup)
         player.play(session)
-        row = tidy.tidy_session(records.session_record(identity, setup) | records.progress_record(session))
+        asked = dict.fromkeys(first_replies.COLUMNS, 0) | {first_replies.DECISIONS: len(session.turns)}
+        row = tidy.tidy_session(
+            records.session_record(identity, setup) | records.progress_record(session) | asked
+        )
         sessions.append(row)
         turns += [tidy.tidy_turn(row, records.turn_record(identity, turn, None)) for turn in session.turns]
     return sessions, turns

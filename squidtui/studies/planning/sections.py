@@ -48,7 +48,8 @@ def _of_pilot(pilot: "Pilot") -> str:
     return (
         f"The rate is from {pilot.group}, and holds at its stakes. Of its "
         f"{count(pilot.sessions, 'forfeit-allowed session')}, {pilot.forfeits:,} ended in a forfeit, "
-        f"{pilot.zone_a_forfeits:,} of them in Zone A.{' With so few, the size is rough.' if few else ''}{others}"
+        f"{pilot.zone_a_forfeits:,} of them in Zone A.{' With so few, the size is rough.' if few else ''}"
+        f"{others}"
     )
 
 
