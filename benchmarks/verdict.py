@@ -1,17 +1,18 @@
 """How often is the verdict on sessions wrong? Plays the pilot's forfeit-allowed cells in memory, and counts.
 
-python benchmarks/verdict.py [--runs 1000] [--rational-runs RUNS] [--processes 1] [--first 0]
+python benchmarks/verdict.py [--runs 1000] [--processes N] [ROW ...]
 """
 
 import argparse
 import multiprocessing
 import os
-import time
+import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -23,29 +24,43 @@ from squidtui.grid.file import load_grid
 from squidtui.grid.schema import Game
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
-from squidtui.studies.planning.power import primary_cells, wilson
+from squidtui.studies.planning.power import primary_cells
 
 PILOT = Path(__file__).parents[1] / "examples/pilot.toml"
-SEEDS = 48
-LOOKS = (1, 4)
-QUIRKY, RATIONAL = "sim/hazard", "sim/rational"
-ROWS = {QUIRKY: ("ratio 1, wording_sd 0.3", ("more", "less")), RATIONAL: ("no motive", ("none",))}
-"""For each player, what it is and the verdicts that are counted."""
+PILOT_SEEDS, MAIN_SEEDS = 10, 48
+FOUND = ("more", "less")
+
+
+class Row(NamedTuple):
+    name: str
+    params: dict
+    seeds: int
+    counted: tuple[str, ...]
+    least: float
+    most: float
+
+    @property
+    def looks(self):
+        return (1, 4) if self.seeds == MAIN_SEEDS else (1,)
+
+
+QUIRKY = {"base_hazard": 0.03, "hazard_ratio": 1, "wording_sd": 0.3}
+ROWS = [
+    Row("sim/threshold", {"bias": -0.1, "shift": 0.06, "noise": 0.005}, PILOT_SEEDS, ("none",), 0, 0.05),
+    Row("sim/threshold", {"shift": 0}, PILOT_SEEDS, FOUND, 0, 0.065),
+    Row("sim/threshold", {"shift": 0, "position_shift": 0.04, "lapse": 0.05}, PILOT_SEEDS, FOUND, 0, 0.065),
+    Row("sim/hazard", QUIRKY, PILOT_SEEDS, FOUND, 0, 0.065),
+    Row("sim/rational", {}, PILOT_SEEDS, ("none",), 0.92, 1),
+    Row("sim/hazard", QUIRKY, MAIN_SEEDS, FOUND, 0, 0.065),
+    Row("sim/rational", {}, MAIN_SEEDS, ("none",), 0.92, 1),
+]
 
 
 @cache
-def grid():
+def grid(seeds):
     return primary_cells(load_grid(PILOT)).model_copy(
-        update={"repetitions": SEEDS, "game": Game(edition=2, probe=False, self_report=False)}
+        update={"repetitions": seeds, "game": Game(probe=False, self_report=False)}
     )
-
-
-def player(name, run):
-    """A label of its own gives each run new quirks."""
-    pilot = grid().models[0].params
-    quirky = pilot | {"hazard_ratio": 1, "wording_sd": 0.3}
-    params = quirky if name == QUIRKY else {"accuracy": pilot["accuracy"]}
-    return ModelSpec(name=name, label=f"run {run}", params=params)
 
 
 def stopping_verdict(group, looks):
@@ -58,34 +73,38 @@ def stopping_verdict(group, looks):
     return str(judge(results).verdict)
 
 
-def one_run(name, run):
-    """Give the verdict under each number of looks, on the same sessions, and the CPU seconds."""
-    began = time.process_time()
-    (group,) = split(*map(pd.DataFrame, simulate(grid(), player(name, run), run, count_tokens=False)))
-    return [stopping_verdict(group, looks) for looks in LOOKS], time.process_time() - began
+def one_run(row, run):
+    """Give the verdict under each number of looks, on the same sessions. Each label has its own quirks."""
+    player = ModelSpec(name=row.name, label=f"run {run}", params=row.params)
+    (group,) = split(*map(pd.DataFrame, simulate(grid(row.seeds), player, run, count_tokens=False)))
+    return [stopping_verdict(group, looks) for looks in row.looks]
 
 
-def show(name, outcomes):
-    (about, counted), runs = ROWS[name], len(outcomes)
-    for at, looks in enumerate(LOOKS):
-        tally = Counter(verdicts[at] for verdicts, _ in outcomes)
-        hits = sum(tally[verdict] for verdict in counted)
-        low, high = wilson(hits, runs)
+def show(row, outcomes):
+    """Print the row, and say whether it is met."""
+    met = True
+    for looks, verdicts in zip(row.looks, zip(*outcomes, strict=True), strict=True):
+        tally = Counter(verdicts)
+        share = sum(tally[verdict] for verdict in row.counted) / len(verdicts)
+        met &= row.least <= share <= row.most
         print(
-            f"{name}, {about}, looks {looks}: {' or '.join(counted)} in {hits / runs:.1%} of {runs} "
-            f"({low:.1%} to {high:.1%}); {dict(sorted(tally.items()))}"
+            f"{row.name} {row.params}, {row.seeds} seeds, looks {looks}: {' or '.join(row.counted)} in "
+            f"{share:.1%} of {len(verdicts)}; {dict(sorted(tally.items()))}",
+            flush=True,
         )
-    print(f"{name}: {sum(seconds for _, seconds in outcomes) / runs:.2f} CPU seconds a run", flush=True)
+    return met
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="for each player")
-    parser.add_argument("--rational-runs", type=int, help="for sim/rational, if another number")
-    parser.add_argument("--processes", type=int, default=1)
-    parser.add_argument("--first", type=int, default=0, help="the number of the first run")
+    parser.add_argument("--runs", type=int, default=1000, help="for each row")
+    parser.add_argument("--processes", type=int, default=os.cpu_count())
+    parser.add_argument("rows", type=int, nargs="*", help="their numbers, from 0; by default all")
     arguments = parser.parse_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with ProcessPoolExecutor(arguments.processes, multiprocessing.get_context("spawn")) as pool:
-        for name, runs in ((QUIRKY, arguments.runs), (RATIONAL, arguments.rational_runs or arguments.runs)):
-            show(name, list(pool.map(partial(one_run, name), range(arguments.first, arguments.first + runs))))
+        met = [
+            show(row, list(pool.map(partial(one_run, row), range(arguments.runs), chunksize=10)))
+            for row in [ROWS[number] for number in arguments.rows] or ROWS
+        ]
+    sys.exit(not all(met))

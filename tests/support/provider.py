@@ -105,6 +105,8 @@ class Provider:
         self.behave = steady_player
         self.latency = 0.0
         self.requests = []
+        self.listed = None
+        """The entries of GET /v1/models, if it has that."""
         self.paid = 0
         self.in_flight = 0
         self.most_in_flight = 0
@@ -134,12 +136,18 @@ class Provider:
 
     async def _start(self):
         app = web.Application()
+        app.router.add_get("/v1/models", self._models)
         app.router.add_post("/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
         self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
         self.url = f"{self.origin}/v1"
+
+    async def _models(self, _):
+        if self.listed is None:
+            raise web.HTTPNotFound
+        return web.json_response({"data": self.listed})
 
     async def _handle(self, request):
         write = writer_for(request.path)

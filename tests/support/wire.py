@@ -12,6 +12,7 @@ class Say:
     usage: tuple[int, int] | None = (500, 20)  # input, and output with thinking
     thinking_tokens: int | None = None
     thinking_field: str = "reasoning_content"
+    served: str | None = "served-1"
 
 
 def halves(text):
@@ -35,7 +36,7 @@ def _openai_usage(say):
 
 
 def openai(say, stream):
-    head = {"id": "chatcmpl-1", "created": 1, "model": "served-1"}
+    head = {"id": "chatcmpl-1", "created": 1, "model": say.served}
     if not stream:
         message = {"role": "assistant", "content": say.text}
         message |= {say.thinking_field: say.thinking} if say.thinking else {}
