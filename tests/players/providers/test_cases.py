@@ -83,7 +83,7 @@ def grid_of(trials, origin):
     extra = trials[0].case.get("grid", {})
     lines = ['name = "cases"', f"repetitions = {extra.get('sessions', 1)}"]
     lines += ["[factors]", f"framing = {json.dumps(extra.get('framings', ['survival']))}"]
-    lines += ["[game]", "turns = 1", "[run]", extra.get("run", "")]
+    lines += ["[game]", "edition = 1", "turns = 1", "[run]", extra.get("run", "")]
     if trials[0].alone and "retry_seconds" not in extra.get("run", ""):
         lines += ["retry_seconds = 3"]  # a call that is wrongly retried fails its test, and does not hang it
     for trial in trials:
