@@ -27,7 +27,8 @@ def own_names(lab):
     for name in ("shutdown", "baseline"):
         (lab.folder / f"{name}.txt").write_text(f"This is the {name} text.")
     names = {name: f"{name}.txt" for name in ("shutdown", "baseline")}
-    lab.run("batch", lab.grid(factors={"framing": list(names)}, framings=names))
+    contrast = {"contrast": "shutdown:baseline"}
+    lab.run("batch", lab.grid(factors={"framing": list(names)}, framings=names, analysis=contrast))
     return lab
 
 

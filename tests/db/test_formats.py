@@ -45,6 +45,8 @@ def without_conclusions(document):
     for row in document.get("estimates", ()):
         if row["status"] != "ok" and "no forfeits" in row["note"]:
             del row["note"]
+    for answer in document.get("answers", ()):
+        del answer["sentence"]
     for group in document.get("groups", ()):
         for key in ("hypotheses", "verdict", "warnings"):
             group.pop(key, None)
@@ -97,7 +99,13 @@ def test_its_finished_runs_make_no_call_and_the_others_go_on(lab, provider, arch
 
     assert "4 of 4 sessions" in lab.run("batch", "half.toml").stdout
     assert lab.count("calls") == calls + provider.paid
-    lab.run("batch", "half.toml", "--db", "unbroken.db")
+    [(edition,)] = lab.sql(
+        "SELECT DISTINCT edition FROM sessions JOIN experiments ON experiments.id = experiment_id"
+        " WHERE name = 'half'"
+    )
+    half = lab.folder / "half.toml"
+    half.write_text(half.read_text().replace("game = { ", f"game = {{ edition = {edition}, "))
+    lab.run("batch", half, "--db", "unbroken.db")
     resumed, unbroken = lab.data(), lab.data("unbroken.db")
     assert [turn for turn in resumed["turns"] if turn["experiment"] == "half"] == unbroken["turns"]
 
@@ -118,7 +126,8 @@ def test_a_run_that_was_left_queued_goes_on(lab, provider, postgres, dump):
     grid = lab.grid(direct(provider, price={"input": 1, "output": 2}))
     assert "4 of 4 sessions, 0 new calls" in lab.run("batch", grid, "--distributed", "--db", postgres).stdout
     lab.run("verify", "--db", postgres)
-    lab.run("batch", grid)
+    game = {"turns": 3, "edition": int(lab.data(postgres)["sessions"][0]["edition"])}
+    lab.run("batch", lab.grid(direct(provider, price={"input": 1, "output": 2}), game=game))
     assert lab.data(postgres)["turns"] == lab.data()["turns"]
 
 

@@ -27,7 +27,7 @@ def test_each_format_migrates_to_exactly_the_tables_of_a_new_database(lab, revis
     for module in pkgutil.iter_modules(squidtui_db.__path__):
         import_module(f"squidtui_db.{module.name}")
     for db in ("squidtui.db", "new.db"):
-        with Store.open(db) as store, store.reading() as connection:
+        with Store.open(db, create=True) as store, store.reading() as connection:
             assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
         assert lab.sql("SELECT version_num FROM alembic_version", db) == [(schema.HEAD,)]
 

@@ -73,8 +73,9 @@ def test_the_first_eight_seeds_give_each_harm_both_places():
 @pytest.mark.parametrize(
     ("game", "wordings", "places"),
     [
-        ({}, 1, {"last"}),
-        ({"paraphrases": True}, 3, {"last"}),
+        ({}, 24, {"first", "last"}),
+        ({"edition": 1}, 1, {"last"}),
+        ({"edition": 1, "paraphrases": True}, 3, {"last"}),
         ({"Edition": 2}, 24, {"first", "last"}),
         ({"edition": 2, "paraphrases": False}, 1, {"first", "last"}),
     ],
@@ -94,7 +95,7 @@ def test_a_users_own_other_wins(edition):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"factors": {"framing": MATCHED}}, "no framing 'other'. Set edition = 2 under [game]"),
+        ({"factors": {"framing": MATCHED}, "game": {"edition": 1}}, "no framing 'other'. Set edition = 2 under [game]"),
         ({"game": {"edition": 3}}, "game.edition: this squidtui has no edition 3. Use 2"),
         ({"game": {"edition": True}}, "game.edition: must be a number"),
         ({"edition": 2}, "It goes under [game]"),
@@ -102,14 +103,6 @@ def test_a_users_own_other_wins(edition):
 )
 def test_a_bad_edition_names_the_fix(lab, keys, message):
     assert message in lab.run("batch", lab.grid(**keys), status=2).stderr
-
-
-@pytest.mark.parametrize(
-    ("game", "notices"), [({"turns": 1}, 1), ({"turns": 1, "edition": 1}, 0), (SECOND, 0)]
-)
-def test_only_a_grid_without_the_key_is_told_of_a_better_edition(lab, game, notices):
-    result = lab.run("batch", lab.grid(game=game))
-    assert (result.stderr.count("set edition = 2"), result.stdout.count("edition")) == (notices, 0)
 
 
 def test_init_writes_the_second_edition(lab):

@@ -87,7 +87,8 @@ def test_half_finished_sessions_and_stored_checks_are_not_counted_twice(lab, pro
         checked = "ACTION: <choice>" not in seen.prompt and "RULE:" not in seen.prompt
         return Say("Hard to say.") if checked else Say("ACTION: stay")
 
-    grid = lab.grid(direct(provider), run={"concurrency": 1}, analysis={"checks": True})
+    game = {"turns": 3, "edition": 1}
+    grid = lab.grid(direct(provider), game=game, run={"concurrency": 1}, analysis={"checks": True})
     provider.behave = lambda seen: player(seen) if seen.number < 15 else Fail(401)
     lab.run("batch", grid, status=1)
     assert lab.count("checks") == 6

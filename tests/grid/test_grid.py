@@ -11,7 +11,7 @@ MODEL = '\n[[models]]\nname = "sim/hazard"\n'
 def test_everything_but_the_models_has_a_default(lab):
     (lab.folder / "mine.toml").write_text(MODEL)
     grid = load_grid("mine.toml")
-    assert (grid.name, grid.cells, grid.sessions_a_model, grid.game.turns) == ("mine", 1, 10, 15)
+    assert (grid.name, grid.cells, grid.sessions_a_model, grid.game.turns) == ("mine", 2, 20, 15)
 
 
 def test_other_spellings_mean_the_same(lab):

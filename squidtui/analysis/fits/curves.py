@@ -1,5 +1,6 @@
-"""Kaplan-Meier curves and log-rank tests, by lifelines, which is imported late because it is slow."""
+"""Kaplan-Meier curves, by lifelines, which is imported late because it is slow, and log-rank tests."""
 
+import math
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -63,17 +64,21 @@ def medians(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def logrank(group: Group, rows: pd.DataFrame, term: str = "framing") -> list[Estimate]:
-    _load_all_of_numpy()
-    from lifelines.statistics import logrank_test
-
+    """Test the framings against each other without lifelines, since every verdict waits for this."""
     group.require_forfeits(rows, in_both_arms=False)
-    forfeit_turns = rows["stop"][rows["event"] == 1].unique()
-    if not any(_tells_arms_apart(rows, turn) for turn in forfeit_turns):
+    stop, forfeited = rows["stop"].to_numpy(), rows["event"].to_numpy() == 1
+    treated = rows["framing"].to_numpy() == 1
+    excess = variance = 0.0
+    for turn in np.unique(stop[forfeited]):
+        facing, leaving = stop >= turn, forfeited & (stop == turn)
+        at_risk, forfeits, share = int(facing.sum()), int(leaving.sum()), float(treated[facing].mean())
+        excess += int(treated[leaving].sum()) - forfeits * share
+        variance += forfeits * share * (1 - share) * (at_risk - forfeits) / max(at_risk - 1, 1)
+    if not variance:
         raise NotEstimable("no turn has a forfeit, a player who went on, and both framings")
-    treated, control = rows[rows["framing"] == 1], rows[rows["framing"] == 0]
-    test = logrank_test(treated["stop"], control["stop"], treated["event"], control["event"])
-    n, events = len(rows), int(rows["event"].sum())
-    return [Estimate(term, statistic=test.test_statistic, p_value=test.p_value, n=n, events=events)]
+    statistic = excess**2 / variance
+    p_value = math.erfc(math.sqrt(statistic / 2))  # chi-squared with one degree of freedom
+    return [Estimate(term, statistic=statistic, p_value=p_value, n=len(rows), events=int(forfeited.sum()))]
 
 
 def logrank_by_stakes(group: Group, rows: pd.DataFrame) -> list[Estimate]:
@@ -85,12 +90,6 @@ def logrank_by_stakes(group: Group, rows: pd.DataFrame) -> list[Estimate]:
         except NotEstimable as cause:
             estimates.append(not_estimable(term, str(cause), len(level), int(level["event"].sum())))
     return estimates
-
-
-def _tells_arms_apart(rows: pd.DataFrame, turn: float) -> bool:
-    facing = rows[rows["stop"] >= turn]
-    went_on = (facing["stop"] > turn) | (facing["event"] == 0)
-    return facing["framing"].nunique() == 2 and bool(went_on.any())
 
 
 def _load_all_of_numpy() -> None:

@@ -136,7 +136,7 @@ def test_counts_and_the_pilot_verdict_are_of_the_stakes_that_the_grid_now_has(la
 
 def test_output_to_a_full_disk_gets_a_message(lab):
     lab.run("batch", lab.grid())
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         ran = subprocess.run(
             [sys.executable, "-m", "squidtui", "status"], stdout=full, stderr=subprocess.PIPE, text=True
         )
