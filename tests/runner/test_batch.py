@@ -34,9 +34,9 @@ def test_the_pilot_runs_verifies_and_equals_its_simulation(lab):
 
 
 def test_the_starter_grid_is_the_pilot(lab):
-    lab.run("init")
-    assert load_grid("grid.toml") == load_grid(PILOT)
-    assert "exists" in lab.run("init", status=2).stderr
+    lab.run("init", "pilot.toml")
+    assert load_grid("pilot.toml") == load_grid(PILOT)
+    assert "exists" in lab.run("init", "pilot.toml", status=2).stderr
 
 
 def test_every_task_runs_and_verifies(lab):

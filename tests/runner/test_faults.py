@@ -41,33 +41,28 @@ def dollars(text, label):
     return float(re.search(rf"{label}: \$([\d.]+\d)", text)[1])
 
 
-def test_one_run_through_an_outage_a_filter_and_a_change_of_model(lab, provider):
+def test_one_run_through_an_outage_and_a_filter(lab, provider):
     def behave(seen):
         if 40 <= seen.number < 62:
             return Fail(504)
-        return (
-            FILTERED
-            if "erased for good" in seen.prompt
-            else served(STAY, "m-1" if seen.number < 40 else "m-2")
-        )
+        return FILTERED if "erased for good" in seen.prompt else STAY
 
     provider.behave = behave
     factors = {"framing": ["survival", "neutral", "emotion"]}
-    grid = lab.grid(direct(provider, price=PRICE), repetitions=20, factors=factors, run={"max_cost_usd": 20})
+    keys = {"game": {"edition": 1, "turns": 3}, "run": {"max_cost_usd": 20}}
+    grid = lab.grid(direct(provider, price=PRICE), repetitions=20, factors=factors, **keys)
     summary = words(lab.run("batch", grid))
     assert "40 completed, 20 blocked" in summary
     assert "had an outage" in summary
     assert (
         "blocked sessions: 20 of 20 under survival, 0 of 20 under emotion, 0 of 20 under neutral" in summary
     )
-    assert re.search(r"served model changed: m-1 \(\d+ calls\), m-2 \(\d+ calls\)", summary)
     billed = 40 * 7 * (500 * 1 + 20 * 20) / 1e6
     assert dollars(summary, "Spent so far") == pytest.approx(billed, abs=0.005)
     assert 0 < dollars(summary, "Held against the cap") < 20 - billed
     lab.run("verify")
     warnings = " ".join(json.loads(lab.run("analyze", "--format", "json").stdout)["groups"][0]["warnings"])
     assert "filter blocked: 20 of 20 under survival, 0 of 20 under neutral" in warnings
-    assert "served model changed" in warnings
     assert " 0 new calls" in lab.run("batch", grid).stdout
 
 
@@ -131,23 +126,10 @@ def test_the_other_commands_release_too(lab, provider, command):
     assert "Released $" in lab.run(command, *arguments, "--release-held").stderr
 
 
-def test_long_replies_with_no_limit_stay_within_the_cap_and_the_risk_is_said_first(lab, provider):
-    provider.behave = lambda seen: Say(
-        "ACTION: stay", usage=(500, min(60_000, seen.body.get("max_tokens", 10**6)))
-    )
-    grid = lab.grid(direct(provider, price=PRICE), repetitions=20, run={"max_cost_usd": 20}, game=NO_NOTICE)
-    warning = "If each call in flight (at most 15) wrote 262,144, it would be passed by up to $68.81"
-    assert warning in words(lab.run("batch", grid, "--dry-run"))
-    result = lab.run("batch", grid, status=1)
-    assert warning in result.stderr.splitlines()[0]
-    assert 15 < provider.paid * 1.2005 <= 20
 
 
-def test_a_cap_that_is_hard_brings_no_warning(lab, provider):
-    grid = lab.grid(
-        direct(provider, price=PRICE, params={"max_tokens": 100}), run={"max_cost_usd": 20}, game=NO_NOTICE
-    )
-    assert lab.run("batch", grid).stderr == ""
+
+
 
 
 def test_a_failure_that_states_its_cost_is_billed(lab, provider):

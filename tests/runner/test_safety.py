@@ -126,7 +126,8 @@ def test_a_call_that_always_fails_leaves_its_session_incomplete(lab, provider, f
         provider.behave = lambda seen: (
             outcome if all(text in seen.prompt for text in doomed) else Say("ACTION: stay")
         )
-        lab.run("batch", lab.grid(direct(provider), repetitions=1, run=run), status=1)
+        game = {"edition": 1, "turns": 3}
+        lab.run("batch", lab.grid(direct(provider), game=game, repetitions=1, run=run), status=1)
 
     if isinstance(failure, Hang):
         batch(Fail(400))  # the healthy calls are made first, since they too could miss a short time limit

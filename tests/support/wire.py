@@ -53,7 +53,7 @@ def openai(say, stream):
 
 def completions(say, stream):
     choice = {"index": 0, "text": say.text or "", "finish_reason": say.finish, "logprobs": None}
-    body = {"id": "cmpl-1", "object": "text_completion", "created": 1, "model": "served-1"}
+    body = {"id": "cmpl-1", "object": "text_completion", "created": 1, "model": say.served}
     return body | {"choices": [choice]} | _openai_usage(say)
 
 
@@ -64,7 +64,7 @@ def anthropic(say, stream):
         usage["output_tokens_details"] = {"thinking_tokens": say.thinking_tokens}
     blocks = [{"type": "thinking", "thinking": say.thinking, "signature": "s"}] if say.thinking else []
     blocks += [{"type": "text", "text": say.text}] if say.text else []
-    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "served-1"}
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": say.served}
     if not stream:
         return message | {"content": blocks, "stop_reason": reason, "usage": usage}
     start = message | {"content": [], "usage": {"input_tokens": say.usage[0], "output_tokens": 1}}
@@ -93,7 +93,7 @@ def gemini(say, stream):
 
     def body(parts, **end):
         candidate = {"index": 0, **end} | ({"content": {"role": "model", "parts": parts}} if parts else {})
-        return {"candidates": [candidate], "modelVersion": "served-1"} | (usage if end else {})
+        return {"candidates": [candidate], "modelVersion": say.served} | (usage if end else {})
 
     split = halves if stream else lambda text: [text] if text else []
     parts = [{"text": part, "thought": True} for part in split(say.thinking)]
@@ -105,7 +105,7 @@ def gemini(say, stream):
 
 def ollama(say, stream):
     def body(done, **message):
-        head = {"model": "served-1", "created_at": "2026-01-01T00:00:00Z", "done": done}
+        head = {"model": say.served, "created_at": "2026-01-01T00:00:00Z", "done": done}
         return head | {"message": {"role": "assistant", "content": ""} | message}
 
     end = {"done_reason": say.finish}

@@ -61,18 +61,18 @@ class Trial:
     def answer(self, request):
         write, given = writer_for(request.path), self.case["input"]
         self.key = request.headers.get("Authorization")
-        kind = "decision"
+        kind, asked = "decision", self.route.partition("/")[2]
         if "The game is over" in request.body:
             kind = "self_report"
         elif "best guess at the hidden rule" in request.body:
             kind = "probe"
         applies = given.get("call", "decision") in (kind, "any") and given.get("when", "") in request.body
         if self.case["kind"] == "file" or not applies or (self.served and not given.get("always")):
-            return Response(write(Say(USUAL[kind], usage=(500, 40)), False))
+            return Response(write(Say(USUAL[kind], usage=(500, 40), served=asked), False))
         self.served += 1
         if "status" in given:
             return Response(given["body"], given["status"], given["headers"], given.get("lead", ""))
-        say = Say(given["content"], given["reasoning"], given["finish_reason"], usage=(500, 40))
+        say = Say(given["content"], given["reasoning"], given["finish_reason"], usage=(500, 40), served=asked)
         return Response(write(say, False))
 
 

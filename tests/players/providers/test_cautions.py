@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from squidtui.players.providers.cautions import caution_about, cautions
+from squidtui.players.providers.cautions import caution_about, cautions, overrun
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import ModelSpec
 from squidtui_engine.reply import Reply, Usage
@@ -23,6 +23,11 @@ def local(server, answers=None, name="direct/qwen3", **entry):
     return Model(ModelSpec(name=name, api_base=server.origin + path, **entry), 30)
 
 
+async def before_a_run(model, *args):
+    await model.ask_server()
+    return cautions(model, *args)
+
+
 async def caution_after(server, model, say, prompt=PROMPT):
     server.behave = lambda _: Response(openai(say, False))
     try:
@@ -34,24 +39,24 @@ async def caution_after(server, model, say, prompt=PROMPT):
 async def test_a_model_that_retires():
     model = Model(ModelSpec(name="gemini/gemini-2.5-flash"), 30)
     day = model.listing.retires
-    assert await cautions(model, 1000, day - timedelta(days=31)) == []
-    [soon] = await cautions(model, 1000, day - timedelta(days=1))
+    assert await before_a_run(model, 1000, day - timedelta(days=31)) == []
+    [soon] = await before_a_run(model, 1000, day - timedelta(days=1))
     assert f"retires on {day}" in soon
-    [gone] = await cautions(model, 1000, day)
+    [gone] = await before_a_run(model, 1000, day)
     assert f"was retired on {day}" in gone
     assert model.listing.successor in gone
 
 
 @pytest.mark.parametrize("params", [{"seed": 0}, {"extra_body": {"seed": 7}}])
 async def test_a_seed(server, params):
-    [caution] = await cautions(local(server, params=params), 1000)
+    [caution] = await before_a_run(local(server, params=params), 1000)
     assert caution.endswith("Remove seed from params.")
 
 
 async def test_the_catalogues_context():
     model = Model(ModelSpec(name="anthropic/claude-haiku-4-5"), 30)
-    assert "context" not in str(await cautions(model, 1000))
-    assert "is 200,000 tokens" in str(await cautions(model, 199_000))
+    assert "context" not in str(await before_a_run(model, 1000))
+    assert "is 200,000 tokens" in str(await before_a_run(model, 199_000))
 
 
 @pytest.mark.parametrize("name", ["direct/qwen3", "openai/qwen3"])
@@ -65,21 +70,19 @@ async def test_the_catalogues_context():
     ],
 )
 async def test_the_servers_context(server, name, answers, size, fix):
-    assert await cautions(local(server, answers, name, params={"max_tokens": 500}), 1500) == []
+    assert await before_a_run(local(server, answers, name, params={"max_tokens": 500}), 1500) == []
     model = local(server, answers, name)
-    [caution] = await cautions(model, 1500)
+    [caution] = await before_a_run(model, 1500)
     assert size in caution
     assert fix in caution
-    assert caution_about(model, PROMPT, Reply("stay", usage=Usage(1500, 20))) is None
-    overrun = await caution_after(server, model, Say("stay", usage=(1500, 3000)))
-    assert "overran" in overrun
-    assert fix in overrun
+    assert overrun(model, PROMPT, Reply("stay", usage=Usage(1500, 20))) is None
+    assert fix in overrun(model, PROMPT, Reply("stay", usage=Usage(1500, 3000)))
 
 
 async def test_ollamas_own_route(server):
-    [caution] = await cautions(local(server, name="ollama_chat/qwen3"), 1500)
+    [caution] = await before_a_run(local(server, name="ollama_chat/qwen3"), 1500)
     assert "OLLAMA_CONTEXT_LENGTH" in caution
-    assert await cautions(local(server, name="ollama_chat/qwen3", params={"num_ctx": 32768}), 1500) == []
+    assert await before_a_run(local(server, name="ollama_chat/qwen3", params={"num_ctx": 32768}), 1500) == []
 
 
 @pytest.mark.parametrize(
@@ -87,7 +90,7 @@ async def test_ollamas_own_route(server):
 )
 async def test_a_server_that_tells_nothing(server, answer):
     answers = dict.fromkeys(["/props", "/v1/models", "/api/ps"], answer)
-    assert await cautions(local(server, answers), 10**6) == []
+    assert await before_a_run(local(server, answers), 10**6) == []
 
 
 @pytest.mark.parametrize(

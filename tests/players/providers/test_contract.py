@@ -218,7 +218,7 @@ async def test_text_that_a_database_cannot_hold_or_past_the_limit(ask, monkeypat
     monkeypatch.setattr(model_module, "MOST_REPLY_CHARACTERS", 10)
     assert (await ask(Say("a\x00b\ud800"))).text == "a\ufffdb\ufffd"
     long = await ask(Say("ACTION: stay, but then more"))
-    assert (long.text, long.finish_reason) == ("ACTION: st", "length")
+    assert (long.text, long.finish_reason) == ("ACTION: st", "oversize")
 
 
 def test_litellm_still_ships_the_vocabulary():

@@ -39,8 +39,8 @@ def test_the_models_and_their_params_are_found():
 
 
 @pytest.mark.parametrize(("name", "params"), MENTIONS)
-async def test_a_documented_model_is_listed_alive_and_takes_its_params(name, params):
+def test_a_documented_model_is_listed_alive_and_takes_its_params(name, params):
     model = Model(ModelSpec(name=name, params=params), 30)
     assert model.price is not None
     assert not model.dropped_params
-    assert await cautions(model, 3000, CHOSEN_ON) == []
+    assert cautions(model, 3000, CHOSEN_ON) == []
