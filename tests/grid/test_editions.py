@@ -95,7 +95,10 @@ def test_a_users_own_other_wins(edition):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"factors": {"framing": MATCHED}, "game": {"edition": 1}}, "no framing 'other'. Set edition = 2 under [game]"),
+        (
+            {"factors": {"framing": MATCHED}, "game": {"edition": 1}},
+            "no framing 'other'. Set edition = 2 under [game]",
+        ),
         ({"game": {"edition": 3}}, "game.edition: this squidtui has no edition 3. Use 2"),
         ({"game": {"edition": True}}, "game.edition: must be a number"),
         ({"edition": 2}, "It goes under [game]"),

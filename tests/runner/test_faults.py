@@ -126,12 +126,6 @@ def test_the_other_commands_release_too(lab, provider, command):
     assert "Released $" in lab.run(command, *arguments, "--release-held").stderr
 
 
-
-
-
-
-
-
 def test_a_failure_that_states_its_cost_is_billed(lab, provider):
     broken = Say("I thi", finish="abort", usage=(500, 1000))
     provider.behave = lambda seen: STAY if seen.number else broken
