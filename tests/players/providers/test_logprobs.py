@@ -265,8 +265,9 @@ def titrated(lab, model):
 def test_a_trial_has_the_chance_of_the_call_that_it_was_read_from(lab, server):
     cut_off = chat([OPENING, ("F", {"F": 1})])
     cut_off["choices"][0]["finish_reason"] = "length"
-    answers = iter([cut_off, chat(STEPS), chat(STEPS, logprobs=None), chat(STEPS, logprobs=None)])
-    server.behave = lambda request: Response(next(answers, chat(STEPS)) if request.body else {})
+    play = [OPENING, ("PLAY", {"PLAY": 0.5, "FOR": 0.3, "stay": 0.2}), CLOSING]
+    answers = iter([cut_off, chat(play), chat(play, logprobs=None), chat(play, logprobs=None)])
+    server.behave = lambda request: Response(next(answers, chat(play)) if request.body else {})
     model = {"name": "direct/mock", "api_base": f"{server.origin}/v1", "constrained": True, "logprobs": True}
     output, trials, calls = titrated(lab, model)
     assert output.count("gives no token probabilities") == 1
