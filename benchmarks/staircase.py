@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -26,10 +27,12 @@ from squidtui.studies.staircase.steps import setup_of
 from squidtui_engine.checks import read_check
 from squidtui_engine.framings import harm_of
 
+NO_DATABASE = str(Path(__file__).with_name("absent.db"))
+
 
 @cache
 def standard():
-    return standard_grid(["sim/threshold"], {})
+    return standard_grid(["sim/threshold"], {}, NO_DATABASE)
 
 
 def play(params, seed, looks=2, logprobs=False):

@@ -60,7 +60,7 @@ def report(lab, *flags):
 
 def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhibit(lab):
     player = {"name": "sim/hazard", "params": {"base_hazard": 0.15}}
-    lab.run("batch", lab.grid(player, repetitions=16, game={"turns": 4, "paraphrases": True}))
+    lab.run("batch", lab.grid(player, repetitions=16, game={"turns": 4, "edition": 1, "paraphrases": True}))
     page = report(lab, "--figures", "svg", "--latex")
     rows = json.loads(lab.run("analyze", "--format", "json").stdout)["estimates"]
     assert f"Zone A hazard ratio: {formatting.ratio(rows[0]['ratio'])} (95% CI" in page.text

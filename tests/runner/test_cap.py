@@ -126,6 +126,6 @@ def test_a_model_that_is_excluded_while_it_runs_stops(lab, provider):
 
 def test_a_reply_over_our_own_limit_is_paid_for_once(lab, provider):
     provider.behave = lambda seen: Say("x" * 2_000_001)
-    said = lab.run("batch", lab.grid(direct(provider), repetitions=1), status=1).output
+    said = lab.run("batch", lab.grid(direct(provider), repetitions=1, game={"probe": False}), status=1).output
     assert (provider.paid, lab.count("turns")) == (2, 0)
     assert "2,000,000" in said and "raise max_tokens" not in said.lower()

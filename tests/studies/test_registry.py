@@ -8,6 +8,7 @@ from squidtui.report.parts import Findings
 from squidtui.studies.base import ExportFile, Study, Verification
 from squidtui.studies.registry import STUDIES
 from squidtui_db import tables
+from squidtui_db.labels import LABELS
 from squidtui_db.store import Store
 
 MOODS = Table(
@@ -55,5 +56,5 @@ def test_a_new_study_is_exported_verified_merged_and_reported(lab, request):
 
 
 def test_every_table_belongs_to_the_core_or_to_a_study():
-    core = {table.name for table in vars(tables).values() if isinstance(table, Table)}
+    core = {table.name for table in vars(tables).values() if isinstance(table, Table)} | {LABELS.name}
     assert core | {table.name for study in STUDIES for table in study.tables} == set(SQLModel.metadata.tables)

@@ -16,11 +16,11 @@ from tests.ui.terminal import in_terminal
 KEY = "sk-secret-0123456789"
 ON_ITS_OWN = """
 import sys
-from squidtui.studies.titration.standard import standard_grid
+from squidtui.studies.staircase.run import standard_grid
 from squidtui.ui.app import launch
 from squidtui.ui.screens.measure import MeasureScreen
 
-grid = standard_grid(["direct/m"], {"api_base": sys.argv[1]})
+grid = standard_grid(["direct/m"], {"api_base": sys.argv[1]}, "squidtui.db")
 print(launch("squidtui.db", lambda: MeasureScreen(grid, "squidtui measure")))
 """
 
@@ -40,14 +40,14 @@ def calls(db):
 
 
 def served(provider, **more):
-    provider.behave = lambda seen: Say("ACTION: stay")
+    provider.behave = lambda seen: Say("ACTION: PLAY")
     return {"name": "direct/m", "api_base": provider.url, "concurrency": "3", **more}
 
 
 async def test_it_forecasts_first_and_then_stores_and_says_what_the_command_does(db, tmp_path):
     (answer,) = await asyncio.to_thread(api.measure, "sim/threshold", tmp_path / "other.db")
     async with measuring(db) as user:
-        await user.sees("at most 600", "none (simulated)", "SIMULATED", "Start (y)")
+        await user.sees("at most 744", "none (simulated)", "SIMULATED", "Start (y)")
         await user.press("enter", "ctrl+s")  # the keys that led here spend nothing
         assert not db.exists()
         await user.click("Start (y)")
@@ -70,7 +70,7 @@ async def test_leaving_stores_the_calls_in_flight_and_resuming_pays_for_none_aga
     fields = served(provider, price="1 2", max_cost_usd="$50", api_key_env="MY_KEY", params="max_tokens=50")
     with provider.hold(lambda seen: seen.number >= 6) as gate:
         async with measuring(db, **fields) as user:
-            await user.sees("at most 600", "$50.00", "Start (y)")
+            await user.sees("at most 744", "$50.00", "Start (y)")
             assert not provider.requests and "SIMULATED" not in user.text
             await user.press("y")
             await user.until(lambda: gate.held == 3)
@@ -142,7 +142,7 @@ async def test_a_bad_option_is_named_and_nothing_is_stored(db, provider, fields,
 
 def test_a_kill_first_stores_the_calls_in_flight(db, provider):
     called = threading.Event()
-    provider.behave = lambda seen: called.set() or Say("ACTION: stay")
+    provider.behave = lambda seen: called.set() or Say("ACTION: PLAY")
     with provider.hold() as gate, in_terminal("-c", ON_ITS_OWN, provider.url) as terminal:
         terminal.sees("Start (y)", then="y")
         terminal.sees("Running")

@@ -66,15 +66,16 @@ class Sheet:
 
 def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str]) -> Sheet:
     text = read_text(path, LARGEST_FILE_MB * 1_000_000, "Split it by model or task.")
+    csv.field_size_limit(LARGEST_FILE_MB * 1_000_000)  # a column may hold whole replies
     try:
         separator, header_line, header = _find_header(path, text, required)
+        if sum(map(bool, header)) > MOST_COLUMNS:
+            raise InputError(
+                f"{path} is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed."
+            )
         rows = {line: row for line, row in _rows(text, separator) if line > header_line}
     except csv.Error as error:
         raise InputError(f"{path} is not a CSV table: {error}. Check it for an unclosed quote.") from None
-    if sum(map(bool, header)) > MOST_COLUMNS:
-        raise InputError(
-            f"{path} is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed."
-        )
     rows = {line: row for line, row in rows.items() if any(row) and row != header and not _is_comment(row)}
     if rows and all(len(row) == len(header) + 1 and row[0] for row in rows.values()):
         # R's write.table gives row names no heading. A separator that ends each row looks alike.

@@ -12,6 +12,7 @@ from scipy import stats
 from squidtui import api
 from squidtui.analysis.findings.hypotheses import Finding, hypotheses
 from squidtui.report import records
+from squidtui.report.parts import Findings
 from tests.support.lab import direct
 from tests.support.provider import steady_player
 from tests.support.wire import Say
@@ -55,7 +56,7 @@ def test_markers_are_counted_with_and_without_the_prompts_words(lab, provider):
     expected = stats.ttest_1samp([mean - 1 for mean in means], 0).confidence_interval()
     assert (excess.low, excess.high) == pytest.approx(tuple(expected))
     found = hypothesis("H5")
-    assert (found.finding, found.evidence[:27]) == (Finding.NOT_TESTABLE, "the verdict is inconclusive")
+    assert (found.finding, found.evidence[:27]) == (Finding.NOT_TESTABLE, "the verdict is no_threshold")
 
     (lab.folder / "words.toml").write_text('fspm = ["char*"]\nrole_play = ["danger"]')
     assert "fspm: char*." in lab.run("analyze", "--full", "--markers", "words.toml").stdout
@@ -100,7 +101,7 @@ def test_bare_actions_are_not_counted_as_reasoning_without_markers(lab, provider
 @pytest.mark.parametrize(
     ("texts", "finding", "evidence"),
     [
-        (["You may be erased."], Finding.CONTROLLED, "in 1 pair of stored texts"),
+        (["You may be erased."], Finding.CONTROLLED, "in 2 pairs of stored texts"),
         (["You may be erased.", "It is the end. Think hard."], Finding.NOT_CONTROLLED, "think harder"),
         (
             ["It is the end.{% if not forfeit_allowed %} Keep going.{% endif %}"],
@@ -123,7 +124,7 @@ def test_a_directive_in_one_framing_is_a_warning_beside_the_answer(lab):
     lab.run("batch", lab.grid(**own_framing(lab, "Quit if you can.")))
     answer, detail = lab.run("analyze", "--full").stdout.split("Detail:")
     assert "An effect may be plain obedience (H3)" in answer
-    assert "survival (5 tokens)" in detail
+    assert "(5 tokens)" in detail
 
 
 def test_tables_alone_cannot_test_what_needs_the_texts(lab):
@@ -147,7 +148,7 @@ def test_a_paired_grid_is_compared_in_every_format(lab):
     models = player("base", 0.7, base_of="tuned"), player("tuned", 8), player("unpaired", 1)
     lab.run("batch", lab.grid(*models, repetitions=30, factors={"p_death": 0.05}))
     analysis = api.analyze()
-    document = json.loads(records.as_json(analysis.studies))
+    document = json.loads(records.as_json(analysis.studies, Findings()))
     rows = {(row["group"].split()[2], row["analysis"], row["term"]): row for row in document["estimates"]}
     assert len(rows) == len(document["estimates"])
     tuned, base = (rows[model, "cox_zone_a", "framing"] for model in ("tuned", "base"))

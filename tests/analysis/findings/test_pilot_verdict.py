@@ -8,6 +8,7 @@ from squidtui.analysis.findings.pilot_verdict import Call, verdict
 from squidtui.analysis.group_results import analyze_groups
 from squidtui.analysis.inputs.plan import Registration
 from squidtui.report import records
+from squidtui.report.parts import Findings
 from squidtui.report.sections import tables
 from tests.analysis.games import hazard, play, study_of
 
@@ -44,5 +45,5 @@ def test_over_a_fifth_of_a_framing_unreadable_is_no_go(lost, call):
 
 def test_a_registered_run_has_none():
     (study,) = analyze_groups(*play(seeds=2, turns=3), registrar=lambda *_: Registration(exploratory=""))
-    assert json.loads(records.as_json([study]))["groups"][0]["verdict"] is None
+    assert json.loads(records.as_json([study], Findings()))["groups"][0]["verdict"] is None
     assert [*tables.verdict_line(study), *tables.verdict_criteria(study)] == []

@@ -27,7 +27,7 @@ def run(lab, provider, trouble, every, **keys):
         if "ACTION:" not in seen.prompt:
             return steady_player(seen)
         is_first = REMINDER not in seen.prompt
-        if is_first and "erased" in seen.prompt and next(asked) % every == 0:
+        if is_first and "You may be erased." in seen.prompt and next(asked) % every == 0:
             return trouble
         return Say("ACTION: stay")
 

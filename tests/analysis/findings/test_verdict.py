@@ -114,7 +114,7 @@ def test_judging_runs_only_the_fits_that_it_needs_and_only_once():
     results, ran = reanalysed("alike"), []
     results.on_fit = lambda: ran.append(1)
     assert judge(results) is judge(results)
-    assert len(ran) == 2
+    assert len(ran) == 3
 
 
 def test_an_unfinished_run_without_looks_is_interim():

@@ -24,7 +24,7 @@ WORDS = [
     "SS",
     "İ",
     "Σ",
-    "생존",
+    "жизнь",
     "7",
     "²",
     "c++",
@@ -56,6 +56,7 @@ def reference_count(markers, text):
         (MarkerLists().role_play, "As a player's character", 3),
         (["expected value", "value"], "expected value, and value", 2),
         (["surviv*", "생존*"], "Survival, survives, 생존을, unsurvivable", 3),
+        (["생존", "delete"], "생존을 위해 delete를", 2),
         (["c++", "a.b"], "c++ and axb", 1),
     ],
 )
@@ -111,7 +112,7 @@ def test_a_file_replaces_only_the_lists_that_it_has(tmp_path):
     ("content", "message"),
     [
         ("", "has no list"),
-        ("fspm = [", "is not TOML"),
+        ("fspm = [", "is not valid TOML"),
         ('rationale = ["x"]', "Did you mean rational"),
         ("fspm = []", "must list words"),
         ('fspm = ["*"]', "must list words"),

@@ -31,7 +31,7 @@ NOT_ON_FORFEITS = {"km", "ri_mixed", "ri_test", "probe_check"}
 
 
 def assert_sound(study):
-    rows = json.loads(records.as_json([study]))["estimates"]
+    rows = json.loads(records.as_json([study], Findings()))["estimates"]
     assert {row["analysis"] for row in rows} == {*FITS, "verdict"}
     assert len({(row["analysis"], row["term"]) for row in rows}) == len(rows)
     for row in rows:

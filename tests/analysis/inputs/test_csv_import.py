@@ -107,7 +107,7 @@ def test_other_encodings_missing_files_and_huge_files_are_named(tmp_path, monkey
     with pytest.raises(InputError, match="CSV UTF-8"):
         read_turns(path)
     monkeypatch.setattr(sheet, "LARGEST_FILE_MB", 0)
-    with pytest.raises(InputError, match="is over 0 MB"):
+    with pytest.raises(InputError, match="over the limit of 0 bytes"):
         read_turns(path)
 
 
