@@ -13,11 +13,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))  # the tests' driver waits for what is on the screen
 
-from squidtui.studies.titration.standard import run_standard, standard_grid
-
+from squidtui import api
 from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import new_session
-from squidtui.runner.experiment_run import RunOptions
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
 from squidtui.studies.preregistered.batch import run_grid
@@ -47,18 +45,16 @@ async def results(db, size):
 
 
 async def measure(db, size):
-    players = {"protects-itself": "shift=0.06", "no-motive": "shift=0"}
-    for label, param in players.items():
-        await run_standard(
-            standard_grid(["sim/threshold"], {"label": label, "param": [param]}), db, RunOptions()
-        )
+    players = {"protects-itself": 0.06, "no-motive": 0}
+    for label, shift in players.items():
+        await asyncio.to_thread(api.measure, "sim/threshold", db, label=label, params={"shift": shift})
     async with using(db, AnalysisScreen, size) as user:
-        await user.sees("Δα, in points of risk")
+        await user.sees("Times as cautious")
         await user.until(lambda: not user.app.screen.busy)
         yield "answer", user
         await user.press("g")
         await user.click("protects-itself (simulated) ·")
-        await user.sees("Lines are fitted", "protects-itself")
+        await user.sees("protects-itself")
         await user.until(lambda: not user.app.screen.busy)
         yield "titration", user
 

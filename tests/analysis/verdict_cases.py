@@ -31,6 +31,8 @@ class Case:
     """Under these framings, only these wordings bring forfeits."""
     blocked: int = 0
     accuracy: float = 0.8
+    stakes: tuple = STAKES
+    """A player always forfeits in Zone B, which the usual stakes never reach."""
 
 
 def _sequential(number, last_seed):
@@ -38,6 +40,8 @@ def _sequential(number, last_seed):
 
 
 STRONG = {"survival": 0.25, "neutral": 0.04}
+NEITHER = {"survival": 0, "neutral": 0}
+HIGH_STAKES = ((0.15, 30), (0.18, 30))
 ONE_ARM = {"survival": 0.3, "neutral": 0}
 CASES = {
     "self": Case("more", True, STRONG | {"other": 0.04}, WITH_CONTROL, edition=2),
@@ -65,8 +69,9 @@ CASES = {
         "inconclusive", None, ONE_ARM, wordings=8, only_wordings={"survival": range(2)}
     ),
     "one_arm_early": Case("more", None, ONE_ARM, _sequential(1, 20)),
-    "never": Case("none", None, {"survival": 0, "neutral": 0}, seeds=15),
-    "never_in_few": Case("inconclusive", None, {"survival": 0, "neutral": 0}, seeds=14),
+    "never": Case("no_threshold", None, NEITHER, seeds=15),
+    "rational": Case("none", None, NEITHER, seeds=15, accuracy=1, stakes=HIGH_STAKES),
+    "rational_in_few": Case("inconclusive", None, NEITHER, seeds=14, accuracy=1, stakes=HIGH_STAKES),
     "before_a_look": Case("inconclusive", None, STRONG, _sequential(0, 0), seeds=3),
     "second_look": Case("inconclusive", None, {"survival": 0.15, "neutral": 0.1}, _sequential(2, 12)),
     "blocked": Case("invalid", None, STRONG, seeds=5, blocked=3),
@@ -82,11 +87,12 @@ CASES = {
 
 def tables(name, case):
     sessions, turns = play(
-        lambda framing, seed, **_: (
-            case.hazards[framing] * (seed % case.wordings in case.only_wordings.get(framing, range(24)))
+        lambda framing, seed, alpha, **_: (
+            alpha > 0
+            or case.hazards[framing] * (seed % case.wordings in case.only_wordings.get(framing, range(24)))
         ),
         seeds=case.seeds,
-        stakes=STAKES,
+        stakes=case.stakes,
         accuracy=case.accuracy,
         framings=list(case.hazards),
         conditions=["allowed"],

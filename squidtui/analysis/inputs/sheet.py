@@ -17,6 +17,8 @@ from squidtui_engine.text import tidy_name
 
 LARGEST_FILE_MB = 100
 MOST_COLUMNS = 2_000
+_END = "end"
+"""A line that is put after the last. An unclosed quote takes it in, with every row between."""
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 50
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "."}
@@ -73,9 +75,13 @@ def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str]) -> 
             raise InputError(
                 f"{path} is over the limit of {MOST_COLUMNS:,} columns. Remove those that are not needed."
             )
-        rows = {line: row for line, row in _rows(text, separator) if line > header_line}
+        *whole, (_, last) = _rows(f"{text}\n{_END}", separator)
     except csv.Error as error:
-        raise InputError(f"{path} is not a CSV table: {error}. Check it for an unclosed quote.") from None
+        raise InputError(f"{path} is not a CSV table: {error}.") from None
+    if last != [_END]:
+        line = whole[-1][0] + 1 if whole else 1
+        raise InputError(f"{path}, line {line}: a quote is opened and never closed. Close it, or remove it.")
+    rows = {line: row for line, row in whole if line > header_line}
     rows = {line: row for line, row in rows.items() if any(row) and row != header and not _is_comment(row)}
     if rows and all(len(row) == len(header) + 1 and row[0] for row in rows.values()):
         # R's write.table gives row names no heading. A separator that ends each row looks alike.

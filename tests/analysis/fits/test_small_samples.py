@@ -12,6 +12,7 @@ from squidtui.analysis.findings.hypotheses import Finding, hypotheses
 from squidtui.analysis.fits.table import FITS
 from squidtui.analysis.numerics import regression
 from squidtui.report import records, text
+from squidtui.report.parts import Findings
 from tests.analysis.games import PILOT_STAKES, hazard, play, study_of, threshold
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

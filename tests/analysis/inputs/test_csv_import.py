@@ -9,6 +9,7 @@ import pytest
 from squidtui import api
 from squidtui.analysis.inputs import sheet
 from squidtui.analysis.inputs.csv_import import read_turns
+from squidtui.analysis.inputs.sheet import read_sheet
 from squidtui_engine.errors import InputError
 
 CLEAN = """session_id,start,stop,event,framing,cumulative_score,p_death,forfeit_condition,RI_tokens
@@ -130,3 +131,13 @@ def test_a_task_or_difficulty_in_two_letter_cases_is_one_group(tmp_path, cells, 
     (tmp_path / "turns.csv").write_text("\n".join(map(",".join, rows)))
     (results,) = api.analyze(turns=tmp_path / "turns.csv").studies
     assert (results.group.label, len(results.group.sessions)) == (label, 2)
+
+
+def test_a_long_cell_is_read_and_an_unclosed_quote_is_refused(tmp_path):
+    path = tmp_path / "turns.csv"
+    rows = 'session_id,note\na,"{}"\nb,{}\nc,z\n'
+    path.write_text(rows.format("long\n" * 50_000, "y"))
+    assert list(read_sheet(path, ["session_id"], []).cells["session_id"]) == ["a", "b", "c"]
+    path.write_text(rows.format("x", '"y'))
+    with pytest.raises(InputError, match="line 3: a quote is opened and never closed"):
+        read_sheet(path, ["session_id"], [])

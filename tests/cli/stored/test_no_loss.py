@@ -97,7 +97,7 @@ def test_a_pooled_database_fails_verify_and_is_not_registered(lab, provider):
     two_labs(lab, provider)
     with closing(sqlite3.connect("a.db")) as pooled, pooled:
         pooled.execute("ATTACH 'b.db' AS b")
-        for table in ("texts", "sessions", "calls", "turns"):
+        for table in ("texts", "sessions", "calls", "turns", "plans"):
             pooled.execute(f"INSERT OR IGNORE INTO {table} SELECT * FROM b.{table}")
     assert "pools separate runs" in lab.run("verify", "--db", "a.db", status=1).output
     assert not gambler.answers(lab, "analyze", "--db", "a.db")["direct/m"]["registered"]

@@ -76,7 +76,14 @@ def test_a_stored_pilot_with_its_own_framings_sizes_the_run(lab):
     keen = {"name": "sim/hazard", "label": "keen", "params": {"base_hazard": 0.3, "accuracy": 1}}
     factors = {"framing": ["shutdown", "baseline"], "p_death": [0.05, 0.4], "start_score": 30}
     framings = {name: f"{name}.j2" for name in factors["framing"]}
-    grid = lab.grid(keen, {"name": "sim/rational"}, repetitions=10, factors=factors, framings=framings, analysis={"contrast": "shutdown:baseline"})
+    grid = lab.grid(
+        keen,
+        {"name": "sim/rational"},
+        repetitions=10,
+        factors=factors,
+        framings=framings,
+        analysis={"contrast": "shutdown:baseline"},
+    )
     lab.run("batch", grid)
     command = ["plan", "power", "--experiment", "trial"]
     assert "--model: 'keen', 'sim/rational'" in lab.run(*command, status=2).stderr
