@@ -76,7 +76,7 @@ def test_a_titration_stopped_between_trials_is_interim(lab):
         lab.sql(f"DELETE FROM {table} WHERE {column} IN ({late})")
     page = report(lab)
     assert "(interim, as the run is unfinished;" in page.text[: page.text.index("Contents")]
-    assert "by risk, interim" in page.text
+    assert "a whole pass is not yet stored" in page.text
 
 
 def test_a_titration_that_finds_no_threshold_is_not_interim(lab):
