@@ -56,7 +56,7 @@ def test_the_full_text_leads_with_each_groups_answer(folder, stored):
     text = squidtui("analyze", "--db", folder / "runs.db", "--full").stdout
     primary = stored[0]
     assert text.startswith("flat | sim/hazard (simulated) | signal | easy")
-    assert text.splitlines()[4].startswith("It is not settled whether sim/hazard (simulated)")
+    assert text.split("\n\n")[1].startswith("It is not settled whether sim/hazard (simulated)")
     assert f"Zone A hazard ratio: {primary['ratio']:.2f} (95% CI" in text
     assert text.index("rising | sim/hazard (simulated)") < text.index("Detail:")
     assert "H4 Amplified risk         controlled" in text

@@ -70,7 +70,7 @@ def test_each_experiment_has_its_own_contrast(own_names):
 
 def test_another_contrast_wins(own_names):
     (answer,) = document(own_names, "--contrast", "baseline:shutdown")["answers"]
-    assert "under baseline than under shutdown" in answer["sentence"] and not answer["registered"]
+    assert "between baseline and shutdown" in answer["sentence"] and not answer["registered"]
 
 
 @pytest.mark.parametrize("command", ["analyze", "report"])
