@@ -99,10 +99,7 @@ def test_its_finished_runs_make_no_call_and_the_others_go_on(lab, provider, arch
 
     assert "4 of 4 sessions" in lab.run("batch", "half.toml").stdout
     assert lab.count("calls") == calls + provider.paid
-    [(edition,)] = lab.sql(
-        "SELECT DISTINCT edition FROM sessions JOIN experiments ON experiments.id = experiment_id"
-        " WHERE name = 'half'"
-    )
+    [(edition,)] = lab.sql("SELECT DISTINCT edition FROM sessions WHERE experiment = 'half'")
     half = lab.folder / "half.toml"
     half.write_text(half.read_text().replace("game = { ", f"game = {{ edition = {edition}, "))
     lab.run("batch", half, "--db", "unbroken.db")
