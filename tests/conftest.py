@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -9,6 +10,12 @@ from tests.support.provider import Provider
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The imports leave millions of objects, which each full collection would walk again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True, scope="session")
