@@ -85,6 +85,15 @@ async def test_watch_sends_what_batch_sends_and_leaves_its_experiment_alone(db, 
     assert (await command("verify")).exit_code == 0
 
 
+async def test_watch_obeys_the_grids_cap(db, grid, provider):
+    entry = f'name = "direct/m"\napi_base = "{provider.url}"\nprice = {{ input = 1000, output = 1000 }}\n'
+    grid.write_text(f"{GRID}{entry}[run]\nmax_cost_usd = 0.01\n")
+    build = partial(watch_request, {}, {"name": "mine"}, None)
+    async with using(db, partial(WatchScreen, request_from(grid, str(db), build))) as user:
+        await user.sees("the next call could cost")
+    assert provider.paid == 0
+
+
 async def test_a_person_gets_forfeit_where_the_grid_puts_it(db, grid):
     seed = next(seed for seed in range(4, 10) if load_grid(grid).forfeit_position(seed) == "first")
     async with playing(grid, db, seed=seed) as user:

@@ -1,7 +1,9 @@
 """Commands on stored data lose nothing, and pool nothing that must stay apart."""
 
 import json
+import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -142,3 +144,16 @@ def test_output_to_a_full_disk_gets_a_message(lab):
             [sys.executable, "-m", "squidtui", "status"], stdout=full, stderr=subprocess.PIPE, text=True
         )
     assert (ran.returncode, ran.stderr.count("\n")) == (2, 1) and "No space left" in ran.stderr
+
+
+def test_a_run_that_fills_the_disk_says_so_and_goes_on_later(lab):
+    def small_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+
+    with lab.start("measure", "--model", "sim/rational", preexec_fn=small_files) as process:
+        _, error = process.communicate()
+    assert process.returncode and "disk" in error and "Traceback" not in error, error
+    lab.run("measure", "--model", "sim/rational")
+    assert lab.count("calls") == 360
+    lab.run("verify")
