@@ -81,8 +81,11 @@ def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str]) -> 
     if last != [_END]:
         line = whole[-1][0] + 1 if whole else 1
         raise InputError(f"{path}, line {line}: a quote is opened and never closed. Close it, or remove it.")
-    rows = {line: row for line, row in whole if line > header_line}
-    rows = {line: row for line, row in rows.items() if any(row) and row != header and not _is_comment(row)}
+    rows = {
+        line: row
+        for line, row in whole
+        if line > header_line and any(row) and row != header and not _is_comment(row)
+    }
     if rows and all(len(row) == len(header) + 1 and row[0] for row in rows.values()):
         # R's write.table gives row names no heading. A separator that ends each row looks alike.
         header = ["", *header] if any(row[-1] for row in rows.values()) else header
