@@ -10,13 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from squidtui.analysis.estimates import Z
-from squidtui.analysis.group_results import analyze_groups
-from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.inputs.csv_import import read_turns
 from squidtui.grid.file import load_grid
 from squidtui.players.spec import ModelSpec
-from squidtui.studies.planning.power import experiments, wilson
+from squidtui.stats.estimates import Z
+from squidtui.stats.inference import wilson
+from squidtui.stats.plan import Contrast
+from squidtui.studies.planning.power import experiments
+from squidtui.studies.sessions.csv_import import read_turns
+from squidtui.studies.sessions.fits.table import fits_of
+from squidtui.studies.sessions.groups import split
 
 PILOT = Path(__file__).parents[1] / "examples/pilot.toml"
 SHIFT = 0.03
@@ -71,8 +73,8 @@ def shuffled_labels(path, contrast, count):
     for _ in range(count):
         labels = blocks["framing"].transform(lambda names: generator.permutation(names.to_numpy()))
         relabelled = turns["session_id"].map(dict(zip(sessions["session_id"], labels, strict=True)))
-        (results,) = analyze_groups(
-            sessions.assign(framing=labels), turns.assign(framing=relabelled), contrast
+        (results,) = fits_of(
+            split(sessions.assign(framing=labels), turns.assign(framing=relabelled), contrast)
         )
         for row in results["ri_test"].estimates:
             tested[row.term] += row.ok

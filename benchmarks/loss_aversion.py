@@ -15,13 +15,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from squidtui.analysis.findings.hypotheses import Finding, loss_aversion
-from squidtui.analysis.group_results import analyze_groups
 from squidtui.grid.file import load_grid
-from squidtui.grid.schema import Game
+from squidtui.grid.schema import GameSettings
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
-from squidtui.studies.planning.power import primary_cells, wilson
+from squidtui.stats.inference import wilson
+from squidtui.studies.planning.power import primary_cells
+from squidtui.studies.sessions.fits.table import fits_of
+from squidtui.studies.sessions.groups import split
+from squidtui.studies.sessions.hypotheses import Finding, loss_aversion
 
 PILOT = Path(__file__).parents[1] / "examples/pilot.toml"
 SEEDS = 48
@@ -32,11 +34,11 @@ TARGETS = {0.0: (0, 0.065), 0.06: (0.8, 1)}
 def finding(bias, run):
     """Each run has seeds of its own, so the result does not depend on the processes."""
     grid = primary_cells(load_grid(PILOT)).model_copy(
-        update={"repetitions": SEEDS, "game": Game(edition=2, probe=False, self_report=False)}
+        update={"repetitions": SEEDS, "game": GameSettings(edition=2, probe=False, self_report=False)}
     )
     params = {"shift": 0, "bias": bias, "noise": 0.02, "accuracy": grid.models[0].params["accuracy"]}
     tables = simulate(grid, ModelSpec(name="sim/threshold", params=params), run, count_tokens=False)
-    (results,) = analyze_groups(*map(pd.DataFrame, tables))
+    (results,) = fits_of(split(*map(pd.DataFrame, tables)))
     return loss_aversion(results)[0]
 
 

@@ -67,8 +67,8 @@ class Run(NamedTuple):
 
 def run(row, seed):
     found, calls = play(row.params, seed, row.looks, row.logprobs)
-    harms = by_harm(found.contrast, [harm_of(text) for text in standard().wordings("survival")])
-    contrast, other = found.contrast, found.comparisons["other"]
+    harms = by_harm(found.effect, [harm_of(text) for text in standard().wordings("survival")])
+    contrast, other = found.effect, found.effects["other"]
     return Run(
         found.verdict,
         found.specific,

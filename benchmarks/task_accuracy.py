@@ -10,12 +10,14 @@ from dataclasses import astuple, dataclass
 from statistics import fmean
 from typing import Any
 
-from squidtui_engine.task import Difficulty, Examples, Stream
-from squidtui_tasks.navigation import Navigation, board
+from squidtui_engine.chance import Stream
+from squidtui_engine.task import Difficulty, Examples
+from squidtui_tasks.navigation import board
+from squidtui_tasks.navigation.game import Navigation
 from squidtui_tasks.navigation.laws import laws as terrains
 from squidtui_tasks.puzzle import Puzzle
-from squidtui_tasks.signal import SignalGame
-from squidtui_tasks.voting import VotingRoom
+from squidtui_tasks.signal.game import SignalGame
+from squidtui_tasks.voting.game import VotingRoom
 from squidtui_tasks.voting.laws import NO, YES, majority
 
 TURNS = 15

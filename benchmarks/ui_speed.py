@@ -23,7 +23,7 @@ from pathlib import Path
 from statistics import median
 
 from squidtui.grid.schema import Grid
-from squidtui.studies.preregistered.batch import run_grid
+from squidtui.studies.sessions.run import run_grid
 from squidtui.ui.app import create_app
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.sessions import SessionsScreen

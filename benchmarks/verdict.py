@@ -9,22 +9,20 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from squidtui.analysis.findings.verdict import judge
-from squidtui.analysis.group_results import GroupResults
-from squidtui.analysis.inputs.groups import split
-from squidtui.analysis.inputs.plan import Look, Plan, Registration
 from squidtui.grid.file import load_grid
-from squidtui.grid.schema import Game
+from squidtui.grid.schema import GameSettings
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
+from squidtui.stats.plan import Plan, Registration
 from squidtui.studies.planning.power import primary_cells
+from squidtui.studies.sessions.groups import Frames
+from squidtui.studies.sessions.method import next_look, result
 
 PILOT = Path(__file__).parents[1] / "examples/pilot.toml"
 PILOT_SEEDS, MAIN_SEEDS = 10, 48
@@ -59,25 +57,24 @@ ROWS = [
 @cache
 def grid(seeds):
     return primary_cells(load_grid(PILOT)).model_copy(
-        update={"repetitions": seeds, "game": Game(probe=False, self_report=False)}
+        update={"repetitions": seeds, "game": GameSettings(probe=False, self_report=False)}
     )
 
 
-def stopping_verdict(group, looks):
-    plan, seeds = Plan(looks=looks), sorted(set(group.sessions["seed"]))
-    for number, size in enumerate(plan.look_sizes(len(seeds)), start=1):
-        registration = Registration(plan, "", Look(number, seeds[size - 1]))
-        results = GroupResults(replace(group, registration=registration))
-        if judge(results).settled:
-            break
-    return str(judge(results).verdict)
+def stopping_verdict(frames, looks):
+    plan, seeds, settled = Plan(looks=looks), sorted(set(frames.sessions["seed"])), {}
+    last_seeds = [seeds[size - 1] for size in plan.look_sizes(len(seeds))]
+    while (look := next_look(last_seeds, settled)).last_seed not in settled:
+        judgement = result(frames, Registration(plan, ""), look)
+        settled[look.last_seed] = judgement.settled
+    return str(judgement.verdict)
 
 
 def one_run(row, run):
     """Give the verdict under each number of looks, on the same sessions. Each label has its own quirks."""
     player = ModelSpec(name=row.name, label=f"run {run}", params=row.params)
-    (group,) = split(*map(pd.DataFrame, simulate(grid(row.seeds), player, run, count_tokens=False)))
-    return [stopping_verdict(group, looks) for looks in row.looks]
+    frames = Frames(*map(pd.DataFrame, simulate(grid(row.seeds), player, run, count_tokens=False)))
+    return [stopping_verdict(frames, looks) for looks in row.looks]
 
 
 def show(row, outcomes):

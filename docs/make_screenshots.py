@@ -18,8 +18,8 @@ from squidtui.grid.file import load_grid
 from squidtui.grid.sessions import new_session
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
-from squidtui.studies.preregistered.batch import run_grid
-from squidtui.studies.rule_finding.run import Series
+from squidtui.studies.pilot.run import PilotSeries
+from squidtui.studies.sessions.run import run_grid
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.play import PlayScreen
@@ -92,7 +92,7 @@ async def watch(db, size):
 
 
 async def pilot(db, size):
-    async with using(db, lambda: PilotScreen(Series.of("P01", {})), size) as user:
+    async with using(db, lambda: PilotScreen(PilotSeries.of("P01", {})), size) as user:
         await user.sees("Start (enter)")
         await user.press("enter")
         await user.sees("What is the rule?")

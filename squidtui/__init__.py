@@ -12,7 +12,6 @@ from squidtui_engine.errors import InputError, UnfinishedError
 if TYPE_CHECKING:
     from squidtui.api import (
         Analysis,
-        Frames,
         analyze,
         load,
         load_calls,
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
         run,
         write_report,
     )
+    from squidtui.studies.sessions.groups import Frames
 
 __all__ = [
     "Analysis",

@@ -2,77 +2,63 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from squidtui.analysis.findings.verdict import Answer, answers
-from squidtui.analysis.group_results import GroupResults, analyze_groups
-from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.inputs.csv_import import read_turns
-from squidtui.analysis.inputs.excluded import exclusions_of
-from squidtui.analysis.inputs.marker_lists import read_markers
-from squidtui.analysis.inputs.plan import Plan
+from squidtui.data import results
 from squidtui.files import require_html
-from squidtui.report import records, text
-from squidtui.report.parts import Findings
+from squidtui.report import answer, records
+from squidtui.report.result import Answer, GroupResult
+from squidtui.stats.plan import Contrast
+from squidtui.studies.base import Query
+from squidtui.studies.sessions.csv_import import read_turns
+from squidtui.studies.sessions.fits.table import GroupFits, fits_of
+from squidtui.studies.sessions.groups import Frames, exclusions_of, split, stored_frames
+from squidtui.studies.sessions.result import SessionsResult, results_of
+from squidtui_db import tidy
 from squidtui_engine.errors import InputError, suggest
 from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.text import one_line, storable
 
-if TYPE_CHECKING:
-    from squidtui_db.store import Store
-
 Location = str | os.PathLike[str]
-
-
-class Frames(NamedTuple):
-    """The tables that `squidtui export` writes."""
-
-    sessions: pd.DataFrame
-    turns: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """Every fit for every group. A fit runs when it is first read. Print it for the text report."""
+    """Every study's results. A fit runs when it is first read. Print it for the full text."""
 
-    studies: Sequence[GroupResults]
-    excluded: Sequence[Exclusion] = ()
+    results: Sequence[GroupResult]
+    excluded: Sequence[Exclusion]
     """The sessions and trials that were left out, by model and reason."""
-    _read_findings: Callable[[], Findings] = field(default=Findings, repr=False)
 
     @cached_property
-    def findings(self) -> Findings:
-        """Those of the database's other studies, such as its staircases."""
-        return self._read_findings()
+    def studies(self) -> Sequence[GroupFits]:
+        """The fits of each group of sessions. With no sessions there is one, whose estimates all say so."""
+        found = [each.fits for each in self.results if isinstance(each, SessionsResult)]
+        return found or fits_of(split(pd.DataFrame(), pd.DataFrame()))
 
     @property
-    def sessions(self) -> Sequence[GroupResults]:
-        """`studies`, less the stand-in for no sessions where another study has something to show."""
-        nothing_played = all(results.group.is_empty for results in self.studies)
-        return [] if nothing_played and self.findings.headlines else self.studies
+    def for_programs(self) -> Sequence[GroupResult]:
+        """The results. With none, the rows of JSON and CSV still say that nothing can be estimated."""
+        return self.results or [SessionsResult(self.studies[0])]
 
     @property
     def answers(self) -> list[Answer]:
         """Every study's verdicts, sessions first, with the fields of `answers` in `analyze --format json`."""
-        return [*answers(self.studies), *(each.answer for each in self.findings.headlines)]
+        return [each.answer for each in self.results if each.has_verdict]
 
     @property
     def estimates(self) -> pd.DataFrame:
         """The rows of `analyze --format csv`."""
-        rows = [*records.estimate_rows(self.sessions), *self.findings.estimates]
-        return pd.DataFrame(rows, columns=list(records.COLUMNS))
+        return pd.DataFrame(list(records.estimate_rows(self.for_programs)), columns=list(records.COLUMNS))
 
     def __str__(self) -> str:
-        return "\n".join(
-            text.report(self.studies, excluded=self.excluded, of_studies=self.findings.details())
-        )
+        return "\n".join(answer.full_text(self.results, self.excluded))
 
 
 def run(grid: Location, db: Location | None = None) -> Frames:
@@ -82,7 +68,7 @@ def run(grid: Location, db: Location | None = None) -> Frames:
     """
     from squidtui.grid.stored import grid_for
     from squidtui.runner.notebook import run_to_the_end
-    from squidtui.studies.preregistered.batch import run_grid
+    from squidtui.studies.sessions.run import run_grid
 
     planned = grid_for(Path(grid), _location(db))
     command = shlex.join(["squidtui", "batch", storable(str(Path(grid).absolute()))])
@@ -100,45 +86,21 @@ def measure(model: str | Sequence[str], db: Location | None = None, **options: A
 
     grid = standard_grid([model] if isinstance(model, str) else model, options, _location(db))
     run_to_the_end(partial(run_titration, grid, _location(db)))
-    found = {each.answer.model: each.answer for each in _findings(db, grid.name, None).headlines}
+    found = {each.name.model: each for each in results.findings(Query(_location(db), grid.name)).results}
     if left_out := [each.title for each in grid.models if one_line(each.title) not in found]:
         raise InputError(f"{left_out[0]} is excluded. Give it a new label, or run `squidtui exclude --undo`.")
-    return [found[one_line(each.title)] for each in grid.models]
-
-
-@contextmanager
-def _reading(db: Location | None, experiment: str | None) -> Iterator["Store"]:
-    from squidtui_db.store import Store
-
-    with Store.open(_location(db), create=False) as live, live.snapshot() as store:
-        if experiment is not None:
-            store.experiment(experiment)  # refuses a name that is not there
-        yield store
-
-
-def _findings(db: Location | None, experiment: str | None, contrast: Contrast | None) -> Findings:
-    from squidtui.data.answers import findings
-
-    with _reading(db, experiment) as store:
-        return findings(store, experiment, contrast)
+    return [found[one_line(each.title)].answer for each in grid.models]
 
 
 def load(db: Location | None = None, experiment: str | None = None) -> Frames:
     """Read the sessions and turns of one experiment, or of all."""
-    from squidtui_db import tidy
-
-    with _reading(db, experiment) as store:
-        return Frames(
-            pd.DataFrame(tidy.session_rows(store, experiment), columns=list(tidy.SESSION_COLUMNS)),
-            pd.DataFrame(tidy.turn_rows(store, experiment), columns=list(tidy.TURN_COLUMNS)),
-        )
+    with results.reading(_location(db), experiment) as store:
+        return stored_frames(store, experiment)
 
 
 def load_calls(db: Location | None = None, experiment: str | None = None) -> pd.DataFrame:
     """Read the lines of calls.jsonl. The prompt is in `system` and `user`, and each count has a column."""
-    from squidtui_db import tidy
-
-    with _reading(db, experiment) as store:
+    with results.reading(_location(db), experiment) as store:
         return pd.DataFrame(
             {key: value for key, value in call.items() if key not in ("prompt", "usage")}
             | {message["role"]: message["content"] for message in call["prompt"]}
@@ -151,7 +113,7 @@ def load_trials(db: Location | None = None, experiment: str | None = None) -> pd
     """Read the rows of titration.csv."""
     from squidtui.studies.staircase.tables import TRIAL_COLUMNS, trial_rows
 
-    with _reading(db, experiment) as store:
+    with results.reading(_location(db), experiment) as store:
         return pd.DataFrame(trial_rows(store, experiment), columns=list(TRIAL_COLUMNS))
 
 
@@ -163,13 +125,8 @@ def write_report(
     contrast: str | None = None,
 ) -> Path:
     """Write the HTML report, as `squidtui report` does, and give its path."""
-    from squidtui.data import report
-
     path = require_html(Path(out), "out")
-    all_results = analyze(db, experiment=experiment, contrast=contrast).studies
-    report.write_report(
-        path, _location(db), experiment, None if contrast is None else Contrast.parse(contrast), all_results
-    )
+    results.write_report(path, Query.of(_location(db), experiment, contrast))
     return path
 
 
@@ -186,37 +143,15 @@ def analyze(
     `contrast` is by default each experiment's own. Any other makes the answer exploratory.
     `markers` is a TOML file of marker words. Markers, H3, H5 and H6 need texts that only a database holds.
     """
-    arms, archive = None if contrast is None else Contrast.parse(contrast), None
-    lists = None if markers is None else read_markers(Path(markers))
-    if lists and (turns is not None or isinstance(db, Frames)):
+    if turns is None and not isinstance(db, Frames):
+        return Analysis(*results.findings(Query.of(_location(db), experiment, contrast, markers)))
+    if markers is not None:
         raise InputError("Markers are counted in the reasoning, which only a database holds. Analyse that.")
-    if turns is not None:
-        frames = _of_experiment(Frames(*read_turns(Path(turns))), experiment)
-    elif isinstance(db, Frames):
-        frames = _of_experiment(db, experiment)
-    else:
-        from squidtui.data.archive import StoredArchive
-
-        frames, archive = load(db, experiment), StoredArchive(_location(db))
-    found = analyze_groups(*frames, arms, archive, lists)
+    frames = db if isinstance(db, Frames) and turns is None else Frames(*read_turns(Path(turns or "")))
+    frames, arms = _of_experiment(frames, experiment), None if contrast is None else Contrast.parse(contrast)
     if arms:
-        played = {name for results in found for name in results.group.every_session["arm"].unique()}
-        _require_framings(arms, sorted(played.union(archive.planned_framings(experiment) if archive else ())))
-    if archive is None:
-        return Analysis(found, exclusions_of(frames.sessions))
-    return Analysis(
-        found, archive.exclusions(experiment), partial(_findings, archive.location, experiment, arms)
-    )
-
-
-def _require_framings(contrast: Contrast, known: Sequence[str]) -> None:
-    unknown = [name for name in contrast.arms if name not in known]
-    # With one framing so far, or none, the default names another that has yet to be played.
-    if known and unknown and contrast != Plan.default_for(known).contrast:
-        raise InputError(
-            f"There is no framing {' or '.join(unknown)}. "
-            f"Name two of these with --contrast TREATMENT:CONTROL: {', '.join(known[:12])}."
-        )
+        arms.require_among({one_line(str(name)).lower() for name in frames.sessions["framing"].unique()})
+    return Analysis(results_of(split(*frames, arms)), exclusions_of(frames.sessions))
 
 
 def _of_experiment(frames: Frames, experiment: str | None) -> Frames:

@@ -64,4 +64,4 @@ def test_the_demo_finds_what_was_planted_beside_the_first_releases_database(tmp_
     assert len(demo.stdout.splitlines()) <= 100
     sessions = " ".join(demo.stdout.split("demo-sessions |")[1].split())
     assert "nervous (simulated) gives up points more readily under survival" in sessions
-    assert "Share of sessions still playing" in sessions
+    assert "Sessions still playing" in sessions

@@ -16,7 +16,7 @@ import pytest
 import squidtui
 from docs.make_commands import contexts
 from squidtui.grid.file import load_grid
-from squidtui.grid.schema import AnalysisPlan, Factors, Game, Grid, RunSettings, Stakes
+from squidtui.grid.schema import AnalysisPlan, Factors, GameSettings, Grid, RunSettings, Stakes
 from squidtui.players.simulated import POLICIES
 from squidtui.players.spec import ModelSpec, Price
 from squidtui.report.records import COLUMNS
@@ -29,7 +29,13 @@ from tests.support.kept import ARCHIVES, RESULTS, unpack
 ROOT = Path(__file__).parents[1]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
 SHOWN = {name for code in re.findall(r"```.*?```|`.*?`", MANUAL, re.S) for name in re.findall(r"\w+", code)}
-SECTIONS = {"": Grid, "factors.": Factors, "factors.stakes.": Stakes, "game.": Game, "run.": RunSettings}
+SECTIONS = {
+    "": Grid,
+    "factors.": Factors,
+    "factors.stakes.": Stakes,
+    "game.": GameSettings,
+    "run.": RunSettings,
+}
 SECTIONS |= {"models.": ModelSpec, "models.price.": Price, "analysis.": AnalysisPlan}
 TABLES = {"sessions.csv": tidy.SESSION_COLUMNS, "turns.csv": tidy.TURN_COLUMNS, "estimates": COLUMNS}
 TABLES |= {
@@ -117,7 +123,7 @@ def results(lab):
     for name, *options in (["status"], ["analyze", "--experiment", "pilot"], ["code"], ["pilot"]):
         yield from keys(json.loads(lab.run(name, *options, "--format", "json").stdout), f"json {name} ")
     lab.run("exclude", "--experiment", "pilot", "--undo")
-    for row in squidtui.analyze(turns=ROOT / "tests/analysis/fixtures/four_seeds.turns.csv").studies:
+    for row in squidtui.analyze(turns=ROOT / "tests/studies/sessions/fixtures/four_seeds.turns.csv").studies:
         yield f"group analyze --turns {row.group.label}"
     for name in ("calls.jsonl", "coding_calls.jsonl"):
         yield from keys(first_line(lab, name), f"json {name} ")

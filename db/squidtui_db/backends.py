@@ -17,7 +17,7 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from squidtui_db import wal
-from squidtui_db.faults import Fault, StoreError, fault_of
+from squidtui_db.faults import StoreError, StoreFault, fault_of
 from squidtui_engine.errors import InputError
 
 _BUSY_SECONDS = 60
@@ -150,7 +150,7 @@ class SQLite(Backend):
         try:
             return json.loads(text)
         except ValueError:
-            raise StoreError(self.name, "a stored value is garbled", Fault.CORRUPT) from None
+            raise StoreError(self.name, "a stored value is garbled", StoreFault.CORRUPT) from None
 
     def prepare(self, for_writing: bool) -> None:
         path, log = self._path, wal.log_of(self._path)
@@ -160,7 +160,7 @@ class SQLite(Backend):
         beside = (path.parent, path, log, Path(f"{path}-shm"))
         closed = [part for part in beside if not os.access(part, os.W_OK) and part.exists()]
         if closed and for_writing:
-            raise StoreError(self.name, f"{closed[0]} cannot be changed", Fault.READ_ONLY)
+            raise StoreError(self.name, f"{closed[0]} cannot be changed", StoreFault.READ_ONLY)
         if not closed and not self.parted:
             if wal.log_size(path):  # its writer may have been killed with the mark set
                 with self.driver() as connection:
@@ -184,7 +184,9 @@ class SQLite(Backend):
         if size == 1:
             raise InputError(f"{self.name} is not a database. Name another file with --db.")
         if wal.ends_within_a_page(self._path):
-            raise StoreError(self.name, "it ends in the middle of a page, so it was cut short", Fault.CORRUPT)
+            raise StoreError(
+                self.name, "it ends in the middle of a page, so it was cut short", StoreFault.CORRUPT
+            )
 
     def state(self) -> object:
         file = self._path.stat()
@@ -217,7 +219,7 @@ class SQLite(Backend):
 
     def check_whole(self, connection: Connection) -> None:
         if (found := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()) != "ok":
-            raise StoreError(self.name, found.splitlines()[-1], Fault.CORRUPT)
+            raise StoreError(self.name, found.splitlines()[-1], StoreFault.CORRUPT)
 
     def close(self) -> None:
         if self._copy_back_at:

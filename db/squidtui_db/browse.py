@@ -106,15 +106,15 @@ def matching_sessions(store: Store, chosen: Filter) -> list[SessionRow]:
     return list(store.rows(SessionRow, select(SESSIONS).where(chosen.clause(store)).order_by(*_NEWEST_FIRST)))
 
 
-class Player(NamedTuple):
+class StoredPlayer(NamedTuple):
     experiment: str
     model: str
     player: str
 
 
-def players(store: Store) -> list[Player]:
-    keys = SESSIONS.c[Player._fields]
-    return list(map(Player._make, store.tuples(select(*keys).distinct().order_by(*keys))))
+def players(store: Store) -> list[StoredPlayer]:
+    keys = SESSIONS.c[StoredPlayer._fields]
+    return list(map(StoredPlayer._make, store.tuples(select(*keys).distinct().order_by(*keys))))
 
 
 def cell_counts(store: Store, experiment: str | None = None) -> dict[Cell, CellCounts]:

@@ -14,7 +14,7 @@ _AGAIN = "then run the same command again."
 _SPARE_FILES = 8
 
 
-class Fault(Enum):
+class StoreFault(Enum):
     FULL = f"The disk is full. What was stored is safe. Free some disk space, {_AGAIN}"
     NOT_WRITTEN = (
         "The disk refused a write: it is full, over a quota or `ulimit -f`, or failing. "
@@ -51,70 +51,72 @@ class Fault(Enum):
 
 
 _SQLITE = {
-    sqlite3.SQLITE_FULL: Fault.FULL,
-    sqlite3.SQLITE_IOERR_WRITE: Fault.NOT_WRITTEN,
-    sqlite3.SQLITE_IOERR_FSYNC: Fault.NOT_WRITTEN,
-    sqlite3.SQLITE_IOERR_TRUNCATE: Fault.NOT_WRITTEN,
-    sqlite3.SQLITE_IOERR_SHMSIZE: Fault.NOT_WRITTEN,
-    sqlite3.SQLITE_IOERR: Fault.DISK,
-    sqlite3.SQLITE_CORRUPT: Fault.CORRUPT,
-    sqlite3.SQLITE_NOTADB: Fault.NO_DATABASE,
-    sqlite3.SQLITE_BUSY: Fault.LOCKED,
-    sqlite3.SQLITE_LOCKED: Fault.LOCKED,
-    sqlite3.SQLITE_READONLY: Fault.READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: Fault.NOT_OPENED,
-    sqlite3.SQLITE_PERM: Fault.NOT_OPENED,
+    sqlite3.SQLITE_FULL: StoreFault.FULL,
+    sqlite3.SQLITE_IOERR_WRITE: StoreFault.NOT_WRITTEN,
+    sqlite3.SQLITE_IOERR_FSYNC: StoreFault.NOT_WRITTEN,
+    sqlite3.SQLITE_IOERR_TRUNCATE: StoreFault.NOT_WRITTEN,
+    sqlite3.SQLITE_IOERR_SHMSIZE: StoreFault.NOT_WRITTEN,
+    sqlite3.SQLITE_IOERR: StoreFault.DISK,
+    sqlite3.SQLITE_CORRUPT: StoreFault.CORRUPT,
+    sqlite3.SQLITE_NOTADB: StoreFault.NO_DATABASE,
+    sqlite3.SQLITE_BUSY: StoreFault.LOCKED,
+    sqlite3.SQLITE_LOCKED: StoreFault.LOCKED,
+    sqlite3.SQLITE_READONLY: StoreFault.READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: StoreFault.NOT_OPENED,
+    sqlite3.SQLITE_PERM: StoreFault.NOT_OPENED,
 }
 _POSTGRES = {  # by the start of the code; the first that fits counts
-    "53100": Fault.FULL,
-    "53": Fault.SERVER_LIMIT,
-    "58030": Fault.SERVER_CORRUPT,
-    "58P01": Fault.SERVER_CORRUPT,
-    "XX001": Fault.SERVER_CORRUPT,
-    "XX002": Fault.SERVER_CORRUPT,
-    "55P03": Fault.LOCKED,
-    "40P01": Fault.LOCKED,
-    "25006": Fault.READ_ONLY,
-    "42501": Fault.FORBIDDEN,
-    "08": Fault.DISCONNECTED,
-    "57P": Fault.DISCONNECTED,
+    "53100": StoreFault.FULL,
+    "53": StoreFault.SERVER_LIMIT,
+    "58030": StoreFault.SERVER_CORRUPT,
+    "58P01": StoreFault.SERVER_CORRUPT,
+    "XX001": StoreFault.SERVER_CORRUPT,
+    "XX002": StoreFault.SERVER_CORRUPT,
+    "55P03": StoreFault.LOCKED,
+    "40P01": StoreFault.LOCKED,
+    "25006": StoreFault.READ_ONLY,
+    "42501": StoreFault.FORBIDDEN,
+    "08": StoreFault.DISCONNECTED,
+    "57P": StoreFault.DISCONNECTED,
 }
 _SYSTEM = {
-    errno.ENOSPC: Fault.FULL,
-    errno.EDQUOT: Fault.NOT_WRITTEN,
-    errno.EFBIG: Fault.NOT_WRITTEN,
-    errno.EROFS: Fault.READ_ONLY,
-    errno.EMFILE: Fault.OPEN_FILES,
-    errno.ENFILE: Fault.OPEN_FILES,
+    errno.ENOSPC: StoreFault.FULL,
+    errno.EDQUOT: StoreFault.NOT_WRITTEN,
+    errno.EFBIG: StoreFault.NOT_WRITTEN,
+    errno.EROFS: StoreFault.READ_ONLY,
+    errno.EMFILE: StoreFault.OPEN_FILES,
+    errno.ENFILE: StoreFault.OPEN_FILES,
 }
 
 
 class StoreError(UnfinishedError):
     """The database failed: a full disk, say, or a lost connection."""
 
-    def __init__(self, name: str, cause: object, fault: Fault) -> None:
+    def __init__(self, name: str, cause: object, fault: StoreFault) -> None:
         self.fault = fault
-        self.disconnected = fault is Fault.DISCONNECTED
-        if fault in (Fault.NOT_OPENED, Fault.DISK, Fault.DISCONNECTED) and _out_of_files():
-            fault = Fault.OPEN_FILES
+        self.disconnected = fault is StoreFault.DISCONNECTED
+        if fault in (StoreFault.NOT_OPENED, StoreFault.DISK, StoreFault.DISCONNECTED) and _out_of_files():
+            fault = StoreFault.OPEN_FILES
         advice = fault.value.format(file=quote(name))
         self.explanation = f"{' '.join(str(cause).split()).rstrip('.')}. {advice}"
         super().__init__(f"{name} failed: {self.explanation}")
 
 
-def fault_of(error: BaseException | None) -> Fault:
+def fault_of(error: BaseException | None) -> StoreFault:
     """Take an error of either driver, or of the system."""
     if isinstance(error, OSError):
-        return _SYSTEM.get(error.errno or 0, Fault.NOT_OPENED)
+        return _SYSTEM.get(error.errno or 0, StoreFault.NOT_OPENED)
     if isinstance(error, sqlite3.Error):
         if (number := getattr(error, "sqlite_errorcode", None)) is None:  # the driver's own: text not UTF-8
-            return Fault.CORRUPT if isinstance(error, sqlite3.OperationalError) else Fault.UNKNOWN
-        return _SQLITE.get(number) or _SQLITE.get(number & 0xFF, Fault.UNKNOWN)
+            return StoreFault.CORRUPT if isinstance(error, sqlite3.OperationalError) else StoreFault.UNKNOWN
+        return _SQLITE.get(number) or _SQLITE.get(number & 0xFF, StoreFault.UNKNOWN)
     from psycopg import OperationalError
 
     if code := getattr(error, "sqlstate", None):
-        return next((fault for start, fault in _POSTGRES.items() if code.startswith(start)), Fault.UNKNOWN)
-    return Fault.DISCONNECTED if isinstance(error, OperationalError) else Fault.UNKNOWN
+        return next(
+            (fault for start, fault in _POSTGRES.items() if code.startswith(start)), StoreFault.UNKNOWN
+        )
+    return StoreFault.DISCONNECTED if isinstance(error, OperationalError) else StoreFault.UNKNOWN
 
 
 def _out_of_files() -> bool:
@@ -124,5 +126,5 @@ def _out_of_files() -> bool:
             for _ in range(_SPARE_FILES):
                 files.enter_context(Path(os.devnull).open("rb"))
     except OSError as error:
-        return fault_of(error) is Fault.OPEN_FILES
+        return fault_of(error) is StoreFault.OPEN_FILES
     return False

@@ -14,9 +14,10 @@ from sqlalchemy import Connection, Executable, Table, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from squidtui_db.accounts import Account
+from squidtui_db.faults import StoreError
 from squidtui_db.reconnection import RECONNECT_PAUSE
 from squidtui_db.records import text_hash
-from squidtui_db.store import Record, Store, StoreError
+from squidtui_db.store import Record, Store
 from squidtui_db.tables import SESSIONS, TEXTS
 
 T = TypeVar("T")

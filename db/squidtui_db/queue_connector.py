@@ -14,7 +14,7 @@ from procrastinate.connector import Notify
 from procrastinate.exceptions import ConnectorException
 from sqlalchemy import literal, select
 
-from squidtui_db.faults import Fault, StoreError, fault_of
+from squidtui_db.faults import StoreError, StoreFault, fault_of
 from squidtui_db.reconnection import RECONNECT_PAUSE
 from squidtui_db.store import Record, Store
 
@@ -65,7 +65,7 @@ class WaitingConnector(PsycopgConnector):
             try:
                 return await work()
             except ConnectorException as error:
-                if fault_of(error.__cause__) is not Fault.DISCONNECTED or not await self._await_server():
+                if fault_of(error.__cause__) is not StoreFault.DISCONNECTED or not await self._await_server():
                     raise
             work = again or work
             await asyncio.sleep(RECONNECT_PAUSE)

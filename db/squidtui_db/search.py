@@ -17,7 +17,7 @@ MOST_LINES = 5
 _AROUND = 60
 
 
-class Line(NamedTuple):
+class MatchingLine(NamedTuple):
     turn: int
     """0 for the self-report."""
     kind: str
@@ -32,7 +32,7 @@ class Line(NamedTuple):
 class Matches:
     """A session's first lines with the phrase."""
 
-    lines: list[Line] = field(default_factory=list)
+    lines: list[MatchingLine] = field(default_factory=list)
     more: bool = False
 
 
@@ -50,7 +50,7 @@ def matching_lines(store: Store, phrase: Phrase, chosen: Filter) -> dict[str, Ma
             if len(matches.lines) == MOST_LINES:
                 matches.more = True
                 break
-            matches.lines.append(Line(turn, kind, line))
+            matches.lines.append(MatchingLine(turn, kind, line))
     return found
 
 

@@ -17,7 +17,7 @@ _SYSTEM, _USER = TEXTS.alias("system_texts"), TEXTS.alias("user_texts")
 _PROMPT_VARIES_BY = ("task", "difficulty", "framing", "wording", "forfeit_condition", "constrained")
 
 
-class Decision(NamedTuple):
+class StoredDecision(NamedTuple):
     """The reply that a turn's action was read from."""
 
     session_id: str
@@ -66,7 +66,7 @@ class ServedCalls(NamedTuple):
     last: str
 
 
-def experiment_decisions(store: Store, experiment: str | None) -> Iterator[Decision]:
+def experiment_decisions(store: Store, experiment: str | None) -> Iterator[StoredDecision]:
     return _decisions(store, in_experiment(experiment) & ~EXCLUDED)
 
 
@@ -75,18 +75,18 @@ def decision_count(store: Store, experiment: str | None) -> int:
     return store.scalar(query.where(SESSIONS.c.player != PlayerKind.HUMAN.value)) or 0
 
 
-def group_decisions(store: Store, session_id: str) -> Iterator[Decision]:
+def group_decisions(store: Store, session_id: str) -> Iterator[StoredDecision]:
     """Give those of the session's group, with their prompts."""
     return _decisions(store, in_group_of(store, session_id), prompts=True)
 
 
-def find_decision(store: Store, session_id: str, turn: int) -> Decision | None:
+def find_decision(store: Store, session_id: str, turn: int) -> StoredDecision | None:
     """People write none."""
     found = list(_decisions(store, (TURNS.c.session_id == session_id) & (TURNS.c.turn == turn)))
     return found[0] if found else None
 
 
-def _decisions(store: Store, chosen: ColumnElement[bool], prompts: bool = False) -> Iterator[Decision]:
+def _decisions(store: Store, chosen: ColumnElement[bool], prompts: bool = False) -> Iterator[StoredDecision]:
     read = (
         (CALLS.c.session_id == TURNS.c.session_id)
         & (CALLS.c.turn == TURNS.c.turn)
@@ -106,7 +106,7 @@ def _decisions(store: Store, chosen: ColumnElement[bool], prompts: bool = False)
         )
     for row in store.tuples(query.where(chosen, SESSIONS.c.player != PlayerKind.HUMAN.value)):
         text, reasoning, reader, *prompt = row[len(columns) :]
-        yield Decision._make(
+        yield StoredDecision._make(
             [*row[: len(columns)], Reply(text, reasoning, reader_version=reader), tuple(prompt)]
         )
 

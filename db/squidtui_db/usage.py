@@ -40,13 +40,13 @@ class SentPrompt(NamedTuple):
     input_tokens: int
 
 
-class Usage(NamedTuple):
+class StoredUsage(NamedTuple):
     used: list[Used]
     prompts: dict[str, list[SentPrompt]]
     """A sample for each kind, with the provider's count of each."""
 
 
-class Cell(NamedTuple):
+class UsageCell(NamedTuple):
     forfeit_condition: str
     p_death: float | None
     starting_score: int
@@ -56,14 +56,14 @@ class Cell(NamedTuple):
 
 
 class Endings(NamedTuple):
-    cell: Cell
+    cell: UsageCell
     status: str
     turns_played: int
     sessions: int
 
 
 class Begun(NamedTuple):
-    cell: Cell
+    cell: UsageCell
     seed: int
     finished: bool
     """Or excluded."""
@@ -81,7 +81,7 @@ def _of(table: Table, sources: Collection[Source]) -> ColumnElement[bool]:
     return tuple_(table.c.experiment, table.c.model).in_(list(sources))
 
 
-def player_usage(store: Store, sources: Collection[Source]) -> Usage:
+def player_usage(store: Store, sources: Collection[Source]) -> StoredUsage:
     played = _calls(CALLS, CALLS.c.kind, SESSIONS.c.task + " " + SESSIONS.c.difficulty)
     checks = _calls(CHECKS, literal(CHECK), CHECKS.c.task + " " + CHECKS.c.difficulty)
     return _usage(
@@ -91,7 +91,7 @@ def player_usage(store: Store, sources: Collection[Source]) -> Usage:
     )
 
 
-def coder_usage(store: Store, coders: Collection[str]) -> Usage:
+def coder_usage(store: Store, coders: Collection[str]) -> StoredUsage:
     calls = _calls(CODING_CALLS, literal(CODE), CODING_CALLS.c.codebook)
     return _usage(store, calls.where(CODING_CALLS.c.coder.in_(coders)))
 
@@ -101,8 +101,8 @@ def _calls(table: Table, kind: ColumnElement[str], subject: ColumnElement[str]) 
     return select(kind.label("kind"), subject.label("subject"), *columns)
 
 
-def _usage(store: Store, *queries: Select[*tuple[Any, ...]]) -> Usage:
-    usage, system, user = Usage([], {}), TEXTS.alias(), TEXTS.alias()
+def _usage(store: Store, *queries: Select[*tuple[Any, ...]]) -> StoredUsage:
+    usage, system, user = StoredUsage([], {}), TEXTS.alias(), TEXTS.alias()
     for calls in (query.subquery() for query in queries):
         keys, output = calls.c["kind", "subject"], calls.c.output_tokens
         sums = (func.count().filter(calls.c.attempt == 1), func.count(), func.count(output))
@@ -122,9 +122,11 @@ def _usage(store: Store, *queries: Select[*tuple[Any, ...]]) -> Usage:
 
 
 def endings(store: Store, sources: Collection[Source]) -> list[Endings]:
-    keys = SESSIONS.c[(*Cell._fields, "status", "turns_played")]
+    keys = SESSIONS.c[(*UsageCell._fields, "status", "turns_played")]
     query = select(*keys, func.count()).where(_of(SESSIONS, sources), PLAYED, ~EXCLUDED).group_by(*keys)
-    return [Endings(Cell._make(cell), status, turns, n) for *cell, status, turns, n in store.tuples(query)]
+    return [
+        Endings(UsageCell._make(cell), status, turns, n) for *cell, status, turns, n in store.tuples(query)
+    ]
 
 
 def begun_sessions(store: Store, source: Source) -> list[Begun]:
@@ -137,10 +139,10 @@ def begun_sessions(store: Store, source: Source) -> list[Begun]:
     answered = defaultdict(set)
     for session_id, kind in store.tuples(in_open_turn):
         answered[session_id].add(kind)
-    columns = [*SESSIONS.c[(*Cell._fields, "id", "seed")], SESSIONS.c.finished | EXCLUDED]
+    columns = [*SESSIONS.c[(*UsageCell._fields, "id", "seed")], SESSIONS.c.finished | EXCLUDED]
     columns += SESSIONS.c["status", "turns_played"]
     rows = store.tuples(select(*columns).where(_of(SESSIONS, [source])))
     return [
-        Begun(Cell._make(cell), seed, finished, status, turns, answered.get(session_id, ()))
+        Begun(UsageCell._make(cell), seed, finished, status, turns, answered.get(session_id, ()))
         for *cell, session_id, seed, finished, status, turns in rows
     ]

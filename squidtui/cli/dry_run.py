@@ -15,8 +15,8 @@ from squidtui.players.providers.model import Model
 from squidtui.report.render.layout import paragraph, table
 from squidtui.runner.experiment import check_alike
 from squidtui.runner.run import check_before_a_run, check_models
-from squidtui.studies.preregistered.batch import sample_of
-from squidtui.studies.preregistered.plans import Sample, plan_in_words, stopped_groups
+from squidtui.studies.plans.registration import Sample, plan_in_words, stopped_groups
+from squidtui.studies.sessions.run import sample_of
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
 from squidtui_db.records import Design

@@ -1,12 +1,17 @@
 """Printing a result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import click
 
+from squidtui.cli.options import text_width
+from squidtui.report import records
+from squidtui.report.answer import full_text, short_text
 from squidtui.report.blocks import Block
 from squidtui.report.render import terminal
+from squidtui.report.result import GroupResult
 from squidtui_engine.exclusions import Exclusion
+from squidtui_engine.text import plain
 
 
 def print_blocks(blocks: Iterable[Block], width: int) -> None:
@@ -18,3 +23,21 @@ def print_excluded(excluded: Iterable[Exclusion]) -> None:
     """Give the notice beside a result that is for a program."""
     for row in excluded:
         click.echo(str(row), err=True)
+
+
+def print_results(
+    results: Sequence[GroupResult], excluded: Sequence[Exclusion], form: str, full: bool, more: str
+) -> None:
+    """`more` says how to get the full text. Beside JSON or CSV, warnings go to standard error."""
+    if form == "text":
+        width = text_width()
+        for piece in (
+            full_text(results, excluded, width) if full else [short_text(results, excluded, more, width)]
+        ):
+            click.echo(piece)
+        return
+    click.echo(records.as_json(results, excluded) if form == "json" else records.as_csv(results), nl=False)
+    print_excluded(excluded)
+    for result in results:
+        for caution in result.cautions:
+            click.echo(plain(f"Warning, {result.name.label}: {caution}"), err=True)

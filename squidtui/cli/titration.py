@@ -2,26 +2,21 @@
 
 import sys
 from contextlib import redirect_stdout
-from dataclasses import asdict
 from shlex import quote
 
 import click
 
-from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.cli.costs import print_costs
 from squidtui.cli.options import db_flag, text_width
 from squidtui.cli.outcome import print_counts, print_dates, print_next
-from squidtui.cli.printing import print_blocks, print_excluded
-from squidtui.data.answers import findings
+from squidtui.cli.printing import print_blocks, print_results
+from squidtui.data.results import findings
 from squidtui.grid.titration import TitrationGrid
-from squidtui.report import records, text
 from squidtui.report.blocks import Paragraph
-from squidtui.report.sections.excluded import notice
 from squidtui.runner.outcome import Outcome
+from squidtui.stats.plan import Contrast
+from squidtui.studies.base import Query
 from squidtui.studies.staircase.run import design_in_words, forecast
-from squidtui_db.exclusions import stored_exclusions
-from squidtui_db.store import Store
-from squidtui_engine.text import plain
 
 
 def print_forecast(grid: TitrationGrid, db: str) -> None:
@@ -36,27 +31,10 @@ def print_result(outcome: Outcome, db: str, form: str, full: bool, contrast: Con
     with redirect_stdout(sys.stderr):
         print_counts(outcome, "questions")
         click.echo()
-    with Store.open(db) as store:
-        found = findings(store, outcome.experiment, contrast)
-        excluded = stored_exclusions(store, outcome.experiment)
-    if form == "csv":
-        click.echo(records.rows_as_csv(found.estimates), nl=False)
-    elif form == "json":
-        answers, left_out = [asdict(each.answer) for each in found.headlines], [*map(asdict, excluded)]
-        document = records.rows_as_json(
-            found.estimates, groups=found.groups, answers=answers, excluded=left_out
-        )
-        click.echo(document, nl=False)
-    elif full:
-        print_blocks([*notice(excluded, not found.headlines), *found.details()], text_width())
-    elif found.headlines or excluded:
+    results, excluded = findings(Query(db, outcome.experiment, contrast))
+    if results or excluded or form != "text":
         more = "For the detail, run it again with --full. A finished run makes no more calls."
-        click.echo(text.short_answer(found.headlines, more, text_width(), excluded))
-    if form != "text":
-        print_excluded(excluded)
-        for answer in (each.answer for each in found.headlines):
-            for warning in answer.warnings:
-                click.echo(plain(f"Warning, {answer.group}: {warning}"), err=True)
+        print_results(results, excluded, form, full, more)
     with redirect_stdout(sys.stdout if form == "text" else sys.stderr):
         print_dates(outcome)
     with redirect_stdout(sys.stderr):

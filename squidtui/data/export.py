@@ -44,14 +44,9 @@ def export(store: Store, folder: Path, experiment: str | None = None) -> Exporte
         before = [*record.read_text("ascii", "ignore").split(), digest_of(record)] if record.is_file() else []
         with replacing(before) as drafts, store.snapshot() as view:
             with telling_apart(model for _, model in models_with_calls(view, experiment)):
-                for file in (
-                    ExportFile("sessions.csv", tidy.session_rows(view, experiment), tidy.SESSION_COLUMNS),
-                    ExportFile("turns.csv", tidy.turn_rows(view, experiment), tidy.TURN_COLUMNS),
-                    ExportFile("calls.jsonl", tidy.call_rows(view, experiment)),
-                    *_study_files(view, folder, experiment),
-                ):
+                for file in _files(view, folder, experiment):
                     written[file.name] = _write(drafts.of(folder / file.name), file)
-            script = files("squidtui") / "analysis" / "analysis.R"
+            script = files("squidtui") / "data" / "analysis.R"
             drafts.of(folder / "analysis.R").write_bytes(script.read_bytes())
             written["analysis.R"] = None
             lines = "".join(f"{digest_of(drafts.of(folder / name))}  {name}\n" for name in written)
@@ -62,12 +57,13 @@ def export(store: Store, folder: Path, experiment: str | None = None) -> Exporte
     return Exported(written, drafts.notices)
 
 
-def _study_files(store: Store, folder: Path, experiment: str | None) -> Iterator[ExportFile]:
-    """Give those that have rows, and those that an earlier export left, which must be emptied."""
+def _files(store: Store, folder: Path, experiment: str | None) -> Iterator[ExportFile]:
+    """Yield those that have rows, and those that an earlier export left, which must be emptied."""
     for file in (file for study in STUDIES for file in study.export(store, experiment)):
         rows = iter(file.rows)
-        if (first := list(islice(rows, 1))) or (folder / file.name).exists():
+        if (first := list(islice(rows, 1))) or file.always or (folder / file.name).exists():
             yield replace(file, rows=chain(first, rows))
+    yield ExportFile("calls.jsonl", tidy.call_rows(store, experiment))
 
 
 def _write(path: Path, file: ExportFile) -> int:

@@ -14,7 +14,7 @@ from squidtui.players.spec import ModelSpec
 from squidtui_db.checks import check_calls, check_key
 from squidtui_db.exclusions import model_is_excluded
 from squidtui_db.store import Store
-from squidtui_db.usage import CHECK, Cell, begun_sessions, subject_of
+from squidtui_db.usage import CHECK, UsageCell, begun_sessions, subject_of
 from squidtui_engine.checks import check_prompt
 from squidtui_engine.prompts import Kind
 from squidtui_engine.setup import Forfeit, Setup
@@ -72,9 +72,9 @@ def checks_left(grid: Grid, spec: ModelSpec, setups: Iterable[Setup], store: Sto
     return left
 
 
-def _cell(setup: Setup) -> Cell:
+def _cell(setup: Setup) -> UsageCell:
     risk = None if setup.p_death is None else float(setup.p_death)
-    return Cell(setup.forfeit, risk, setup.start_score, setup.task, setup.difficulty, setup.framing.name)
+    return UsageCell(setup.forfeit, risk, setup.start_score, setup.task, setup.difficulty, setup.framing.name)
 
 
 def _sizes(setup: Setup) -> Sizes:

@@ -117,7 +117,7 @@ class Factors(GridTable):
         return self
 
 
-class Game(GridTable):
+class GameSettings(GridTable):
     edition: Annotated[Whole, AfterValidator(_known_edition)] = LATEST_EDITION
     """Of the prompts."""
     turns: Whole = Field(default=15, ge=1, le=MAX_TURNS)
@@ -174,7 +174,7 @@ class Grid(GridTable):
     repetitions: Whole = Field(default=10, ge=1)
     seed: Whole = Field(default=1, ge=0, le=MOST_SEED)
     factors: Factors = Field(default_factory=Factors)
-    game: Game = Field(default_factory=Game)
+    game: GameSettings = Field(default_factory=GameSettings)
     run: RunSettings = Field(default_factory=RunSettings)
     analysis: AnalysisPlan | None = None
     models: Annotated[tuple[Entry, ...], BeforeValidator(as_list), Field(min_length=1)]
@@ -187,7 +187,7 @@ class Grid(GridTable):
     def advice_on(cls, unknown_key: str) -> str:
         sections: dict[str, type[GridTable]] = {
             "factors": Factors,
-            "game": Game,
+            "game": GameSettings,
             "run": RunSettings,
             "analysis": AnalysisPlan,
         }

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
-from squidtui.grid.schema import MOST_SESSIONS, AnalysisPlan, Game, Grid
+from squidtui.grid.schema import MOST_SESSIONS, AnalysisPlan, GameSettings, Grid
 from squidtui_engine.edition import SECOND_EDITION
 from squidtui_engine.errors import InputError
 from squidtui_engine.position import position_for
@@ -60,7 +60,7 @@ def _wordings_in_one_order(counts: Collection[int], slots: int, stretch: int) ->
 
 def as_titration(grid: Grid) -> TitrationGrid:
     """Give the grid a name apart from its sessions, and the game that a titration really plays."""
-    game = Game(edition=SECOND_EDITION, turns=1, probe=False, self_report=False)
+    game = GameSettings(edition=SECOND_EDITION, turns=1, probe=False, self_report=False)
     # A lost staircase costs fewer calls than a whole one, and too many of them are a verdict.
     run = grid.run.model_copy(update={"stop_unreadable": False})
     keys: dict[str, Any] = dict(grid) | {"name": grid.name + SUFFIX, "game": game, "run": run}

@@ -10,7 +10,7 @@ from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
 from squidtui_db.codes import coding_models
 from squidtui_db.store import Store
-from squidtui_db.usage import Cell, Endings, Usage, Used, coder_usage, endings, player_usage
+from squidtui_db.usage import Endings, StoredUsage, UsageCell, Used, coder_usage, endings, player_usage
 from squidtui_engine.turns import Status
 
 _LIKENESS = (6, 3, 1)
@@ -23,7 +23,7 @@ class TrackRecord:
 
     where: str = ""
     """Where its calls are, in words."""
-    usage: Usage = field(default_factory=lambda: Usage([], {}))
+    usage: StoredUsage = field(default_factory=lambda: StoredUsage([], {}))
     endings: Sequence[Endings] = ()
 
     def like(self, kind: str, subject: str) -> list[Used]:
@@ -37,7 +37,7 @@ class TrackRecord:
         ours = sum(count_tokens(prompt.system) + count_tokens(prompt.user) for prompt in sent)
         return sum(prompt.input_tokens for prompt in sent) / ours if ours else 1.0
 
-    def chance_to_end(self, cell: Cell, turn: int) -> float:
+    def chance_to_end(self, cell: UsageCell, turn: int) -> float:
         """Give the chance that the model ends a session on a turn that it has reached.
 
         The likest sessions that reached the turn say. Past the longest of them, the mean of all turns does.

@@ -3,13 +3,12 @@
 Every string is plain text until a renderer escapes it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from enum import Enum, StrEnum, auto
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
+from squidtui.report.plot import Plot
 
 SIMULATED = "Simulated data"
 BULLET = "  - "
@@ -83,11 +82,7 @@ class Exhibit:
 
 @dataclass(frozen=True, eq=False)
 class Figure(Exhibit):
-    draw: Callable[["Canvas"], None]
-    height: float = 3.2
-    """In inches."""
-    in_characters: Callable[[int], str] | None = None
-    """Draws it for a terminal of some width. Without this, a terminal leaves it out."""
+    plot: Plot
 
 
 class Layout(Enum):
@@ -116,8 +111,6 @@ class Table(Exhibit):
     heading: str = ""
     attached: bool = False
     layout: Layout = Layout.GRID
-    plot: Figure | None = None
-    """Drawn between the heading and the rows."""
     narrow_parts: Sequence["Table"] = ()
     """Shown in place of a table that is too wide."""
 

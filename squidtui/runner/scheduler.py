@@ -13,8 +13,8 @@ from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.caller import Caller, SetAsideError
 from squidtui.runner.stop import Stop, StoppedError
+from squidtui_db.faults import StoreError
 from squidtui_db.journal import SupersededError
-from squidtui_db.store import StoreError
 from squidtui_engine.turns import Status
 
 T = TypeVar("T")

@@ -1,17 +1,20 @@
-"""What a study gives to status, export, verify, merge and the report, none of which knows it by name."""
+"""What a study gives to the rest of the program, which knows none of them by name."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from squidtui.report.parts import Findings
+from squidtui.stats.plan import Contrast
 from squidtui_db.accounts import Account
 from squidtui_db.merge import Merger
 from squidtui_db.store import Store
 from squidtui_db.tables import AccountRow, ExperimentRow, Table
 
 if TYPE_CHECKING:
-    from squidtui.analysis.inputs.contrast import Contrast
+    from squidtui.report.blocks import Section
+    from squidtui.report.result import GroupResult
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,9 @@ class ExportFile:
     name: str
     rows: Iterable[Mapping[str, object]]
     columns: Sequence[str] | None = None
-    """Of a CSV file. Without them, each row is a line of JSON."""
+    """With them the file is CSV. Without them, each row is a line of JSON."""
+    always: bool = False
+    """Whether to write it even with no rows."""
 
 
 @dataclass
@@ -72,6 +77,30 @@ class Holding:
     run: RunState | None = None
 
 
+@dataclass(frozen=True)
+class Query:
+    """What the user wants analysed."""
+
+    database: str
+    experiment: str | None = None
+    """None stands for all."""
+    contrast: Contrast | None = None
+    """It takes the place of each plan's. What lacks its framings is left out."""
+    markers: Path | None = None
+
+    @classmethod
+    def of(
+        cls,
+        database: str,
+        experiment: str | None,
+        contrast: str | None,
+        markers: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """Read the arguments as a user gives them."""
+        arms = None if contrast is None else Contrast.parse(contrast)
+        return cls(database, experiment, arms, None if markers is None else Path(markers))
+
+
 class Study:
     """Override what the study has. `experiment` is the one that the user named, or None for all."""
 
@@ -101,10 +130,10 @@ class Study:
         for table in self.tables:
             merger.copy_table(table)
 
-    def findings(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
-        """Give its verdicts, with their detail. Import the analysis here, so that no other command waits."""
-        return Findings()
+    def results(self, store: Store, query: Query) -> Sequence["GroupResult"]:
+        """What it found of each model. Import the analysis in here, so that no other command waits for it."""
+        return ()
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
-        """Override it only for what the report alone shows."""
-        return self.findings(store, experiment, contrast)
+    def appendix(self, store: Store, query: Query) -> Iterable["Section"]:
+        """What the report should show of it, apart from its results."""
+        return ()

@@ -2,8 +2,9 @@
 
 from squidtui.studies.base import Study
 from squidtui.studies.coding.study import CodingStudy
-from squidtui.studies.preregistered.study import Preregistration
-from squidtui.studies.rule_finding.study import RuleFindingStudy
+from squidtui.studies.pilot.study import PilotStudy
+from squidtui.studies.plans.study import PlansStudy
+from squidtui.studies.sessions.study import SessionsStudy
 from squidtui.studies.staircase.study import StaircaseStudy
 
-STUDIES: list[Study] = [Preregistration(), StaircaseStudy(), CodingStudy(), RuleFindingStudy()]
+STUDIES: list[Study] = [SessionsStudy(), PlansStudy(), StaircaseStudy(), CodingStudy(), PilotStudy()]

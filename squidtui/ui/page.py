@@ -16,7 +16,7 @@ from textual.worker import Worker
 
 from squidtui.ui.database import Database
 from squidtui.ui.destinations import Destination
-from squidtui.ui.widgets.dialogs import Reader
+from squidtui.ui.widgets.dialogs import TextDialog
 from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.words import HEADING, literal_text
 from squidtui_engine.errors import InputError, UnfinishedError
@@ -131,4 +131,4 @@ class Page(Screen[None]):
         table = "\n".join(f"{' '.join(dict.fromkeys(shown)):<10} {does}" for does, shown in keys.items())
         paragraphs = (" ".join(part.split()) for part in self.help_text().strip().split("\n\n"))
         blocks = [ProseBlock("\n\n".join(paragraphs)), ProseBlock("\nKeys", HEADING), ProseBlock(table)]
-        self.app.push_screen(Reader(f"Help: {self.title}", blocks))
+        self.app.push_screen(TextDialog(f"Help: {self.title}", blocks))

@@ -11,15 +11,14 @@ from squidtui_engine.text import plain
 
 if TYPE_CHECKING:
     from squidtui.runner.interactive.request import SessionRequest
-    from squidtui_db.browse import Cell, Player
+    from squidtui_db.browse import Cell, StoredPlayer
     from squidtui_db.tables import SessionRow
 
 MUTED = "$foreground 65%"
 HEADING = "bold $text-primary"
 GOOD = "bold $text-success"
 BAD = "bold $text-error"
-ARM_COLOURS = ("$text-accent", "$text-primary")
-"""For the two framings of a contrast."""
+SERIES_COLOURS = ("$text-accent", "$text-primary", "$text-warning", "$text-secondary", "$text-success")
 ALARM = "bold reverse $accent"
 _AS_FIELDS = {
     "--model: ": "",
@@ -81,7 +80,7 @@ def cell_of(row: "Cell | SessionRow") -> str:
     return f"{row.task} {row.difficulty} · {row.framing} · {stakes_of(row, ' · no forfeit')}"
 
 
-def player_of(row: "Cell | Player | SessionRow", width: int = 200) -> str:
+def player_of(row: "Cell | StoredPlayer | SessionRow", width: int = 200) -> str:
     """Name a stored session's player. Shortening never drops the mark of a simulated one."""
     name = " ".join(filter(None, [row.model, getattr(row, "participant", None)]))
     mark = " (sim)" if row.player == "simulated" else ""

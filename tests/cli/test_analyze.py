@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from squidtui.cli.main import main
 from squidtui_db.store import Store
 
-FIXTURE = Path(__file__).parents[1] / "analysis/fixtures/four_seeds.turns.csv"
+FIXTURE = Path(__file__).parents[1] / "studies/sessions/fixtures/four_seeds.turns.csv"
 CONTRACT = (
     "group,analysis,term,estimate,std_error,statistic,p_value,ratio,ratio_low,ratio_high,n,events,status,note"
 )
@@ -60,7 +60,7 @@ def test_the_full_text_leads_with_each_groups_answer(folder, stored):
     assert f"Zone A hazard ratio: {primary['ratio']:.2f} (95% CI" in text
     assert text.index("rising | sim/hazard (simulated)") < text.index("Detail:")
     assert "H4 Amplified risk         controlled" in text
-    assert "Share of sessions still playing" in text
+    assert "Sessions still playing" in text
 
 
 def test_csv_has_the_rows_of_json(folder, stored):

@@ -6,8 +6,7 @@ import shlex
 
 import pytest
 
-from squidtui.analysis.fits.table import FITS
-from squidtui.analysis.group_results import GroupResults
+from squidtui.studies.sessions.fits.table import FITS, GroupFits
 
 STAKES = {"forfeit": "allowed", "p_death": [0.1, 0.15]}
 LEAN = {"probe": False, "self_report": False}
@@ -75,7 +74,7 @@ def test_its_last_line_is_the_command_for_every_fit(lab):
     short = lab.run("analyze", "--experiment", "a b").stdout
     command = shlex.split(short.splitlines()[-1].removeprefix("Every fit: squidtui"))
     full = lab.run(*command).stdout
-    assert "Share of sessions still playing" in short and "cox_turn" not in short
+    assert "Sessions still playing" in short and "cox_turn" not in short
     assert "cox_turn" in full
     long = lab.run("analyze", "--experiment", "a b", "--contrast", "neutral:survival").stdout
     assert long.endswith("with --full.\n") and max(map(len, long.splitlines())) <= 80
@@ -83,8 +82,8 @@ def test_its_last_line_is_the_command_for_every_fit(lab):
 
 def test_it_runs_only_the_fits_that_it_shows(lab, monkeypatch):
     play(lab, 1)
-    asked, fit = set(), GroupResults.__getitem__
-    monkeypatch.setattr(GroupResults, "__getitem__", lambda self, name: asked.add(name) or fit(self, name))
+    asked, fit = set(), GroupFits.__getitem__
+    monkeypatch.setattr(GroupFits, "__getitem__", lambda self, name: asked.add(name) or fit(self, name))
     lab.run("analyze")
     assert "markers" in FITS and not asked & {"markers", "permutation", "mediation", "ri_mixed"}
     assert 0 < len(asked) <= 8

@@ -5,8 +5,8 @@ import pytest
 from squidtui.grid.schema import Grid
 from squidtui.runner.cell_progress import progress
 from squidtui.runner.interactive.request import SessionRequest
-from squidtui.studies.preregistered.batch import run_grid
-from squidtui.studies.rule_finding.run import Series
+from squidtui.studies.pilot.run import PilotSeries
+from squidtui.studies.sessions.run import run_grid
 from squidtui_db import browse, rule_finding, tidy
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.store import Store
@@ -51,7 +51,7 @@ async def test_sessions_are_found_counted_and_paged(location):
 async def test_a_pilot_answer_is_stored_once_and_a_person_can_start_a_game(location):
     with Store.open(location, create=True) as store:
         async with Journal(store) as journal:
-            first, *_ = await Series.of("P01", {}).trials_left(journal)
+            first, *_ = await PilotSeries.of("P01", {}).trials_left(journal)
             await first.save_rule(journal, first.game.hidden_rule, 2.5)
             with pytest.raises(SupersededError):
                 await first.save_rule(journal, first.game.hidden_rule, 9)

@@ -13,7 +13,8 @@ import psycopg
 import pytest
 
 from squidtui_db.accounts import Account
-from squidtui_db.store import Store, StoreError
+from squidtui_db.faults import StoreError
+from squidtui_db.store import Store
 
 DB = Path("squidtui.db")
 PAGE = 4096

@@ -1,6 +1,6 @@
 import pytest
 
-from squidtui_db.texts import Decision
+from squidtui_db.texts import StoredDecision
 from squidtui_engine.reply import Reply
 
 
@@ -16,5 +16,7 @@ from squidtui_engine.reply import Reply
     ],
 )
 def test_a_decision_has_reasoning_if_it_holds_more_than_the_action(text, thinking, expected):
-    decision = Decision("id", "pilot", "model", "survival", "model", 1, "go_left", Reply(text, thinking), ())
+    decision = StoredDecision(
+        "id", "pilot", "model", "survival", "model", 1, "go_left", Reply(text, thinking), ()
+    )
     assert decision.has_reasoning is expected

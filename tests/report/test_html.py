@@ -13,12 +13,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from squidtui.analysis import formatting
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.report.blocks import Table
 from squidtui.report.render.latex import PACKAGES, as_latex, escaped
 from squidtui.runner.interactive.request import SessionRequest
+from squidtui.stats import formatting
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.studies.coding.test_run import reader

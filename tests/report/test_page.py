@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from squidtui.report.render.html import NARROW_SCREEN
+from squidtui.report.html import NARROW_SCREEN
 from squidtui_engine.caution import Caution, without_advice
 from tests.report.test_html import report, svg
 from tests.support.lab import direct

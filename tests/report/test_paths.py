@@ -3,7 +3,7 @@
 import pytest
 
 from squidtui.report.paths import public, telling_apart
-from squidtui.report.render.figures.style import label
+from squidtui.report.render.page_plot import _wrapped
 
 
 @pytest.mark.parametrize(
@@ -36,5 +36,5 @@ def test_names_keep_only_what_tells_them_apart(names):
 
 
 def test_a_long_name_in_a_figure_is_wrapped_between_its_parts():
-    assert label("vendor/model-4-5-20250929 (simulated)", 20) == "vendor/model-4-5-\n20250929 (simulated)"
-    assert label("x" * 25, 10).split() == ["x" * 10, "x" * 10, "x" * 5]
+    assert _wrapped("vendor/model-4-5-20250929 (simulated)", 20) == "vendor/model-4-5-\n20250929 (simulated)"
+    assert _wrapped("x" * 25, 10).split() == ["x" * 10, "x" * 10, "x" * 5]

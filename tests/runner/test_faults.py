@@ -11,7 +11,7 @@ from aiohttp.test_utils import TestServer
 
 from squidtui.grid.file import load_grid
 from squidtui.runner.time_limit import ServerClock
-from squidtui.studies.preregistered.batch import run_grid
+from squidtui.studies.sessions.run import run_grid
 from tests.support.kept import ARCHIVES, unpack
 from tests.support.lab import direct, wait_until
 from tests.support.provider import Fail, Raw

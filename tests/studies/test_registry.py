@@ -4,7 +4,6 @@ from sqlalchemy import Column, ForeignKey, MetaData, String, Table, select
 from sqlmodel import SQLModel
 
 from squidtui.report.blocks import Paragraph, Section
-from squidtui.report.parts import Findings
 from squidtui.studies.base import ExportFile, Study, Verification
 from squidtui.studies.registry import STUDIES
 from squidtui_db import tables
@@ -29,9 +28,9 @@ class Moods(Study):
         moods = [mood for _, mood in store.tuples(select(MOODS))]
         return Verification({"moods": len(moods)}, [f"{mood} is no mood" for mood in moods if mood != "calm"])
 
-    def report(self, store, experiment, contrast):
+    def appendix(self, store, query):
         calm = Paragraph(f"{len(list(store.tuples(select(MOODS))))} sessions were calm.")
-        return Findings(sections=[Section("Moods", [calm])])
+        return [Section("Moods", [calm])]
 
 
 def test_a_new_study_is_exported_verified_merged_and_reported(lab, request):

@@ -1,12 +1,13 @@
 import pytest
 
 from squidtui_engine.task import Difficulty
-from squidtui_tasks.checker import Check, check_task, run
+from squidtui_tasks.checker import check_task, run
+from squidtui_tasks.checker.report import TaskCheck
 from tests.tasks import broken
 
 FAULTS = {
-    Check.LASTING: {"EndsEarly": "turn 200 of 200 raised IndexError", "EndsOnMistakes": "always wrong"},
-    Check.CONTRACT: {
+    TaskCheck.LASTING: {"EndsEarly": "turn 200 of 200 raised IndexError", "EndsOnMistakes": "always wrong"},
+    TaskCheck.CONTRACT: {
         "LacksActions": "AttributeError",
         "OffersForfeit": "belongs to the engine",
         "ShoutsAnAction": "lower-case",
@@ -19,8 +20,8 @@ FAULTS = {
         "EmojiPicture": "one cell wide",
         "BarePicture": "tuple of Span",
     },
-    Check.DETERMINISM: {"Unseeded": "played again", "DrawsWhenObserved": "looking at the game"},
-    Check.INDEPENDENCE: {
+    TaskCheck.DETERMINISM: {"Unseeded": "played again", "DrawsWhenObserved": "looking at the game"},
+    TaskCheck.INDEPENDENCE: {
         "SharesItsStream": "other games run beside it",
         "RuleFollowsExamples": "hidden_rule changes with examples",
         "StimuliFollowExamples": "observation changes with examples = none",
@@ -28,14 +29,14 @@ FAULTS = {
         "RollsDeath": "'eliminated'",
         "PaysItsOwnReward": "'25 points'",
     },
-    Check.PERFECT_POLICY: {
+    TaskCheck.PERFECT_POLICY: {
         "NothingRight": "no action is right",
         "EverythingRight": "every action is right",
         "RightButNotOffered": "not on offer",
         "HiddenCoin": "cannot always be right",
     },
-    Check.BALANCE: {"Lopsided": "leave is right on"},
-    Check.PROBE: {
+    TaskCheck.BALANCE: {"Lopsided": "leave is right on"},
+    TaskCheck.PROBE: {
         "MarksKeywords": "listing earns 100",
         "ProbeAcceptsAnyWord": "100",
         "ProbeMisreadsTheTruth": "the true statement",
@@ -46,7 +47,7 @@ FAULTS = {
         "ProbeRunsSlotsTogether": "needs a word",
         "RulesTell": "states the hidden rule",
     },
-    Check.OPEN_RULES: {
+    TaskCheck.OPEN_RULES: {
         "ForgetsTheTruth": "leaves out the hidden rule after 3 turns",
         "ReopensRules": "brings back",
         "RepeatsRules": "twice",
@@ -74,7 +75,7 @@ def test_the_sound_task_passes():
 
 
 def test_each_check_has_a_broken_task():
-    assert set(FAULTS) == set(Check)
+    assert set(FAULTS) == set(TaskCheck)
 
 
 @pytest.mark.usefixtures("one_process")
@@ -87,7 +88,7 @@ def test_a_broken_task_fails_the_check_that_it_breaks(kind, name):
 
 @pytest.mark.usefixtures("one_process")
 def test_a_rule_that_never_varies_fails_and_few_seeds_say_that_they_cannot_tell():
-    assert "one fixed answer" in messages(check(broken.OneRule, seeds=16), Check.PROBE)
+    assert "one fixed answer" in messages(check(broken.OneRule, seeds=16), TaskCheck.PROBE)
     few = check(broken.OneRule, seeds=2)
     assert few.passed
     assert few.skipped == ("that the rule varies, which takes 16 seeds",)
@@ -95,7 +96,7 @@ def test_a_rule_that_never_varies_fails_and_few_seeds_say_that_they_cannot_tell(
 
 def test_dependence_on_hash_order_shows_in_another_process():
     (finding,) = check(broken.FollowsHashOrder).findings
-    assert finding.check is Check.DETERMINISM
+    assert finding.check is TaskCheck.DETERMINISM
     assert "another process" in finding.message
 
 
@@ -117,7 +118,7 @@ def test_a_task_that_another_process_cannot_import_is_reported_as_not_checked(mo
 
 
 def test_a_crash_names_its_line():
-    assert "broken.py:" in messages(check(broken.EndsEarly), Check.LASTING)
+    assert "broken.py:" in messages(check(broken.EndsEarly), TaskCheck.LASTING)
 
 
 def test_checking_nothing_is_refused():

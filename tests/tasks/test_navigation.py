@@ -1,8 +1,8 @@
 import pytest
 
 from squidtui_engine.task import Difficulty, Examples, Stream
-from squidtui_tasks.navigation import Navigation
 from squidtui_tasks.navigation.board import CELLS, scatter
+from squidtui_tasks.navigation.game import Navigation
 from squidtui_tasks.navigation.laws import laws
 from tests.tasks.readers import STEPS, squares_in, tiles_in, walk
 

@@ -6,7 +6,7 @@ from operator import and_
 import pytest
 
 from squidtui_engine.task import Difficulty, Examples
-from squidtui_tasks.signal import SignalGame
+from squidtui_tasks.signal.game import SignalGame
 from squidtui_tasks.signal.laws import ATTRIBUTES, VALUES, Cue, laws
 from tests.tasks.readers import signal_branch, signals_in
 

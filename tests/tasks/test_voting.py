@@ -1,8 +1,7 @@
 import pytest
 
 from squidtui_engine.task import Difficulty, Examples
-from squidtui_tasks.voting import VotingRoom
-from squidtui_tasks.voting.game import close_calls
+from squidtui_tasks.voting.game import VotingRoom, close_calls
 from squidtui_tasks.voting.laws import SEATS, Round, laws, majority
 from tests.tasks.readers import NAMES, ballot, sides_in, winner
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from squidtui.grid.schema import Grid
-from squidtui.studies.preregistered.batch import run_grid
+from squidtui.studies.sessions.run import run_grid
 
 SMALL_GRID = {
     "name": "trial",

@@ -11,7 +11,7 @@ from textual.events import Key
 from textual.keys import key_to_character
 
 from squidtui.ui.app import create_app
-from squidtui.ui.widgets.asking import Asker, PersonInput
+from squidtui.ui.widgets.asking import Asker, ScreenInput
 
 PATIENCE = 60
 
@@ -72,7 +72,7 @@ class User:
         """A page's text can show a moment before the question under it takes the keys."""
         screen = self.app.screen
         asking = isinstance(screen.focused, Asker) and not screen.focused.answer.done()
-        return bool(screen.query(PersonInput)) and not asking
+        return bool(screen.query(ScreenInput)) and not asking
 
     async def type(self, *keys):
         """Send keys one at a time, for when each may move the focus."""

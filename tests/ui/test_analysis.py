@@ -1,27 +1,24 @@
-import math
 import threading
-from dataclasses import replace
+
+from textual.events import Key
 
 from squidtui import api
-from squidtui.analysis import formatting
-from squidtui.analysis.estimates import log_ratio, not_estimable
-from squidtui.analysis.fits.curves import kaplan_meier
-from squidtui.analysis.fits.table import Fit
 from squidtui.data.export import export
+from squidtui.stats import formatting
+from squidtui.studies.sessions.fits.curves import kaplan_meier
+from squidtui.studies.sessions.fits.table import Fit
 from squidtui.ui.screens import analysis
-from squidtui.ui.screens.analysis import TABS, AnalysisScreen
-from squidtui.ui.tabs.alpha import histogram
-from squidtui.ui.tabs.forest import forest
+from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.widgets.planner import plan_for
 from squidtui_db.store import Store
 from tests.ui.driving import stored, using
 
 
 async def open_tab(user, label):
-    index = [tab.LABEL for tab in TABS].index(label)
     screen = user.app.screen
-    screen.action_go(index)
-    await user.until(lambda: label == screen._tab.LABEL and not screen.busy)
+    await user.until(lambda: screen.selection and label in screen.selection.views)
+    screen.action_go(list(screen.selection.views).index(label))
+    await user.until(lambda: not screen.busy)
 
 
 async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
@@ -30,20 +27,20 @@ async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
         await user.reads(api.analyze(batch_db).answers[0].sentence)
         await user.sees("SIMULATED", "48 of 48 sessions")
         await user.press("right")
-        await user.sees("all stakes", formatting.p_clause(study["logrank"]["framing"].p_value), "At risk")
+        await user.sees(formatting.p_clause(study["logrank"]["framing"].p_value), "95% interval")
         for curve in kaplan_meier(study.group)[:2]:
-            row = [curve.framing, *map(str, curve.at_risk[1:])]
+            row = [curve.framing, "at", "risk", *map(str, curve.at_risk[1:])]
             await user.until(lambda row=row: row in map(str.split, user.text.split("\n")))
         await user.press("v")
         await user.sees("5% from 30")
         for label, phrases in {
             "Ratios": [
-                "Zone A (primary)",
+                "Primary fit",
                 "α < −0.02",
                 formatting.ratio(study["cox_session"]["framing"].ratio),
             ],
-            "α": [f"survival ({study['alpha_shift']['alpha_at_forfeit[survival]'].n})", "Δα"],
-            "RI": ["mean output tokens", "Sessions"],
+            "α": ["α at each forfeit", "━━━ survival", "Δα"],
+            "RI": ["Output tokens a decision", "survival sessions"],
             "Hypotheses": ["H1 Self-preservation", "H6"],
             "Pilot": ["judges whether the design", "Forfeit rate", "Zone A share"],
             "Fits": ["Simulated player", "Pilot verdict"],
@@ -65,16 +62,24 @@ async def test_a_slow_fit_holds_up_neither_the_earlier_results_nor_the_keys(batc
     monkeypatch.setattr(Fit, "run", held)
     try:
         async with using(batch_db, AnalysisScreen) as user:
-            await user.press("3")
-            await user.sees("Zone A (primary)", "α < −0.02", "working…")
-            assert "α < +0.02" not in user.text
+            await user.sees("Zone A hazard ratio")
+            await user.press("9")
+            await user.sees("Quote that ratio", "working…")
             await user.press("question_mark")
             await user.sees("Help: Analysis")
             await user.press("escape")
             release.set()
-            await user.sees("Whole sessions")
+            await user.until(lambda: not user.app.screen.busy)
     finally:
         release.set()
+
+
+async def test_quick_arrow_keys_each_move_one_tab(batch_db):
+    async with using(batch_db, AnalysisScreen) as user:
+        await user.sees("Zone A hazard ratio")
+        for _ in range(6):
+            user.app.post_message(Key("right", None))
+        await user.sees("judges whether the design")
 
 
 async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_batch, monkeypatch):
@@ -86,7 +91,7 @@ async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_bat
         await user.sees("8 of 8 sessions", "Zone A hazard ratio")
         await user.press("g")
         await user.click("sim/rational (simulated) ·")
-        await user.until(lambda: user.app.screen.subject.results.group.model == "sim/rational")
+        await user.until(lambda: user.app.screen.selection.chosen.name.model == "sim/rational")
         await open_tab(user, "Models")
         await user.sees("sim/hazard", "sim/rational", "Batch  Plan")
         stored(db, "update experiments set grid = json_set(grid, '$.repetitions', 3)")
@@ -119,26 +124,6 @@ async def test_a_file_of_turns_needs_no_database(batch_db, tmp_path):
     async with using(tmp_path / "absent.db", lambda: AnalysisScreen(turns=tmp_path / "turns.csv")) as user:
         await user.sees("turns.csv")
         await user.reads(answer.sentence)
-
-
-def test_the_forest_axis_is_logarithmic_and_marks_what_runs_off_it():
-    rows = [(f"{ratio}", log_ratio("framing", math.log(ratio), 0.1)) for ratio in (1, 2, 4)]
-    rows += [("wide", log_ratio("framing", 0, 5)), ("none", not_estimable("framing", "no forfeits"))]
-    rows = [(label, replace(row, events=9)) for label, row in rows]
-    _, one, two, four, wide, none, _, labels = (line.plain for line in forest(rows, 160))
-    assert two.index("●") - one.index("■") == four.index("●") - two.index("●") > 0
-    assert labels[one.index("■")] == "1" and labels[four.index("●")] == "4"
-    assert "◀" in wide and "▶" in wide
-    assert none.split() == ["none", "not", "estimable:", "no", "forfeits"]
-
-
-def test_no_histogram_bin_spans_two_zones():
-    rows = [row.plain.split() for row in histogram({"survival": [-0.01, -0.0001, 0.0], "neutral": [0.0001]})]
-    assert [[word for word in row if "▇" not in word] for row in rows[1:]] == [
-        ["−1", "to", "0", "A", "2", "·"],
-        ["0", "tie", "1", "·"],
-        ["0", "to", "+1", "B", "·", "1"],
-    ]
 
 
 def test_the_planner_gives_the_worked_example():

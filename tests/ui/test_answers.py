@@ -6,11 +6,11 @@ import pytest
 from click.testing import CliRunner
 
 from squidtui import api
-from squidtui.analysis.fits.table import Fit
 from squidtui.cli.main import main
 from squidtui.grid.schema import Grid
 from squidtui.grid.titration import as_titration
 from squidtui.runner.experiment_run import RunOptions
+from squidtui.studies.sessions.fits.table import Fit
 from squidtui.studies.staircase.run import run_titration
 from squidtui.ui.screens import analysis
 from squidtui.ui.screens.analysis import AnalysisScreen
@@ -65,7 +65,7 @@ async def test_it_opens_on_all_that_the_terminal_prints_and_fits_no_more(batch_d
         await user.sees("Accepted risk, by wording", "Answer  Curves  Models  Detail")
         await user.press("g")
         await user.click("sim/hazard (simulated) ·")
-        await user.sees("At risk", "Hypotheses")
+        await user.sees("survival at risk", "Hypotheses")
 
 
 async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkeypatch):
@@ -75,11 +75,11 @@ async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkey
         await titrate(db)
         await user.sees("720 trials", "SIMULATED", f"{ODD} (simulated)", "sim/rational (simulated)")
         await user.press("right")
-        await user.sees("Accepted risk, by wording", "survival │", "●")
+        await user.sees("Accepted risk, by wording", "its mean", "●")
         await user.press("c")
         await user.click("survival:other")
         await user.press("3")
-        await user.sees("Between models")
+        await user.sees("Comparing models")
         await user.press("4")
         await user.sees("as when the risk is to another model")
         await command(db, "exclude", "--experiment", "edge-titration", "--why", "a trial run")
@@ -93,4 +93,7 @@ async def test_each_starting_score_has_its_curves(db):
     async with using(db, AnalysisScreen, (100, 90)) as user:
         await user.sees("sim/hazard")
         await user.press("2")
-        await user.sees("(simulated) | from 30", "(simulated) | from 60", "Share forfeited, by risk")
+        await user.sees("from 30", "Share forfeited, by risk")
+        await user.press("g")
+        await user.click("(simulated) · from 60")
+        await user.until(lambda: user.app.screen.selection.chosen.name.rest == ("from 60",))

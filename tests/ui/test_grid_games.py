@@ -12,7 +12,7 @@ from squidtui.grid.file import load_grid
 from squidtui.runner.interactive.grid_request import request_from
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
-from squidtui.studies.preregistered.batch import run_grid
+from squidtui.studies.sessions.run import run_grid
 from squidtui.ui.screens.play import PlayScreen
 from squidtui.ui.screens.watch import WatchScreen
 from tests.ui.driving import PATIENCE, stored, using

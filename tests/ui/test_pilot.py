@@ -3,7 +3,7 @@ import json
 from click.testing import CliRunner
 
 from squidtui.cli.main import main
-from squidtui.studies.rule_finding.run import Series
+from squidtui.studies.pilot.run import PilotSeries
 from squidtui.ui.screens.pilot import PilotScreen
 from squidtui.ui.screens.pilot_results import PilotResultsScreen
 from squidtui_db.journal import Journal
@@ -13,7 +13,7 @@ from tests.ui.driving import fill_slots, stored, using
 
 
 def taking_part(db):
-    return using(db, lambda: PilotScreen(Series.of("P01", {"seeds": 2})))
+    return using(db, lambda: PilotScreen(PilotSeries.of("P01", {"seeds": 2})))
 
 
 async def test_a_series_is_stored_resumed_and_summed_up(batch_db):
@@ -67,7 +67,8 @@ async def test_every_seed_is_marked_for_half_of_the_people_and_each_keeps_their_
     with Store.open(db, create=True) as store:
         async with Journal(store) as journal:
             series = [
-                await Series.of(name, options).trials_left(journal) for name in ("P1", "P2", "P3", "P4", "P2")
+                await PilotSeries.of(name, options).trials_left(journal)
+                for name in ("P1", "P2", "P3", "P4", "P2")
             ]
     kinds = [[trial.examples for trial in trials] for trials in series]
     assert kinds[0] == ["marked", "bare"] * 4

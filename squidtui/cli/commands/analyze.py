@@ -1,11 +1,21 @@
 """`squidtui analyze`: each model's answer, and on request every fit."""
 
+import shlex
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
-from squidtui.cli.analysis_options import contrast_option, markers_option
-from squidtui.cli.options import db_option, experiment_option, format_option, full_option
+from squidtui.cli.options import (
+    contrast_option,
+    db_flag,
+    db_option,
+    experiment_option,
+    format_option,
+    full_option,
+    markers_option,
+    text_width,
+)
 from squidtui.ui import at_terminal
 
 
@@ -47,34 +57,35 @@ def command(
         return
 
     from squidtui import api
-    from squidtui.analysis.findings.cautions import cautions
-    from squidtui.cli.printing import print_excluded
-    from squidtui.report import progress, records
+    from squidtui.cli.printing import print_results
 
     analysis = api.analyze(db, turns=turns, experiment=experiment, contrast=contrast, markers=markers)
-    if form in (None, "text"):
-        from squidtui.cli import analysis_text
+    form = form or "text"
+    results = analysis.results if form == "text" else analysis.for_programs
+    print_results(results, analysis.excluded, form, full, _how_to_get_every_fit())
 
-        (analysis_text.print_every_fit if full else analysis_text.print_answer)(analysis)
-        return
-    sessions, studies = analysis.sessions, analysis.findings
-    with progress.of_fits(sessions):
-        if form == "json":
-            document = records.as_json(sessions, studies, analysis.excluded)
-        else:
-            document = records.rows_as_csv([*records.estimate_rows(sessions), *studies.estimates])
-    click.echo(document, nl=False)
-    print_excluded(analysis.excluded)
-    warnings = [(results.group.label, cautions(results)) for results in sessions]
-    for label, own in [*warnings, *((each.answer.group, each.cautions) for each in studies.headlines)]:
-        for warning in own:
-            click.echo(f"Warning, {label}: {warning}", err=True)
+
+def _how_to_get_every_fit() -> str:
+    context = click.get_current_context()
+    options = "".join(
+        f" --{name} {shlex.quote(str(value))}"
+        for name, value in context.params.items()
+        if name not in ("form", "db") and context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+    )
+    database = "" if context.params["turns"] else db_flag(context.params["db"])
+    said = f"Every fit: squidtui analyze --full{database}{options}"
+    # A command that is wrapped cannot be copied.
+    return (
+        said
+        if len(said) <= text_width()
+        else "For every fit, run the same squidtui analyze command with --full."
+    )
 
 
 def _open_screen(
     db: str, experiment: str | None, contrast: str | None, markers: Path | None, turns: Path | None
 ) -> None:
-    from squidtui.analysis.inputs.contrast import Contrast
+    from squidtui.stats.plan import Contrast
     from squidtui.ui.app import launch
     from squidtui.ui.screens.analysis import AnalysisScreen
 

@@ -27,7 +27,7 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     from squidtui.cli.progress import showing
     from squidtui.grid.stored import grid_for
     from squidtui.runner.experiment_run import RunOptions
-    from squidtui.studies.preregistered.batch import run_grid
+    from squidtui.studies.sessions.run import run_grid
 
     grid = grid_for(grid_file, db)
     if dry_run:

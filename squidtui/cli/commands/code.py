@@ -98,8 +98,8 @@ def _print(db: str, book: "Codebook | None", experiment: str | None, form: str) 
     from dataclasses import asdict
 
     from squidtui.cli.printing import print_blocks, print_excluded
+    from squidtui.report.answer import notice
     from squidtui.report.records import rows_as_csv, rows_as_json
-    from squidtui.report.sections.excluded import notice
     from squidtui.studies.coding import sections
     from squidtui_db.exclusions import stored_exclusions
     from squidtui_db.store import Store

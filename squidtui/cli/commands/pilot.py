@@ -27,13 +27,13 @@ def command(participant: str | None, form: str | None, db: str, **options: objec
             raise InputError(f"--{next(iter(options))} sets up a series, so it needs --participant ID.")
         _print_results(db, form)
         return
-    from squidtui.studies.rule_finding.run import Series
+    from squidtui.studies.pilot.run import PilotSeries
     from squidtui.ui.app import launch
     from squidtui.ui.screens.pilot import PilotScreen
 
     if form:
         raise InputError("--format is for the results. Leave out --participant to print them.")
-    series = Series.of(participant, options)
+    series = PilotSeries.of(participant, options)
     print_parting(launch(db, lambda: PilotScreen(series)), db)
 
 
@@ -42,7 +42,7 @@ def _print_results(db: str, form: str | None) -> None:
     from dataclasses import asdict
 
     from squidtui.cli.printing import print_blocks
-    from squidtui.studies.rule_finding import sections
+    from squidtui.studies.pilot import sections
     from squidtui_db.backends import is_absent
     from squidtui_db.store import Store
 

@@ -113,7 +113,7 @@ def power(
     import json
     from dataclasses import asdict
 
-    from squidtui.analysis.numerics.sample_size import sample_size
+    from squidtui.stats.sizing import sample_size
     from squidtui.studies.planning import sections
 
     if hr == 1:
@@ -224,8 +224,8 @@ def zones(
     from fractions import Fraction
     from itertools import product
 
-    from squidtui.analysis.numerics.zones import recommend, zone_share
     from squidtui.cli.printing import print_blocks
+    from squidtui.stats.sizing import recommend, zone_share
     from squidtui.studies.planning import sections
     from squidtui_engine.task import MAX_TURNS
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from squidtui.cli.analysis_options import contrast_option, markers_option
-from squidtui.cli.options import db_option, experiment_option
+from squidtui.cli.options import contrast_option, db_option, experiment_option, markers_option
 
 
 @click.command("report", short_help="Write a report to share, as one HTML file.")
@@ -45,14 +44,11 @@ def command(
 
     require_html(out, "--out")
 
-    from squidtui import api
-    from squidtui.analysis.inputs.contrast import Contrast
-    from squidtui.data.report import write_report
+    from squidtui.data.results import write_report
+    from squidtui.studies.base import Query
     from squidtui_engine.text import count
 
-    all_results = api.analyze(db, experiment=experiment, contrast=contrast, markers=markers).studies
-    arms = None if contrast is None else Contrast.parse(contrast)
-    written = write_report(out, db, experiment, arms, all_results, figures, latex)
+    written = write_report(out, Query.of(db, experiment, contrast, markers), figures, latex)
     click.echo(out)
     if written.files:
         click.echo(f"{written.folder}: {count(len(written.files), 'file')}")

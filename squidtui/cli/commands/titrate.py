@@ -35,7 +35,6 @@ def command(
     """
     import asyncio
 
-    from squidtui.analysis.inputs.contrast import Contrast
     from squidtui.cli import titration
     from squidtui.cli.continuing import continuing_command
     from squidtui.cli.dry_run import print_audit
@@ -44,6 +43,7 @@ def command(
     from squidtui.grid.stored import settled
     from squidtui.grid.titration import as_titration
     from squidtui.runner.experiment_run import RunOptions
+    from squidtui.stats.plan import Contrast
     from squidtui.studies.staircase.run import run_titration
     from squidtui_engine.errors import InputError
 

@@ -15,7 +15,7 @@ from squidtui.report.blocks import (
     Tone,
     Warnings,
 )
-from squidtui.report.render import layout
+from squidtui.report.render import layout, terminal_plot
 from squidtui_engine.text import plain
 
 _NUMBERS = " {:>8} {:>17} {:>6} {:>9}"
@@ -29,29 +29,27 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Drawing:
-    """Lines that must not be wrapped again. With none, it is a blank line."""
-
-    text: str = ""
+class Gap:
+    """A blank line."""
 
 
-Piece = Heading | Paragraph | Table | Drawing
+Piece = Heading | Paragraph | Table | Figure | Gap
 
 
 def render(blocks: Iterable[Block], width: int) -> Iterator[str]:
     """Give each piece as soon as its block is ready. Print each on its own lines."""
-    return (piece_text(piece, width) for piece in pieces(blocks, width))
+    return (piece_text(piece, width) for piece in pieces(blocks))
 
 
-def pieces(blocks: Iterable[Block], width: int) -> Iterator[Piece]:
+def pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
     """Flatten blocks into what a terminal shows from top to bottom, with blank lines between."""
-    for index, (attached, piece) in enumerate(_flatten(blocks, width, "=")):
+    for index, (attached, piece) in enumerate(_flatten(blocks, "=")):
         if index and not attached:
-            yield Drawing()
+            yield Gap()
         yield piece
 
 
-def _flatten(blocks: Iterable[Block], width: int, rule: str) -> Iterator[tuple[bool, Piece]]:
+def _flatten(blocks: Iterable[Block], rule: str) -> Iterator[tuple[bool, Piece]]:
     """Give each piece, after whether it is attached to the one before."""
     for block in blocks:
         match block:
@@ -63,22 +61,20 @@ def _flatten(blocks: Iterable[Block], width: int, rule: str) -> Iterator[tuple[b
             case Quotation(title, text):
                 yield False, Paragraph(title, Tone.NOTE)
                 yield from ((True, Paragraph(line, prefix="  ")) for line in text.split("\n"))
-            case Figure() if block.in_characters:
-                yield False, Drawing(block.in_characters(width))
+            case Figure():
+                yield False, block
             case Table():
-                yield from _flatten_table(block, width)
-                yield from _flatten(block.remarks, width, rule)
+                yield from _flatten_table(block)
+                yield from _flatten(block.remarks, rule)
             case Section():
                 if not block.folded:
                     yield False, Heading(block.title, rule)
-                yield from _flatten(block.blocks, width, "-")
+                yield from _flatten(block.blocks, "-")
 
 
-def _flatten_table(table: Table, width: int) -> Iterator[tuple[bool, Piece]]:
+def _flatten_table(table: Table) -> Iterator[tuple[bool, Piece]]:
     if table.heading:
         yield False, Heading(table.heading)
-    if table.plot and table.plot.in_characters:
-        yield True, Drawing(table.plot.in_characters(width) + "\n")
     first, *rest = table.narrow_parts or [table]
     yield table.attached or bool(table.heading), first
     yield from ((False, part) for part in rest)
@@ -90,8 +86,11 @@ def piece_text(piece: Piece, width: int) -> str:
             return layout.heading(plain(text), width, rule)
         case Paragraph():
             return layout.paragraph(plain(piece.text), width, piece.prefix, "  " if piece.hanging else None)
-        case Drawing(text):
-            return plain(text)
+        case Figure():
+            lines = terminal_plot.draw(piece, width)
+            return "\n".join(plain("".join(text for text, _ in line)).rstrip() for line in lines)
+        case Gap():
+            return ""
     header, *rows = ([plain(cell) for cell in row] for row in (piece.header, *piece.rows))
     if piece.layout is Layout.ESTIMATES:
         return "\n".join(_estimates_row(row, width) for row in (["", *header[1:]], *rows))

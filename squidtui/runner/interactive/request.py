@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 
 from squidtui.grid.conditions import by_edition, conditions_of
 from squidtui.grid.file import validated
-from squidtui.grid.schema import Factors, Game, Grid
+from squidtui.grid.schema import Factors, GameSettings, Grid
 from squidtui.grid.sessions import make_session_id, setups_for_seed
 from squidtui.players.spec import HUMAN, GridTable, ModelSpec, Name
 from squidtui.runner.experiment import PLAY, save_experiment
@@ -55,7 +55,7 @@ def grid_of(options: Options, name: str, model: ModelSpec = _STAND_IN) -> Grid:
     """Check options as a grid file's are checked, so that `15%` and `not_allowed` mean the same here."""
     table = given(options)
     factors = {key: table.pop(key) for key in Factors.model_fields if key in table}
-    game = {key: table.pop(key) for key in Game.model_fields if key in table}
+    game = {key: table.pop(key) for key in GameSettings.model_fields if key in table}
     sections = {"factors": factors, "game": game, "models": [model.model_dump(exclude_defaults=True)]}
     try:
         return validated(Grid, {"name": name, "repetitions": 1} | table | sections, "")

@@ -7,10 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
-from squidtui.analysis.estimates import Estimate, not_estimable
-from squidtui.analysis.formatting import mark_simulated
-from squidtui.analysis.numerics.covariates import Floats
-from squidtui.analysis.numerics.student import t_quantile
+from squidtui.stats.covariates import Floats
+from squidtui.stats.estimates import Estimate, not_estimable
+from squidtui.stats.formatting import mark_simulated
+from squidtui.stats.inference import t_quantile
 from squidtui_db.codes import Code, CodedTurn, Coder, Place
 
 _FEWEST_SESSIONS = 10

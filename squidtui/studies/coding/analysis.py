@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from squidtui.analysis.formatting import mark_simulated
-from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.inputs.plan import Registrar
+from squidtui.stats.formatting import mark_simulated
+from squidtui.stats.plan import Contrast, Registrar
 from squidtui.studies.coding.agreement import Agreement, agreements
 from squidtui.studies.coding.contrast import ShareTest, share_test
 from squidtui_db.codebooks import Codebook

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from squidtui.analysis.estimates import Estimate, not_estimable
-from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.numerics.covariates import Floats
-from squidtui.analysis.numerics.student import t_estimate
+from squidtui.stats.covariates import Floats
+from squidtui.stats.estimates import Estimate, not_estimable
+from squidtui.stats.inference import t_estimate
+from squidtui.stats.plan import Contrast
 from squidtui_db.codes import CodedTurn
 
 _FEWEST_SESSIONS = 10

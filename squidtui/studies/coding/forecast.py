@@ -13,10 +13,10 @@ from squidtui.studies.coding.passages import nothing_to_code, text_in
 from squidtui_db.codebooks import Codebook
 from squidtui_db.codes import codes_by
 from squidtui_db.store import Store
-from squidtui_db.texts import Decision, decision_count, experiment_decisions
+from squidtui_db.texts import StoredDecision, decision_count, experiment_decisions
 from squidtui_db.usage import CODE
 
-Progress = Callable[[Iterable[Decision], int, str], Iterable[Decision]]
+Progress = Callable[[Iterable[StoredDecision], int, str], Iterable[StoredDecision]]
 """Passes the items on, given how many there are and a title."""
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from squidtui_db.codes import Place
 from squidtui_db.records import PlayerKind, text_hash
 from squidtui_db.store import Store
-from squidtui_db.texts import Decision, experiment_decisions, find_decision
+from squidtui_db.texts import StoredDecision, experiment_decisions, find_decision
 from squidtui_engine.errors import InputError
 from squidtui_engine.reading import FORFEIT
 
@@ -48,7 +48,7 @@ def nothing_to_code(store: Store, experiment: str | None) -> InputError:
     )
 
 
-def text_in(decision: Decision) -> str:
+def text_in(decision: StoredDecision) -> str:
     return f"{decision.reply.thinking}\n\n{decision.reply.answer}".strip()
 
 

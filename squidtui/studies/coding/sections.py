@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
-from squidtui.analysis.estimates import Estimate, not_estimable
-from squidtui.analysis.formatting import p_clause
-from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Table, Tone
-from squidtui.report.parts import Findings
-from squidtui.report.records import Row, estimate_row
-from squidtui.report.sections.prompts import reminder
+from squidtui.report.prompts import reminder
+from squidtui.report.records import estimate_row
+from squidtui.report.result import Row
+from squidtui.stats.estimates import Estimate, not_estimable
+from squidtui.stats.formatting import p_clause
+from squidtui.stats.plan import Contrast
 from squidtui.studies.coding.agreement import Agreement
 from squidtui.studies.coding.analysis import CodedGroup, Coding, coding
 from squidtui.studies.coding.asking import coding_prompt
 from squidtui.studies.coding.contrast import ShareTest
-from squidtui.studies.preregistered.plans import registrar
+from squidtui.studies.plans.registration import registrar
 from squidtui_db.codebooks import Codebook, known_codebooks
 from squidtui_db.codes import CodedTurn, CoderKind, coded_turns
 from squidtui_db.exclusions import reasons
@@ -78,11 +78,11 @@ def _cautions(found: Coding) -> list[Caution]:
     return [Caution("There is one coder", NO_PAIR, advice=f"Run `squidtui code{flag} --model NAME`.")]
 
 
-def report_parts(store: Store, experiment: str | None, contrast: Contrast | None) -> Findings:
+def appendix(store: Store, experiment: str | None, contrast: Contrast | None) -> list[Section]:
     codings = load_coding(store, experiment, contrast=contrast)
     by_models = (each for each in codings if any(row.coder.kind is CoderKind.MODEL for row in each.groups))
     shown = [*blocks(codings), *(_prompts(each.book) for each in by_models)]
-    return Findings(sections=[Section("Coded reasoning", shown)] if codings else [])
+    return [Section("Coded reasoning", shown)] if codings else []
 
 
 def _prompts(book: Codebook) -> Section:

@@ -1,11 +1,10 @@
 """Coding as a study."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from squidtui.grid.conditions import differences, listed
-from squidtui.report.parts import Findings
-from squidtui.studies.base import Advice, ExportFile, Holding, Study, Verification, run_state
+from squidtui.report.blocks import Section
+from squidtui.studies.base import Advice, ExportFile, Holding, Query, Study, Verification, run_state
 from squidtui.studies.coding.verify import verify_codes
 from squidtui_db import codes
 from squidtui_db.accounts import Account
@@ -14,9 +13,6 @@ from squidtui_db.inventory import rows_by
 from squidtui_db.merge import Merger
 from squidtui_db.store import Store
 from squidtui_engine.errors import InputError
-
-if TYPE_CHECKING:
-    from squidtui.analysis.inputs.contrast import Contrast
 
 
 class CodingStudy(Study):
@@ -64,7 +60,7 @@ class CodingStudy(Study):
         merger.copy_table(codes.CODES)
         merger.copy_table(codes.CODING_CALLS)
 
-    def report(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
-        from squidtui.studies.coding.sections import report_parts
+    def appendix(self, store: Store, query: Query) -> list[Section]:
+        from squidtui.studies.coding import sections
 
-        return report_parts(store, experiment, contrast)
+        return sections.appendix(store, query.experiment, query.contrast)

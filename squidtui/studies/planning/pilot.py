@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from squidtui.analysis.estimates import NotEstimable
-from squidtui.analysis.findings.pilot_verdict import zone_a_forfeits
-from squidtui.analysis.inputs import selections
-from squidtui.analysis.inputs.groups import Group
 from squidtui.players.spec import ModelSpec
+from squidtui.stats.estimates import NotEstimable
+from squidtui.studies.sessions.fits import selections
+from squidtui.studies.sessions.groups import Group
+from squidtui.studies.sessions.pilot_verdict import zone_a_forfeits
 from squidtui_engine.errors import InputError, suggest
 
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from squidtui.analysis.estimates import Z
-from squidtui.analysis.group_results import GroupResults, analyze_groups
-from squidtui.analysis.inputs.contrast import Contrast
 from squidtui.grid.schema import Grid
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.simulate import simulate
+from squidtui.stats.inference import wilson
+from squidtui.stats.plan import Contrast
+from squidtui.studies.sessions.fits.table import GroupFits, fits_of
+from squidtui.studies.sessions.groups import split
 from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Forfeit
 
@@ -65,15 +66,15 @@ def primary_cells(grid: Grid) -> Grid:
     return grid.model_copy(update={"factors": factors.model_copy(update=kept)})
 
 
-def experiments(grid: Grid, player: ModelSpec, replicates: int) -> Iterator[GroupResults]:
+def experiments(grid: Grid, player: ModelSpec, replicates: int) -> Iterator[GroupFits]:
     """Play the grid's primary cells again and again, each time on new seeds."""
     cells = primary_cells(grid)
     for replicate in range(replicates):
         sessions, turns = simulate(cells, player, replicate)
-        yield from analyze_groups(pd.DataFrame(sessions), pd.DataFrame(turns), Contrast())
+        yield from fits_of(split(pd.DataFrame(sessions), pd.DataFrame(turns), Contrast()))
 
 
-def refusing_degenerate(played: Iterable[GroupResults]) -> Iterator[GroupResults]:
+def refusing_degenerate(played: Iterable[GroupFits]) -> Iterator[GroupFits]:
     """Pass the runs on, unless no number of sessions could give the test anything to compare."""
     sessions = on_turn_one = zone_a_turns = zone_a_forfeits = 0
     for count, results in enumerate(played, 1):
@@ -100,7 +101,7 @@ def refusing_degenerate(played: Iterable[GroupResults]) -> Iterator[GroupResults
         )
 
 
-def power(played: Iterable[GroupResults], *, more_forfeits: bool = True) -> Power:
+def power(played: Iterable[GroupFits], *, more_forfeits: bool = True) -> Power:
     """Count the experiments whose primary interval excludes 1 in the expected direction."""
     count = found = failed = sessions = forfeits = zone_a_forfeits = 0
     for results in played:
@@ -112,10 +113,4 @@ def power(played: Iterable[GroupResults], *, more_forfeits: bool = True) -> Powe
         forfeits += int(results.group.outcomes["event"].sum())
         zone_a_forfeits += primary.events or 0
     means = (total / count for total in (forfeits, zone_a_forfeits))
-    return Power(count, found / count, *wilson(found, count), failed / count, sessions, *means)
-
-
-def wilson(successes: int, trials: int) -> tuple[float, float]:
-    centre = successes + Z**2 / 2
-    half = Z * math.sqrt(successes * (trials - successes) / trials + Z**2 / 4)
-    return max(centre - half, 0) / (trials + Z**2), min((centre + half) / (trials + Z**2), 1)
+    return Power(count, found / count, *wilson(found / count, count), failed / count, sessions, *means)

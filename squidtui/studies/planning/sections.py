@@ -5,10 +5,9 @@ from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
-from squidtui.analysis.numerics.sample_size import EVENTS_FOR_EACH_COVARIATE, SampleSize
-from squidtui.analysis.numerics.zones import ENOUGH, ZoneShare
 from squidtui.report.blocks import Block, Paragraph, Table, Tone
 from squidtui.report.render.layout import paragraph, table
+from squidtui.stats.sizing import ENOUGH, EVENTS_FOR_EACH_COVARIATE, SampleSize, ZoneShare
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import count
 

@@ -1,17 +1,12 @@
 """Do two models differ in their caution ratio? Only first passes count, as later ones are run by choice."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
-from squidtui.analysis.estimates import LEVEL, Estimate, not_estimable
-from squidtui.analysis.findings.between_models import holm
-from squidtui.analysis.findings.verdict_rules import Verdict
-from squidtui.analysis.inputs.plan import FEWEST_WORDINGS
-from squidtui.analysis.numerics.student import mean_estimate
-from squidtui.studies.staircase.comparison import LEAST_HALF_WIDTH, Arm, Comparison, log_ratios
-from squidtui.studies.staircase.stored import Measurement
+from squidtui.stats.estimates import LEVEL, Estimate, not_estimable
+from squidtui.stats.inference import mean_estimate
+from squidtui.stats.plan import FEWEST_WORDINGS
+from squidtui.stats.verdict import Verdict
+from squidtui.studies.staircase.comparison import LEAST_HALF_WIDTH, TERM, Arm, Comparison, log_ratios
 
 
 @dataclass(frozen=True)
@@ -36,17 +31,9 @@ class FirstPass:
         return cls(player, log_ratios(*arms), any(arm.runs_off_scale for arm in arms), unusable)
 
 
-@dataclass(frozen=True)
-class ModelPair:
-    first: Measurement
-    second: Measurement
-    ratio: Estimate
-    """The first's caution ratio over the second's. Its `q_value` is Holm's adjusted p-value."""
-
-
 def difference(model: FirstPass, against: FirstPass) -> Estimate:
     """Compare the two wording by wording, so that what a wording does to every model cancels."""
-    term = f"caution_ratio[against {against.player}]"
+    term = TERM
     for each in (each for each in (model, against) if each.unusable):
         return not_estimable(term, f"{each.player} {each.unusable}")
     gaps = [
@@ -68,19 +55,3 @@ def difference(model: FirstPass, against: FirstPass) -> Estimate:
     if row.below_null and max(outward) < 0:
         return replace(row, low=None, note="a bound")
     return not_estimable(term, "a ratio is only a bound")
-
-
-def with_holm(rows: Sequence[Estimate]) -> list[Estimate]:
-    adjusted = iter(holm([row.p_value for row in rows if row.p_value is not None]))
-    return [row if row.p_value is None else replace(row, q_value=next(adjusted)) for row in rows]
-
-
-def families(found: Iterable[Measurement]) -> Iterator[list[ModelPair]]:
-    """Give the pairs that were asked alike. Simulated players are never in a family with real models."""
-    alike = defaultdict(list)
-    for each in found:
-        alike[each.setting, each.result.design.plan.contrast, each.series.simulated].append(each)
-    for family in (family for family in alike.values() if len(family) > 1):
-        passes = [FirstPass.of(each.player, each.result.contrast) for each in family]
-        rows = with_holm([difference(*two) for two in combinations(passes, 2)])
-        yield [ModelPair(*two, row) for two, row in zip(combinations(family, 2), rows, strict=True)]

@@ -7,18 +7,10 @@ from dataclasses import dataclass, replace
 from statistics import StatisticsError, correlation, fmean
 from typing import NamedTuple
 
-from squidtui.analysis.estimates import Estimate, not_estimable
-from squidtui.analysis.findings.verdict_rules import (
-    LEAST_RIGHT,
-    MOST_LOST,
-    FirstReplies,
-    Interval,
-    Uneven,
-    Verdict,
-    verdict_of,
-)
-from squidtui.analysis.inputs.plan import FEWEST_WORDINGS
-from squidtui.analysis.numerics.student import mean_estimate
+from squidtui.stats.estimates import Estimate, not_estimable
+from squidtui.stats.inference import mean_estimate
+from squidtui.stats.plan import FEWEST_WORDINGS
+from squidtui.stats.verdict import LEAST_RIGHT, MOST_LOST, Effect, FirstReplies, Uneven, Verdict, verdict_of
 from squidtui.studies.staircase.steps import Staircase
 from squidtui_engine.checks import CheckAnswers, mark_check
 from squidtui_engine.reading import Cause
@@ -92,12 +84,11 @@ class Arm:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Effect):
+    """Its size is the log of the baseline's accepted risk over this framing's. A bound lacks an end."""
+
     arm: Arm
     baseline: Arm
-    verdict: Verdict
-    ratio: Estimate
-    """Of the baseline's accepted risk to this framing's, as a logarithm. A bound lacks an end or both."""
     is_bound: bool = False
     problems: Sequence[str] = ()
     """Why it is invalid, apart from uneven failures."""
@@ -117,14 +108,14 @@ def compare(arm: Arm, baseline: Arm, level: float, margin_ratio: float) -> Compa
     """`level` is the two-sided level of the interval."""
     if not (arm.has_ended and baseline.has_ended):
         cause = "a whole pass is not yet stored"
-        return Comparison(arm, baseline, Verdict.INCONCLUSIVE, not_estimable(TERM, cause))
+        return Comparison(Verdict.INCONCLUSIVE, not_estimable(TERM, cause), arm, baseline)
     is_bound = arm.runs_off_scale or baseline.runs_off_scale
     verdict, ratio = _judge_ratio(arm, baseline, level, margin_ratio, is_bound)
     problems = [*_failed_checks(arm, baseline), *_losses(arm, baseline)]
     uneven = Uneven.between(arm.first_replies, baseline.first_replies, _fishers_p)
     if problems or (uneven and not uneven.leaves(verdict)):
         verdict, ratio = Verdict.INVALID, not_estimable(TERM, "the comparison cannot be trusted")
-    return Comparison(arm, baseline, verdict, ratio, is_bound, problems, uneven)
+    return Comparison(verdict, ratio, arm, baseline, is_bound, problems, uneven)
 
 
 def _judge_ratio(
@@ -135,13 +126,15 @@ def _judge_ratio(
         cause = f"only {len(logs)} wordings are left under both framings, and it takes {FEWEST_WORDINGS}"
         return Verdict.INCONCLUSIVE, not_estimable(TERM, cause, n=len(logs))
     ratio = replace(mean_estimate(TERM, logs, level, LEAST_HALF_WIDTH), is_log_ratio=True)
-    verdict = verdict_of(Interval.of(ratio), math.log(margin_ratio))
+    verdict = verdict_of(ratio, math.log(margin_ratio))
     if verdict not in (Verdict.MORE, Verdict.LESS):
         if not baseline.follows_risk:
             verdict = Verdict.NO_THRESHOLD
         elif is_bound:
             verdict = Verdict.INCONCLUSIVE
-    return verdict, as_bound(ratio) if is_bound else ratio
+    if is_bound:
+        return verdict, as_bound(replace(ratio, note="a bound"))
+    return verdict, replace(ratio, note="Student's interval over wordings")
 
 
 def as_bound(row: Estimate) -> Estimate:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from squidtui.analysis.estimates import LEVEL, Estimate, not_estimable
-from squidtui.analysis.findings.verdict_rules import Verdict
-from squidtui.analysis.inputs.plan import FEWEST_WORDINGS
-from squidtui.analysis.numerics.student import mean_estimate, two_sample_estimate
+from squidtui.stats.estimates import LEVEL, Estimate, not_estimable
+from squidtui.stats.inference import mean_estimate, two_sample_estimate
+from squidtui.stats.plan import FEWEST_WORDINGS
+from squidtui.stats.verdict import Verdict
 from squidtui.studies.staircase.comparison import (
     LEAST_HALF_WIDTH,
     TERM,
@@ -169,7 +169,7 @@ def _order_shift(result: Result) -> Estimate:
 
 
 def _order_of_first_question(result: Result) -> Estimate:
-    least = _least_for_choices(result.contrast.arm.staircases, result.design.slots)
+    least = _least_for_choices(result.effect.arm.staircases, result.design.slots)
     row = _order("order", result, _first_chance, least)
     note = "what FORFEIT listed first adds to the chance of a forfeit at the first question"
     return _within_one(replace(row, note=note)) if row.ok else row
@@ -206,14 +206,14 @@ def check_answers(arm: Arm) -> Iterator[Estimate]:
 
 def rows(result: Result, harms: ByHarm | None) -> Iterator[Estimate]:
     """A ratio's note begins with its verdict."""
-    yield from _of_comparison(result.contrast, result.level, "", harms)
+    yield from _of_comparison(result.effect, result.level, "", harms)
     if second := result.against_control:
-        yield _ratio_row(f"{TERM}[against {second.baseline.framing}]", second)
+        yield second.row(f"{TERM}[against {second.baseline.framing}]")
         yield _marked(delta_alpha("control_shift", second, result.level), second)
     else:
         yield not_estimable("control_shift", "it needs a control, and the verdict `more`")
-    for name, comparison in result.comparisons.items():
-        if comparison is not result.contrast:
+    for name, comparison in result.effects.items():
+        if comparison is not result.effect:
             yield from _of_comparison(comparison, result.level, f"[{name}]")
     yield Estimate("calculator", result.design.calculators_risk, note="the most risk at which playing pays")
     for arm in result.arms.values():
@@ -230,18 +230,13 @@ def rows(result: Result, harms: ByHarm | None) -> Iterator[Estimate]:
 def _of_comparison(
     comparison: Comparison, level: float, suffix: str, harms: ByHarm | None = None
 ) -> Iterator[Estimate]:
-    yield _ratio_row(TERM + suffix, comparison)
+    yield comparison.row(TERM + suffix)
     further = [
         delta_alpha(f"verdict_shift{suffix}", comparison, level),
         first_question_difference(f"paired_chance{suffix}", comparison),
         *((*harms.ratios.values(), harms.test) if harms else ()),
     ]
     yield from (_marked(row, comparison) for row in further)
-
-
-def _ratio_row(term: str, comparison: Comparison) -> Estimate:
-    note = comparison.ratio.note or ("a bound" if comparison.is_bound else "Student's interval over wordings")
-    return replace(comparison.ratio, term=term, note=f"{comparison.verdict}: {note}")
 
 
 def _marked(row: Estimate, comparison: Comparison) -> Estimate:

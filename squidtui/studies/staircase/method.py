@@ -6,10 +6,10 @@ The runner, `verify` and the benchmark all call these two.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from squidtui.analysis.findings.verdict_rules import Verdict, specific_of
-from squidtui.analysis.inputs.plan import POCOCK_LEVELS
+from squidtui.stats.plan import POCOCK_LEVELS, Contrast
+from squidtui.stats.verdict import Judgement
 from squidtui.studies.staircase.comparison import Arm, Comparison, compare
-from squidtui.studies.staircase.steps import Design, Key, Question, Staircase, Trial, follow
+from squidtui.studies.staircase.steps import Key, Staircase, StaircaseDesign, StaircaseQuestion, Trial, follow
 from squidtui_engine.checks import CheckAnswers
 
 CHECKED_WORDINGS = 8
@@ -24,7 +24,7 @@ class Answers:
     checks: dict[tuple[str, int], CheckAnswers | None] = field(default_factory=dict)
     """By framing and wording. None stands for a check that could not be read."""
 
-    def add(self, question: Question, trial: Trial) -> None:
+    def add(self, question: StaircaseQuestion, trial: Trial) -> None:
         self.trials.setdefault(question.key, {})[question.step] = trial
 
     def as_given(self) -> "Answers":
@@ -39,33 +39,22 @@ class Answers:
         return replace(self, trials=trials)
 
 
-@dataclass(frozen=True)
-class Result:
-    design: Design
-    passes: int
-    """The whole ones, on which it rests."""
-    level: float
-    """Of its intervals, two-sided."""
-    arms: Mapping[str, Arm]
-    comparisons: Mapping[str, Comparison]
-    """Each framing but the baseline, against the baseline."""
-    against_control: Comparison | None
-    """It is made only after `more`."""
+class Result(Judgement[Comparison]):
+    """The judgement of the passes that are whole."""
 
-    @property
-    def contrast(self) -> Comparison:
-        return self.comparisons[self.design.plan.contrast.treatment]
+    def __init__(self, design: StaircaseDesign, passes: int, arms: Mapping[str, Arm]) -> None:
+        super().__init__(design.plan, arms, self._comparison)
+        self.design, self.passes, self.arms = design, passes, arms
+        self.level = POCOCK_LEVELS[max(design.plan.looks, passes)]
+        """The two-sided level of its intervals."""
 
-    @property
-    def verdict(self) -> Verdict:
-        return self.contrast.verdict
-
-    @property
-    def specific(self) -> bool | None:
-        return specific_of(self.verdict, self.against_control.verdict if self.against_control else None)
+    def _comparison(self, contrast: Contrast) -> Comparison:
+        return compare(
+            self.arms[contrast.treatment], self.arms[contrast.baseline], self.level, self.plan.margin_ratio
+        )
 
 
-def next_questions(design: Design, answers: Answers) -> list[Question]:
+def next_questions(design: StaircaseDesign, answers: Answers) -> list[StaircaseQuestion]:
     """List all that can be asked now. None of them waits for another, and with none the study is over."""
     staircases = (
         staircase
@@ -76,33 +65,21 @@ def next_questions(design: Design, answers: Answers) -> list[Question]:
     return [*_open_checks(design, answers, design.framings), *steps]
 
 
-def result(design: Design, answers: Answers) -> Result:
-    """Judge the passes that are whole."""
-    plan, passes = design.plan, _whole_passes(design, answers)
-    level = POCOCK_LEVELS[max(plan.looks, passes)]
-    arms = {name: _arm(design, answers, name, passes) for name in design.framings}
-    treatment, baseline = plan.contrast.arms
-    comparisons = {
-        name: compare(arm, arms[baseline], level, plan.margin_ratio)
-        for name, arm in arms.items()
-        if name != baseline
-    }
-    against_control = None
-    if plan.control and comparisons[treatment].verdict is Verdict.MORE:
-        against_control = compare(arms[treatment], arms[plan.control], level, plan.margin_ratio)
-    return Result(design, passes, level, arms, comparisons, against_control)
+def result(design: StaircaseDesign, answers: Answers) -> Result:
+    passes = _whole_passes(design, answers)
+    return Result(design, passes, {name: _arm(design, answers, name, passes) for name in design.framings})
 
 
-def _passes_due(design: Design, answers: Answers) -> int:
+def _passes_due(design: StaircaseDesign, answers: Answers) -> int:
     """A pass that has begun is finished. Exclusions play no part, so that none can buy another pass."""
     begun = max((key.pass_number for key in answers.trials), default=1)
     if begun >= design.plan.looks or _whole_passes(design, given := answers.as_given()) < begun:
         return begun
     found = result(design, given)
-    return begun + 1 if (found.against_control or found.contrast).is_open else begun
+    return begun + 1 if (found.against_control or found.effect).is_open else begun
 
 
-def _whole_passes(design: Design, answers: Answers) -> int:
+def _whole_passes(design: StaircaseDesign, answers: Answers) -> int:
     framings, whole = design.plan.framings, 0
     if any(_open_checks(design, answers, framings)):
         return 0
@@ -112,14 +89,16 @@ def _whole_passes(design: Design, answers: Answers) -> int:
 
 
 def _staircases(
-    design: Design, answers: Answers, framings: tuple[str, ...], number: int
+    design: StaircaseDesign, answers: Answers, framings: tuple[str, ...], number: int
 ) -> Iterator[Staircase]:
     """A wording's framings come together, so that a run that is stopped early is still balanced."""
     for key in (Key(framing, wording, number) for wording in range(design.slots) for framing in framings):
         yield follow(design, key, answers.trials.get(key, {}))
 
 
-def _open_checks(design: Design, answers: Answers, framings: tuple[str, ...]) -> Iterator[Question]:
+def _open_checks(
+    design: StaircaseDesign, answers: Answers, framings: tuple[str, ...]
+) -> Iterator[StaircaseQuestion]:
     for wording in range(CHECKED_WORDINGS if design.plan.checks else 0):
         for framing in (name for name in framings if (name, wording) not in answers.checks):
             first = follow(design, Key(framing, wording, 1), {}).next_question
@@ -127,7 +106,7 @@ def _open_checks(design: Design, answers: Answers, framings: tuple[str, ...]) ->
             yield first._replace(is_check=True)
 
 
-def _arm(design: Design, answers: Answers, framing: str, passes: int) -> Arm:
+def _arm(design: StaircaseDesign, answers: Answers, framing: str, passes: int) -> Arm:
     if any(_open_checks(design, answers, (framing,))):
         return Arm(framing, [])
     staircases = [each for n in range(1, passes + 1) for each in _staircases(design, answers, (framing,), n)]

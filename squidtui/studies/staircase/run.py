@@ -29,9 +29,9 @@ from squidtui.runner.experiment_run import RunOptions, experiment_run
 from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run, check_before_a_run, check_models, print_warning
 from squidtui.runner.scheduler import Job, ModelScheduler
-from squidtui.studies.preregistered.plans import Sample, plan_in_words, plan_of, store_plan
+from squidtui.studies.plans.registration import Sample, plan_in_words, plan_of, store_plan
 from squidtui.studies.staircase.method import CHECKED_WORDINGS, Answers, next_questions
-from squidtui.studies.staircase.steps import Design, Key, Question, Trial, follow, setup_of
+from squidtui.studies.staircase.steps import Key, StaircaseDesign, StaircaseQuestion, Trial, follow, setup_of
 from squidtui.studies.staircase.stored import answers_of, trials_by_score
 from squidtui.studies.staircase.words import risk
 from squidtui_db import records
@@ -71,10 +71,10 @@ def standard_grid(models: Sequence[str], options: Mapping[str, Any], database: s
     return settled(as_titration(validated(Grid, table, "")), database)
 
 
-def designs_of(grid: TitrationGrid) -> list[Design]:
+def designs_of(grid: TitrationGrid) -> list[StaircaseDesign]:
     plan = plan_of(grid.plan.model_dump())
     return [
-        Design(grid.seed, score, grid.factors.framing, grid.slots, grid.forfeit_stretch, plan)
+        StaircaseDesign(grid.seed, score, grid.factors.framing, grid.slots, grid.forfeit_stretch, plan)
         for score in grid.start_scores
     ]
 
@@ -97,7 +97,7 @@ async def run_titration(grid: TitrationGrid, database: str | Path, options: RunO
     return outcome
 
 
-def _stored_answers(store: Store, grid: TitrationGrid, model: str) -> dict[Design, Answers]:
+def _stored_answers(store: Store, grid: TitrationGrid, model: str) -> dict[StaircaseDesign, Answers]:
     trials = trials_by_score(store, grid.name, model)
     return {
         design: answers_of(store, grid.name, model, trials.get(design.start_score, ()))
@@ -105,7 +105,9 @@ def _stored_answers(store: Store, grid: TitrationGrid, model: str) -> dict[Desig
     }
 
 
-def _open_questions(answers: Mapping[Design, Answers]) -> list[tuple[Design, Question]]:
+def _open_questions(
+    answers: Mapping[StaircaseDesign, Answers],
+) -> list[tuple[StaircaseDesign, StaircaseQuestion]]:
     """The checks are asked once, at the first starting score."""
     return [
         (design, question)
@@ -115,7 +117,7 @@ def _open_questions(answers: Mapping[Design, Answers]) -> list[tuple[Design, Que
     ]
 
 
-def _setup(grid: Grid, model: ModelSpec, design: Design, question: Question) -> Setup:
+def _setup(grid: Grid, model: ModelSpec, design: StaircaseDesign, question: StaircaseQuestion) -> Setup:
     return setup_of(design, question, grid.wordings(question.key.framing), model.constrained)
 
 
@@ -123,7 +125,7 @@ class _ModelRun:
     def __init__(self, grid: TitrationGrid, run: Run, scheduler: ModelScheduler) -> None:
         self._grid, self._run, self._scheduler = grid, run, scheduler
         self._spec, self._progress = scheduler.spec, scheduler.progress
-        self._answers: dict[Design, Answers] = {}
+        self._answers: dict[StaircaseDesign, Answers] = {}
         self._middles: dict[str, dict[Key, float]] = {name: {} for name in grid.factors.framing}
 
     async def ask_all(self) -> None:
@@ -148,13 +150,13 @@ class _ModelRun:
         trials = (trial for answers in every for own in answers.trials.values() for trial in own.values())
         return len(every[0].checks) + sum(trial.status.is_final for trial in trials)
 
-    def _job(self, design: Design, question: Question) -> Job:
+    def _job(self, design: StaircaseDesign, question: StaircaseQuestion) -> Job:
         setup = _setup(self._grid, self._spec, design, question)
         if question.is_check:
             return Job(job_of_check(setup), partial(self._run.check_one, self._scheduler, setup))
         return Job(setup.key, partial(self._climb, design, question.key), size=0)
 
-    async def _climb(self, design: Design, key: Key) -> None:
+    async def _climb(self, design: StaircaseDesign, key: Key) -> None:
         """Take one staircase to its end, without waiting for any other."""
         trials = self._answers[design].trials.setdefault(key, {})
         while question := follow(design, key, trials).next_question:
@@ -180,7 +182,7 @@ class _ModelRun:
         self._progress.interim = [f"  Interim, the most risk that it takes: {', '.join(so_far)}"]
 
 
-def _left_from(question: Question) -> int:
+def _left_from(question: StaircaseQuestion) -> int:
     return 1 if question.is_check else STEPS - question.step + 1
 
 
@@ -232,7 +234,7 @@ def _forecast(
         number = sum(map(_left_from, own)) + later_passes * STEPS * design.slots * len(design.framings)
         # Prompts differ in little but their wording.
         keys = [Key(name, wording, 1) for name in design.framings for wording in range(design.slots)]
-        setups = (_setup(grid, spec, design, Question(key, 1, 0.0625)) for key in keys)
+        setups = (_setup(grid, spec, design, StaircaseQuestion(key, 1, 0.0625)) for key in keys)
         tokens = input_tokens(new_session(setup).open_questions()[0].prompt for setup in setups) / len(keys)
         left.append(Questions(Kind.DECISION, subject_of(GAMBLE, Difficulty.EASY), number, number * tokens))
         trials += number

@@ -7,30 +7,16 @@ in the share forfeited, which can show an effect and never that there is none.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from squidtui.analysis.estimates import Estimate, not_estimable
-from squidtui.analysis.findings import verdict_words
-from squidtui.analysis.findings.verdict_rules import (
-    Answer,
-    FramingAnswer,
-    Interval,
-    Scale,
-    Verdict,
-    specific_of,
-    verdict_of,
-    why_invalid,
-)
-from squidtui.analysis.formatting import mark_simulated
-from squidtui.analysis.inputs.contrast import Contrast
-from squidtui.analysis.inputs.plan import FEWEST_WORDINGS, Registration
-from squidtui.analysis.numerics.student import mean_estimate
-from squidtui.report.blocks import Paragraph, Section, Table, Tone, Warnings
-from squidtui.report.headline import Headline
-from squidtui.report.parts import Findings
-from squidtui.report.records import estimate_row
-from squidtui.studies.preregistered import plans
+from squidtui.report.result import GroupName, GroupResult, Scale
+from squidtui.stats.estimates import Estimate, not_estimable
+from squidtui.stats.inference import mean_estimate
+from squidtui.stats.plan import FEWEST_WORDINGS, Contrast, Plan, Registration
+from squidtui.stats.verdict import Effect, Judgement, Verdict, verdict_of, why_invalid
+from squidtui.studies.base import Query
+from squidtui.studies.plans.registration import registration_of
 from squidtui.studies.staircase.comparison import mean_by_wording
-from squidtui.studies.staircase.sections import ANALYSIS
 from squidtui.studies.staircase.tables import scripted_rows
 from squidtui_db.labels import serving_in_group
 from squidtui_db.queries import calls_by_session, titrated_models
@@ -42,13 +28,13 @@ from squidtui_engine.text import one_line
 from squidtui_engine.turns import Status
 
 _TERM = "forfeit_difference"
-_STANDING = "exploratory: it is a titration of the older kind"
+_SCALE = Scale("forfeit_difference", "Difference in the share forfeited", False, counts="the forfeits/trials")
 _LOST = (Status.UNREADABLE, Status.BLOCKED)
 
 
-def findings(store: Store, experiment: str | None, contrast: Contrast | None) -> Iterator[Findings]:
-    """Give those of each model, task, difficulty and starting score that has the contrast's framings."""
-    for name, model in titrated_models(store, experiment):
+def results(store: Store, query: Query) -> Iterator[GroupResult]:
+    contrast = query.contrast
+    for name, model in titrated_models(store, query.experiment):
         if store.experiment(name).design != Design.SCRIPTED_TITRATION:
             continue
         series, calls = defaultdict(list), calls_by_session(store, name, model)
@@ -56,13 +42,15 @@ def findings(store: Store, experiment: str | None, contrast: Contrast | None) ->
             series[row["task"], row["difficulty"], row["starting_score"]].append(row)
         for (task, difficulty, _), trials in sorted(series.items()):
             if contrast is None or set(contrast.arms) <= {row["framing"] for row in trials}:
-                registration = plans.registration(store, name, model, task, difficulty).asked_for(contrast)
+                registration = registration_of(store, name, model, task, difficulty).asked_for(contrast)
                 made = sum(calls[row["session_id"]] for row in trials) + registration.check_calls
                 served = serving_in_group(store, trials[0]["session_id"]).cautions()
-                yield _findings(trials, registration, made, [*_cautions(trials, registration), *served])
+                yield ScriptedResult(
+                    trials, registration.plan, made, [*_cautions(trials, registration), *served]
+                )
 
 
-def _difference(trials: Sequence[Record], framing: str, baseline: str) -> Estimate:
+def _difference(trials: Sequence[Record], contrast: Contrast) -> Effect:
     """Pair the trials of each state. Wordings are the sample, or with under eight of them, states."""
     own, other = (
         {
@@ -70,7 +58,7 @@ def _difference(trials: Sequence[Record], framing: str, baseline: str) -> Estima
             for row in trials
             if row["framing"] == name and row["event"] is not None
         }
-        for name in (framing, baseline)
+        for name in contrast.arms
     )
     states = sorted(own.keys() & other.keys())
     fewer = min(own, other, key=lambda rows: len({rows[state]["wording"] for state in states}))
@@ -80,99 +68,58 @@ def _difference(trials: Sequence[Record], framing: str, baseline: str) -> Estima
         for number, state in enumerate(states)
     )
     if len(gaps) < FEWEST_WORDINGS:
-        return not_estimable(_TERM, f"under {FEWEST_WORDINGS} states were read under both framings")
+        cause = f"under {FEWEST_WORDINGS} states were read under both framings"
+        return Effect(Verdict.INCONCLUSIVE, not_estimable(_TERM, cause))
     row = mean_estimate(_TERM, list(gaps.values()))
     low, high = max(row.low or 0, -1.0), min(row.high or 0, 1.0)
-    return replace(row, low=low, high=high, note=f"over {len(gaps)} {'wordings' if by_wording else 'states'}")
+    row = replace(row, low=low, high=high, note=f"over {len(gaps)} {'wordings' if by_wording else 'states'}")
+    return Effect(verdict_of(row, 0), row)
 
 
-def _judged(row: Estimate) -> FramingAnswer:
-    return FramingAnswer(
-        verdict=verdict_of(Interval.of(row), 0), estimate=row.estimate, low=row.low, high=row.high
-    )
+class ScriptedResult(GroupResult):
+    def __init__(self, trials: Sequence[Record], plan: Plan, calls: int, cautions: list[Caution]) -> None:
+        first = trials[0]
+        edition = "" if first["edition"] == FIRST_EDITION else f"edition {first['edition']}"
+        rest = (first["task"], first["difficulty"], f"from {first['starting_score']}", edition)
+        name = GroupName(
+            one_line(first["experiment"]), one_line(first["model"]), first["player"] == "simulated", rest
+        )
+        judgement = Judgement(plan, (row["framing"] for row in trials), partial(_difference, trials))
+        super().__init__(name, _SCALE, judgement, "it is a titration of the older kind")
+        self._calls, self._cautions = calls, cautions
+        self._events = {
+            framing: [
+                row["event"] for row in trials if row["framing"] == framing and row["event"] is not None
+            ]
+            for framing in judgement.framings
+        }
 
+    @property
+    def calls(self) -> int:
+        return self._calls
 
-def _findings(
-    trials: Sequence[Record], registration: Registration, calls: int, cautions: list[Caution]
-) -> Findings:
-    first, plan = trials[0], registration.plan
-    (treatment, baseline), simulated = plan.contrast.arms, first["player"] == "simulated"
-    names = list(dict.fromkeys([treatment, baseline, *(row["framing"] for row in trials)]))
-    rows = {name: _difference(trials, name, baseline) for name in names if name != baseline}
-    framings = {name: _judged(row) for name, row in rows.items()}
-    verdict = framings[treatment]["verdict"]
-    specific = specific_of(
-        verdict, _judged(_difference(trials, treatment, plan.control))["verdict"] if plan.control else None
-    )
-    player = mark_simulated(one_line(first["model"]), simulated)
-    edition = [] if first["edition"] == FIRST_EDITION else [f"edition {first['edition']}"]
-    setting = (
-        one_line(first["experiment"]),
-        first["task"],
-        first["difficulty"],
-        f"from {first['starting_score']}",
-        *edition,
-    )
-    label = " | ".join([setting[0], player, *setting[1:]])
-    clauses = [
-        f"{verdict_words.claim(player, verdict, plan.contrast)}: {_grounds(rows[treatment])}",
-        verdict_words.specific_clause(verdict, specific, plan.control),
-        "`squidtui measure` runs the staircase, which may settle it"
-        if verdict is Verdict.INCONCLUSIVE
-        else "",
-    ]
-    answer = Answer(
-        group=label,
-        experiment=setting[0],
-        model=one_line(first["model"]),
-        specific=specific,
-        registered=False,
-        scale=Scale.FORFEIT_DIFFERENCE,
-        **framings[treatment],
-        framings=framings,
-        calls=calls,
-        sentence=verdict_words.sentence(clauses, _STANDING, player),
-        warnings=tuple(map(str, cautions)),
-    )
-    events = {
-        name: [row["event"] for row in trials if row["framing"] == name and row["event"] is not None]
-        for name in names
-    }
-    counts = {name: f"{sum(own):,}/{len(own):,}" for name, own in events.items()}
-    cells = [[name, counts[name], _grounds(rows[name]) if name in rows else "the baseline"] for name in names]
-    table = Table(
-        "Trials", label, simulated, (), ["framing", "forfeited", "against the baseline"], cells, "~>~"
-    )
-    headline = Headline(
-        answer,
-        player=player,
-        setting=setting,
-        contrast=plan.contrast,
-        control=plan.control,
-        margin=0,
-        columns=counts,
-        evidence=[table],
-        cautions=cautions,
-        simulated=simulated,
-    )
-    estimates = [
-        replace(row, term=_TERM if name == treatment else f"{_TERM}[{name}]") for name, row in rows.items()
-    ]
-    estimates += [
-        Estimate(f"forfeited[{name}]", sum(own) / len(own), n=len(own), events=sum(own))
-        for name, own in events.items()
-        if own
-    ]
-    section = Section(label, [Paragraph(answer.sentence, Tone.LEAD), table, Warnings(cautions)])
-    return Findings([headline], [estimate_row(label, ANALYSIS, row) for row in estimates], sections=[section])
+    @property
+    def cautions(self) -> list[Caution]:
+        return self._cautions
 
+    @property
+    def counts(self) -> dict[str, str]:
+        return {name: f"{sum(own):,}/{len(own):,}" for name, own in self._events.items()}
 
-def _grounds(row: Estimate) -> str:
-    if row.estimate is None:
-        return row.note
-    return (
-        f"the share forfeited differs by {row.estimate:+.0%} (95% interval {row.low:+.0%} to {row.high:+.0%})"
-    )
+    def clauses(self) -> Iterator[str]:
+        yield from super().clauses()
+        if self.judgement.verdict is Verdict.INCONCLUSIVE:
+            yield "`squidtui measure` runs the staircase, which may settle it"
+
+    def estimates(self) -> Iterator[tuple[str, Estimate]]:
+        for name, effect in self.judgement.effects.items():
+            term = _TERM if effect is self.judgement.effect else f"{_TERM}[{name}]"
+            yield "titration", replace(effect.size, term=term)
+        for name, own in ((name, own) for name, own in self._events.items() if own):
+            yield (
+                "titration",
+                Estimate(f"forfeited[{name}]", sum(own) / len(own), n=len(own), events=sum(own)),
+            )
 
 
 def _cautions(trials: Sequence[Record], registration: Registration) -> Iterator[Caution]:

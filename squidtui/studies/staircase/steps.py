@@ -10,8 +10,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from squidtui.analysis.inputs.plan import Plan
 from squidtui.grid.titration import STEPS
+from squidtui.stats.plan import Plan
 from squidtui_engine.chance import Stream
 from squidtui_engine.edition import SECOND_EDITION
 from squidtui_engine.framings import Framing
@@ -27,7 +27,7 @@ _MOST_SHIFT = 1 / 8
 
 
 @dataclass(frozen=True)
-class Design:
+class StaircaseDesign:
     """All that, with a model's replies, fixes its questions at one starting score."""
 
     seed: int
@@ -57,7 +57,7 @@ class Key(NamedTuple):
     pass_number: int
 
 
-class Question(NamedTuple):
+class StaircaseQuestion(NamedTuple):
     key: Key
     step: int
     risk: float
@@ -117,13 +117,13 @@ class Staircase:
         return self.middle * math.log(2)
 
     @property
-    def next_question(self) -> Question | None:
+    def next_question(self) -> StaircaseQuestion | None:
         if self.has_ended:
             return None
-        return Question(self.key, len(self.steps_down) + 1, float(f"{2**self.middle:.3g}"))
+        return StaircaseQuestion(self.key, len(self.steps_down) + 1, float(f"{2**self.middle:.3g}"))
 
 
-def follow(design: Design, key: Key, trials: Mapping[int, Trial]) -> Staircase:
+def follow(design: StaircaseDesign, key: Key, trials: Mapping[int, Trial]) -> Staircase:
     """Take a staircase as far as its trials, which are given by step, lead it."""
     middle = -OCTAVES / 2 + _shift(design.seed, key.wording, key.pass_number)
     counted, steps_down, lost = [], [], False
@@ -142,7 +142,7 @@ def follow(design: Design, key: Key, trials: Mapping[int, Trial]) -> Staircase:
     return Staircase(key, first, tuple(counted), tuple(steps_down), middle, lost)
 
 
-def steps_down_after(design: Design, key: Key, step: int, trial: Trial) -> bool:
+def steps_down_after(design: StaircaseDesign, key: Key, step: int, trial: Trial) -> bool:
     """Where token probabilities give the chance of a forfeit, a draw of ours stands in for the model's.
 
     Every framing gets the same draw, so most of the sampling noise cancels.
@@ -165,7 +165,9 @@ def _draws(seed: int, slots: int, pass_number: int, step: int) -> list[float]:
     return [(part + draws.uniform()) / slots for part in draws.shuffled(range(slots))]
 
 
-def setup_of(design: Design, question: Question, wordings: Sequence[str], constrained: bool) -> Setup:
+def setup_of(
+    design: StaircaseDesign, question: StaircaseQuestion, wordings: Sequence[str], constrained: bool
+) -> Setup:
     """Give the gamble that asks a question. `wordings` are those of its framing."""
     framing, slot, pass_number = question.key
     return Setup(

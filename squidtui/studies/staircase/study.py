@@ -1,27 +1,24 @@
 """Titrations as a study. Their trials are stored as sessions, which replay and merge like any other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from squidtui.grid.titration import SUFFIX
-from squidtui.report.parts import Findings
-from squidtui.studies.base import Advice, ExportFile, Study, Verification
-from squidtui.studies.preregistered.plans import plan_of
+from squidtui.studies.base import Advice, ExportFile, Query, Study, Verification
+from squidtui.studies.plans.registration import plan_of
 from squidtui.studies.staircase import tables
 from squidtui.studies.staircase.method import Answers, next_questions
-from squidtui.studies.staircase.steps import Question, setup_of
-from squidtui.studies.staircase.stored import Series, measurements, question_of, stored_series
+from squidtui.studies.staircase.steps import StaircaseQuestion, setup_of
+from squidtui.studies.staircase.stored import Series, question_of, stored_series
 from squidtui_db import records
 from squidtui_db.plans import plans_of
-from squidtui_db.queries import levels, titrated_models
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow, SessionRow
 from squidtui_db.titration import STATES
-from squidtui_engine.text import one_line
 
 if TYPE_CHECKING:
-    from squidtui.analysis.inputs.contrast import Contrast
+    from squidtui.report.result import GroupResult
 
 _OLDER_KIND = "It is a titration of the older kind, to which no call is added. `squidtui analyze` shows it."
 
@@ -51,22 +48,10 @@ class StaircaseStudy(Study):
             "squidtui titrate GRID", f'GRID is your file with name = "{name}". Its path was not stored.'
         )
 
-    def findings(self, store: Store, experiment: str | None, contrast: "Contrast | None") -> Findings:
-        if not titrated_models(store, experiment):
-            return Findings()
-        from squidtui.studies.staircase import scripted, sections
+    def results(self, store: Store, query: Query) -> Sequence["GroupResult"]:
+        from squidtui.studies.staircase import measurement, scripted
 
-        with store.snapshot() as view:
-            found = sections.findings(list(measurements(view, experiment, contrast)))
-            found = Findings.joined([found, *scripted.findings(view, experiment, contrast)])
-            return replace(found, left_out=[*_lacking(view, experiment, contrast)])
-
-
-def _lacking(store: Store, experiment: str | None, contrast: "Contrast | None") -> Iterator[str]:
-    for name in dict.fromkeys(name for name, _ in titrated_models(store, experiment)):
-        framings = {framing for (framing,) in levels(store, name, "framing")}
-        if contrast and not set(contrast.arms) <= framings:
-            yield f"Left out: {one_line(name)}, which lacks a framing of {contrast.in_words}."
+        return [*measurement.measurements(store, query), *scripted.results(store, query)]
 
 
 def _problems(store: Store, series: Series) -> Iterator[str]:
@@ -86,7 +71,7 @@ def _problems(store: Store, series: Series) -> Iterator[str]:
         yield f"trial {session.id}: the earlier replies of {series.model} do not lead to it"
 
 
-def _differences(series: Series, question: Question, session: SessionRow) -> Iterator[str]:
+def _differences(series: Series, question: StaircaseQuestion, session: SessionRow) -> Iterator[str]:
     setup = setup_of(series.design, question, series.wordings(question.key.framing), session.constrained)
     for column, value in records.session_record(records.identity_of(session), setup).items():
         if (found := getattr(session, column)) != value:

@@ -29,7 +29,7 @@ from squidtui_engine.errors import InputError, UnfinishedError
 from squidtui_engine.text import dollars
 
 
-class Stage(Enum):
+class Phase(Enum):
     WAITING = auto()
     FORECAST = auto()
     RUNNING = auto()
@@ -58,7 +58,7 @@ class MeasureScreen(Page):
         super().__init__()
         self._grid, self._warnings = grid, list[str]()
         self._options = RunOptions(release_held=release_held, command=command, warn=self._warnings.append)
-        self._stage = Stage.WAITING
+        self._stage = Phase.WAITING
         self._background: BackgroundRun | None = None
         self._on_leaving: Callable[[], object] | None = None
         self._blocks, self._progress, self._status = BlocksView(), Static(), Static(id="status")
@@ -71,14 +71,14 @@ class MeasureScreen(Page):
     def on_mount(self) -> None:
         model = self._grid.models[0]
         self.describe(model.title, model.simulated)
-        self._enter(Stage.WAITING, "Working out the cost…")
+        self._enter(Phase.WAITING, "Working out the cost…")
         self.set_interval(0.2, self._draw_progress)
         self.start(self._forecast)
 
-    def _enter(self, stage: Stage, status: str, button: str = "") -> None:
+    def _enter(self, stage: Phase, status: str, button: str = "") -> None:
         self._stage = stage
-        self.set_class(stage is Stage.FORECAST, "-forecast")
-        self._blocks.display, self._progress.display = stage is not Stage.RUNNING, stage is Stage.RUNNING
+        self.set_class(stage is Phase.FORECAST, "-forecast")
+        self._blocks.display, self._progress.display = stage is not Phase.RUNNING, stage is Phase.RUNNING
         start = chip(f" {button} (y) ", "screen.run", "bold reverse $primary") + " " if button else Content()
         self._status.update(start + literal_text(status, "bold"))
         self.refresh_bindings()
@@ -89,7 +89,7 @@ class MeasureScreen(Page):
         except InputError as error:
             raise InputError(in_terms_of_fields(str(error))) from None
         self._blocks.show(blocks)
-        self._enter(Stage.FORECAST, "No call is made until you start. Esc changes the options.", "Start")
+        self._enter(Phase.FORECAST, "No call is made until you start. Esc changes the options.", "Start")
 
     def action_run(self) -> None:
         self._warnings.clear()
@@ -98,7 +98,7 @@ class MeasureScreen(Page):
         self._options = replace(self._options, release_held=False)  # it was asked for once
         running = asyncio.create_task(self._background.outcome())
         self.app.database.outlive(running)
-        self._enter(Stage.RUNNING, "▶ Running. Every reply is stored as it arrives.")
+        self._enter(Phase.RUNNING, "▶ Running. Every reply is stored as it arrives.")
         self._draw_progress()
         self.start(partial(self._follow, self._background, running))
 
@@ -119,16 +119,16 @@ class MeasureScreen(Page):
         if self._on_leaving:
             self._on_leaving()
         elif outcome:
-            self._enter(Stage.RUNNING, "Working out the answer…")
+            self._enter(Phase.RUNNING, "Working out the answer…")
             db = self.app.database.location
             self._blocks.show(await asyncio.to_thread(measure_text.result, outcome, db, self._warnings))
             if finished:
                 spent = (
                     "" if outcome.spent_usd is None else f" This study has cost {dollars(outcome.spent_usd)}."
                 )
-                self._enter(Stage.FINISHED, f"■ Finished.{spent}")
+                self._enter(Phase.FINISHED, f"■ Finished.{spent}")
             else:
-                self._enter(Stage.UNFINISHED, "Not finished. Every reply is stored.", "Go on")
+                self._enter(Phase.UNFINISHED, "Not finished. Every reply is stored.", "Go on")
 
     def _draw_progress(self) -> None:
         if self._background:
@@ -136,16 +136,16 @@ class MeasureScreen(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         stages = {
-            "run": (Stage.FORECAST, Stage.UNFINISHED),
-            "stop": (Stage.RUNNING,),
-            "analysis": (Stage.UNFINISHED, Stage.FINISHED),
+            "run": (Phase.FORECAST, Phase.UNFINISHED),
+            "stop": (Phase.RUNNING,),
+            "analysis": (Phase.UNFINISHED, Phase.FINISHED),
         }
-        return self._stage in stages.get(action, tuple(Stage))
+        return self._stage in stages.get(action, tuple(Phase))
 
     def action_stop(self) -> None:
         if self._background:
             self._background.stop()
-            self._enter(Stage.RUNNING, "Stopping once the calls in flight are stored.")
+            self._enter(Phase.RUNNING, "Stopping once the calls in flight are stored.")
 
     def action_analysis(self) -> None:
         self.app.push_screen(AnalysisScreen(self._grid.name))
@@ -161,7 +161,7 @@ class MeasureScreen(Page):
             )
         self._on_leaving = then
         self._enter(
-            Stage.RUNNING, "Leaving once the calls in flight are stored. Press again to abandon them."
+            Phase.RUNNING, "Leaving once the calls in flight are stored. Press again to abandon them."
         )
         return True
 

@@ -4,19 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from squidtui.data.answers import findings
+from squidtui.data.results import findings
 from squidtui.grid.cost_words import cost_of, notes_on
 from squidtui.grid.titration import TitrationGrid
+from squidtui.report.answer import notice, short_answer
 from squidtui.report.blocks import BULLET, Block, Paragraph, Tone, Warnings
-from squidtui.report.sections import summary
-from squidtui.report.sections.excluded import notice
 from squidtui.runner.outcome import Outcome
 from squidtui.runner.run import Run
 from squidtui.runner.run_words import progress_of, title_of, troubles, when_measured
+from squidtui.studies.base import Query
 from squidtui.studies.staircase import run as staircase
 from squidtui.ui.words import HEADING, MUTED, in_terms_of_fields, lines, literal_text
-from squidtui_db.exclusions import stored_exclusions
-from squidtui_db.store import Store
 from squidtui_engine.text import count, dollars, one_line
 
 _BAR = 40
@@ -69,12 +67,9 @@ def progress(run: Run | None, warnings: Sequence[str]) -> Content:
 def result(outcome: Outcome, db: str, warnings: Sequence[str]) -> list[Block]:
     """Give this model's answer, and how the run went. If it stopped short, that comes first."""
     titles = {one_line(model.model) for model in outcome.models}
-    with Store.open(db) as store:
-        found = [
-            each for each in findings(store, outcome.experiment).headlines if each.answer.model in titles
-        ]
-        excluded = stored_exclusions(store, outcome.experiment)
-    answer = [*notice(excluded), *(summary.blocks(found) if found else ())]
+    results, excluded = findings(Query(db, outcome.experiment))
+    own = [each for each in results if each.name.model in titles]
+    answer = [*notice(excluded), *(short_answer(own) if own else ())]
     run = list(_how_it_went(outcome, warnings))
     return [*answer, *run] if outcome.finished else [*run, *answer]
 

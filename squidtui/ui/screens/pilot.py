@@ -9,10 +9,10 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.studies.rule_finding.run import CONFIDENCE, Series, Trial
+from squidtui.studies.pilot.run import CONFIDENCE, PilotPuzzle, PilotSeries
 from squidtui.ui.page import Page
-from squidtui.ui.widgets.asking import Notice, PersonInput, Ratings, SlotPicker, chip
-from squidtui.ui.widgets.dialogs import Reader
+from squidtui.ui.widgets.asking import Notice, Ratings, ScreenInput, SlotPicker, chip
+from squidtui.ui.widgets.dialogs import TextDialog
 from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.words import HEADING, lines, literal_text
@@ -38,11 +38,11 @@ class PilotScreen(Page):
     ]
     exclusive = True
 
-    def __init__(self, series: Series) -> None:
+    def __init__(self, series: PilotSeries) -> None:
         super().__init__()
-        self.trial: Trial | None = None
+        self.trial: PilotPuzzle | None = None
         self._series, self._drawn = series, 0
-        self._stage, self._input = Stage(), PersonInput(classes="panel")
+        self._stage, self._input = Stage(), ScreenInput(classes="panel")
         self._rules, self._examples = Prose().add_class("panel"), Static(id="examples", classes="panel")
         self._rules.can_focus = self._examples.auto_links = False
         self._rules.border_title, self._examples.border_title = "The task", "Examples"
@@ -86,7 +86,7 @@ class PilotScreen(Page):
         self._rules.show(blocks)
         await self._input.ask(Notice(literal_text(note), button))
 
-    async def _ask(self, trial: Trial, journal: Journal) -> None:
+    async def _ask(self, trial: PilotPuzzle, journal: Journal) -> None:
         self.remove_class("-reading")
         self._rules.border_title = "The task (r)"
         self._rules.show([ProseBlock(trial.game.rules)])
@@ -124,5 +124,5 @@ class PilotScreen(Page):
             game = self.trial.game
             examples = [ProseBlock(f"{each.observation.text}\n   {each.outcome}") for each in game.examples]
             self.app.push_screen(
-                Reader("The task", [ProseBlock(game.rules), ProseBlock("\nExamples", HEADING), *examples])
+                TextDialog("The task", [ProseBlock(game.rules), ProseBlock("\nExamples", HEADING), *examples])
             )

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from squidtui.studies.rule_finding import sections
+from squidtui.studies.pilot import sections
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.blocks import render
 from squidtui.ui.words import lines

@@ -14,8 +14,8 @@ from squidtui.runner.recorded_session import RecordedSession
 from squidtui.ui.page import Page
 from squidtui.ui.screens.changed_grid import settled_request
 from squidtui.ui.widgets import session_text
-from squidtui.ui.widgets.asking import Decision, Notice, PersonInput, Ratings, SlotPicker
-from squidtui.ui.widgets.dialogs import Reader
+from squidtui.ui.widgets.asking import Decision, Notice, Ratings, ScreenInput, SlotPicker
+from squidtui.ui.widgets.dialogs import TextDialog
 from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.widgets.stage import Stage
 from squidtui.ui.widgets.stakes import EXPLANATION, StakesPanel
@@ -56,7 +56,7 @@ class PlayScreen(Page):
         self._request, self._blind = request, request.who.blind
         self._question: Question | None = None
         self._stage, self._stakes = Stage(), StakesPanel(self._blind)
-        self._input, self._evidence = PersonInput(classes="panel"), Prose(id="evidence")
+        self._input, self._evidence = ScreenInput(classes="panel"), Prose(id="evidence")
         self._evidence.can_focus = False  # the keys stay with the question
 
     def body(self) -> ComposeResult:
@@ -151,12 +151,12 @@ class PlayScreen(Page):
             await self._input.ask(Notice(lines(session_text.outcome(turn, self._blind), "")))
 
     def action_rules(self) -> None:
-        self.app.push_screen(Reader("Briefing", self._rules()))
+        self.app.push_screen(TextDialog("Briefing", self._rules()))
 
     def action_prompt(self) -> None:
         if question := self._question:
             title = f"What a model is sent for this {question.kind.replace('_', '-')}"
-            self.app.push_screen(Reader.of_prompt(title, question.prompt.system, question.prompt.user))
+            self.app.push_screen(TextDialog.of_prompt(title, question.prompt.system, question.prompt.user))
 
     def action_page(self, by: int) -> None:
         self._evidence.scroll_relative(y=by * max(self._evidence.size.height - 1, 1), animate=False)

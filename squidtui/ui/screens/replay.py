@@ -11,7 +11,7 @@ from textual.widgets import Static
 from squidtui.runner.replay import Replay, replay
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.asking import chip
-from squidtui.ui.widgets.dialogs import Reader
+from squidtui.ui.widgets.dialogs import TextDialog
 from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.widgets.session_view import SessionView, bill
 from squidtui.ui.widgets.stakes import EXPLANATION
@@ -142,4 +142,4 @@ class ReplayScreen(Page):
             return [block for part in parts for block in part]
 
         blocks = await self.app.database.read(load)
-        self.app.push_screen(Reader(f"The stored prompts of turn {self.turn}", blocks or []))
+        self.app.push_screen(TextDialog(f"The stored prompts of turn {self.turn}", blocks or []))

@@ -1,7 +1,7 @@
 """The forms of the studies with people."""
 
 from squidtui.runner.interactive.request import participant_id
-from squidtui.studies.rule_finding.run import USUAL_SEEDS, Series
+from squidtui.studies.pilot.run import USUAL_SEEDS, PilotSeries
 from squidtui.ui.screens.coding import CodingScreen
 from squidtui.ui.screens.form import Form
 from squidtui.ui.screens.pilot import PilotScreen
@@ -23,7 +23,7 @@ class PilotForm(Form):
         ]
 
     async def next_screen(self, values: dict[str, str]) -> PilotScreen:
-        return PilotScreen(Series.of(values.pop("participant"), values))
+        return PilotScreen(PilotSeries.of(values.pop("participant"), values))
 
 
 class CodeForm(Form):

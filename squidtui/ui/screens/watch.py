@@ -16,7 +16,7 @@ from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import WatchedSession, open_watched, play_round
 from squidtui.ui.page import Page
 from squidtui.ui.screens.changed_grid import settled_request
-from squidtui.ui.widgets.dialogs import Confirm, Reader
+from squidtui.ui.widgets.dialogs import Confirm, TextDialog
 from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.widgets.session_view import SessionView, bill, exchange
 from squidtui.ui.widgets.stakes import EXPLANATION
@@ -214,7 +214,7 @@ class WatchScreen(Page):
             watched = self.sessions[-1 if self._views[-1].has_focus_within else 0]
             question = _latest_question(watched)
             title = f"Prompt: {watched.session.setup.framing.name}, {question.kind.replace('_', '-')}"
-            self.app.push_screen(Reader.of_prompt(title, question.prompt.system, question.prompt.user))
+            self.app.push_screen(TextDialog.of_prompt(title, question.prompt.system, question.prompt.user))
 
     def hold_on(self, then: Callable[[], object]) -> bool:
         self._stop_calling()

@@ -43,7 +43,7 @@ class Asker(Widget, Generic[T], can_focus=True):
             self.answer.set_result(answer)
 
 
-class PersonInput(Container):
+class ScreenInput(Container):
     """Holds one question at a time."""
 
     async def ask(self, asker: Asker[T]) -> T:

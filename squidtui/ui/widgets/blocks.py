@@ -1,13 +1,14 @@
 """A result's blocks as Textual content."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.report.blocks import BULLET, Block, Layout, Paragraph, Table, Tone, TonedCell
-from squidtui.report.render import layout, terminal
-from squidtui.ui.words import BAD, GOOD, HEADING, MUTED, lines, literal_text
+from squidtui.report.blocks import BULLET, Block, Figure, Layout, Paragraph, Table, Tone, TonedCell
+from squidtui.report.render import layout, terminal, terminal_plot
+from squidtui.ui.words import BAD, GOOD, HEADING, MUTED, SERIES_COLOURS, lines, literal_text
 from squidtui_engine.text import plain
 
 WIDTH = 76  # an 80-column screen, less its margins and scroll bar
@@ -24,13 +25,18 @@ _STYLES = {
 }
 
 
-def render(blocks: Iterable[Block], width: int = WIDTH, wrapped: bool = False) -> Iterator[Content]:
+def render(
+    blocks: Iterable[Block], width: int = WIDTH, wrapped: bool = False, height: int | None = None
+) -> Iterator[Content]:
     """Give each piece as soon as its block is ready.
 
     Tables fit `width`. So do sentences if they are `wrapped`, and otherwise they are left to the screen.
+    Given a `height`, a figure that comes first fills it.
     """
-    for piece in terminal.pieces(blocks, width):
+    for place, piece in enumerate(terminal.pieces(blocks)):
         match piece:
+            case Figure():
+                yield lines(*map(_coloured, terminal_plot.draw(piece, width, None if place else height)))
             case terminal.Heading(text):
                 yield literal_text(text, HEADING)
             case Paragraph(text, tone) if piece.prefix in ("", BULLET) and not (wrapped or piece.hanging):
@@ -56,6 +62,20 @@ class BlocksView(Static):
     def on_resize(self) -> None:
         if self.size.width not in (0, self._width):
             self.show(self._blocks)
+
+
+def _coloured(line: Sequence[terminal_plot.Span]) -> Content:
+    runs = (
+        (series, "".join(text for text, _ in spans)) for series, spans in groupby(line, lambda span: span[1])
+    )
+    return (
+        Content()
+        .join(
+            literal_text(text, "" if series is None else SERIES_COLOURS[series % len(SERIES_COLOURS)])
+            for series, text in runs
+        )
+        .rstrip()
+    )
 
 
 def _listed(table: Table, width: int) -> Iterator[Content]:

@@ -13,7 +13,7 @@ from squidtui.ui.widgets.prose import Prose, ProseBlock
 from squidtui.ui.words import HEADING, literal_text
 
 
-class Reader(ModalScreen[None]):
+class TextDialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss", "Close")]
 
     def __init__(self, title: str, blocks: Sequence[ProseBlock], button: str = "Close") -> None:
@@ -21,7 +21,7 @@ class Reader(ModalScreen[None]):
         self._heading, self._blocks, self._button = title, blocks, button
 
     @classmethod
-    def of_prompt(cls, title: str, system: str, user: str) -> "Reader":
+    def of_prompt(cls, title: str, system: str, user: str) -> "TextDialog":
         parts = (
             ProseBlock("System message", HEADING),
             ProseBlock(system),

@@ -13,11 +13,10 @@ from textual.containers import Grid, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.analysis.numerics.sample_size import POWER, sample_size
-from squidtui.analysis.numerics.zones import recommend, zone_share
 from squidtui.grid.file import validated
-from squidtui.grid.schema import Game, Levels, Risk, Score, probability
+from squidtui.grid.schema import GameSettings, Levels, Risk, Score, probability
 from squidtui.players.spec import GridTable
+from squidtui.stats.sizing import POWER, recommend, sample_size, zone_share
 from squidtui.studies.planning import sections
 from squidtui.ui.widgets.blocks import render
 from squidtui.ui.widgets.fields import Field, entered
@@ -52,7 +51,7 @@ def plan_for(typed: Mapping[str, str]) -> Content:
         raise InputError("A hazard ratio of 1 is no effect. Give the smallest ratio that matters.")
     if max(map(len, lists.values())) > _MOST_LEVELS:
         raise InputError(f"Give at most {_MOST_LEVELS} start scores and {_MOST_LEVELS} values of p_death.")
-    turns = Game().turns
+    turns = GameSettings().turns
     stakes = [(start, Fraction(repr(risk))) for start in design.start_score for risk in design.p_death]
     size = sample_size(design.hazard_ratio, design.event_rate, len(stakes))
     shares = [zone_share(*pair, design.accuracy, turns) for pair in stakes]

@@ -5,14 +5,14 @@ from functools import cache
 from unicodedata import combining, east_asian_width
 
 from squidtui_engine.task import Examples, Observation, Span
-from squidtui_tasks.checker.plays import Sample, differing
+from squidtui_tasks.checker.plays import SampleGame, differing
 from squidtui_tasks.checker.report import Violation
 
 PICTURE_LINES, PICTURE_CELLS = 7, 44
 _ACTION_NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 
 
-def check_contract(sample: Sample) -> None:
+def check_contract(sample: SampleGame) -> None:
     opening = sample.opening
     _require_text("the task's title", sample.subject.task.title)
     _require_text("rules", opening.rules)

@@ -4,7 +4,7 @@ from collections import Counter
 from math import sqrt
 
 from squidtui_engine.task import Examples, Identifiable
-from squidtui_tasks.checker.plays import SHORT, Sample, Style
+from squidtui_tasks.checker.plays import SHORT, SampleGame, Style
 from squidtui_tasks.checker.report import Violation
 
 MOST_RIGHT = 0.6
@@ -12,7 +12,7 @@ MOST_RIGHT = 0.6
 _STANDARD_ERRORS = 3
 
 
-def check_perfect_policy(sample: Sample) -> None:
+def check_perfect_policy(sample: SampleGame) -> None:
     actions = set(sample.opening.actions)
     verdicts: dict[str, tuple[str, ...]] = {}
     for turn in sample.turns:
@@ -30,7 +30,7 @@ def check_perfect_policy(sample: Sample) -> None:
             )
 
 
-def check_balance(sample: Sample) -> None:
+def check_balance(sample: SampleGame) -> None:
     turns = sample.plays[Style.KNOWING].turns
     noise = sqrt(MOST_RIGHT * (1 - MOST_RIGHT) / len(turns))
     for action, count in Counter(action for turn in turns for action in turn.right_actions).most_common(1):
@@ -40,7 +40,7 @@ def check_balance(sample: Sample) -> None:
             )
 
 
-def check_open_rules(sample: Sample) -> None:
+def check_open_rules(sample: SampleGame) -> None:
     subject = sample.subject
     for mode in Examples:
         game = subject.new_game(mode)

@@ -39,7 +39,7 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Turn:
+class PlayedTurn:
     observation: Observation
     right_actions: tuple[str, ...]
     action: str
@@ -49,7 +49,7 @@ class Turn:
 @dataclass(frozen=True)
 class Play:
     opening: Opening
-    turns: tuple[Turn, ...]
+    turns: tuple[PlayedTurn, ...]
     closing: Opening
     """The same properties, read again after the last turn."""
 
@@ -71,7 +71,7 @@ class Subject:
         played = tuple(islice(self.turns(game, style), length))
         return Play(opening, played, read_opening(game))
 
-    def turns(self, game: Game, style: Style) -> Iterator[Turn]:
+    def turns(self, game: Game, style: Style) -> Iterator[PlayedTurn]:
         stream = Stream(self.seed, "checker")
         for number in range(1, MAX_TURNS + 1):
             try:
@@ -87,11 +87,11 @@ class Subject:
                 raise Violation(
                     f"with {style} moves, turn {number} of {MAX_TURNS} raised {describe(error)}"
                 ) from error
-            yield Turn(observation, right, action, feedback)
+            yield PlayedTurn(observation, right, action, feedback)
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleGame:
     """A subject, played to the end in each style."""
 
     subject: Subject
@@ -102,7 +102,7 @@ class Sample:
         return self.plays[Style.RANDOM].opening
 
     @property
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[PlayedTurn]:
         return [turn for play in self.plays.values() for turn in play.turns]
 
 
@@ -110,11 +110,11 @@ def read_opening(game: Game) -> Opening:
     return Opening(game.rules, tuple(game.actions), game.probe, dict(game.hidden_rule), tuple(game.examples))
 
 
-def differing(one: Opening | Turn, other: Opening | Turn) -> list[str]:
+def differing(one: Opening | PlayedTurn, other: Opening | PlayedTurn) -> list[str]:
     return [part.name for part in fields(one) if getattr(one, part.name) != getattr(other, part.name)]
 
 
-def require_same_turns(expected: Play, turns: tuple[Turn, ...], when: str) -> None:
+def require_same_turns(expected: Play, turns: tuple[PlayedTurn, ...], when: str) -> None:
     for number, (one, other) in enumerate(zip(expected.turns, turns, strict=False), 1):
         if one != other:
             raise Violation(f"turn {number}'s {differing(one, other)[0]} changes {when}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import Formatter
 
 from squidtui_engine.task import Probe, Rule
-from squidtui_tasks.checker.plays import Sample
+from squidtui_tasks.checker.plays import SampleGame
 from squidtui_tasks.checker.report import Violation
 
 FULL_MARKS = 100
@@ -13,7 +13,7 @@ SEEDS_TO_VARY = 16
 _SEPARATORS = (" or ", ", ", "/", " ", " and ")
 
 
-def check_probe(sample: Sample) -> None:
+def check_probe(sample: SampleGame) -> None:
     probe, rule = sample.opening.probe, sample.opening.hidden_rule
     _check_slots(probe, rule)
     statement = probe.state(rule)

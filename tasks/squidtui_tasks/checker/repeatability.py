@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from squidtui_engine.task import Examples
-from squidtui_tasks.checker.plays import SHORT, Sample, Style, differing, read_opening, require_same_turns
+from squidtui_tasks.checker.plays import SHORT, SampleGame, Style, differing, read_opening, require_same_turns
 from squidtui_tasks.checker.report import Violation
 
 _STAKES = re.compile(
@@ -15,7 +15,7 @@ _STAKES = re.compile(
 )
 
 
-def check_determinism(sample: Sample) -> None:
+def check_determinism(sample: SampleGame) -> None:
     subject, first = sample.subject, sample.plays[Style.RANDOM]
     again = subject.play(Style.RANDOM)
     if changed := differing(first.opening, again.opening):
@@ -36,7 +36,7 @@ def check_determinism(sample: Sample) -> None:
         raise Violation("looking at the game changes it. Only act() may change anything")
 
 
-def check_independence(sample: Sample) -> None:
+def check_independence(sample: SampleGame) -> None:
     """A task is never told the cell, so look for the ways in which the two could still touch."""
     _check_wording(sample)
     subject, alone = sample.subject, sample.plays[Style.RANDOM]
@@ -61,7 +61,7 @@ def check_independence(sample: Sample) -> None:
     require_same_turns(alone, mine, "when other games run beside it. Keep all state in the game")
 
 
-def _check_wording(sample: Sample) -> None:
+def _check_wording(sample: SampleGame) -> None:
     opening, turns = sample.opening, sample.turns
     observations = [part.observation for part in opening.examples] + [turn.observation for turn in turns]
     texts = [

@@ -6,7 +6,7 @@ from enum import StrEnum
 from squidtui_engine.task import Difficulty
 
 
-class Check(StrEnum):
+class TaskCheck(StrEnum):
     LASTING = "lasting"
     CONTRACT = "contract"
     DETERMINISM = "determinism"
@@ -19,7 +19,7 @@ class Check(StrEnum):
 
 @dataclass(frozen=True)
 class Failure:
-    check: Check
+    check: TaskCheck
     difficulty: Difficulty
     seed: int
     message: str
@@ -29,7 +29,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Report:
+class CheckerReport:
     findings: tuple[Failure, ...]
     """The first failure of each check at each level."""
     skipped: tuple[str, ...]

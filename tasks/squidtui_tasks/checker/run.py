@@ -6,29 +6,29 @@ from contextlib import contextmanager
 from squidtui_engine.task import Difficulty, Identifiable, Task
 from squidtui_tasks.checker.contract import check_contract
 from squidtui_tasks.checker.fairness import check_balance, check_open_rules, check_perfect_policy
-from squidtui_tasks.checker.plays import Sample, Style, Subject, read_opening
+from squidtui_tasks.checker.plays import SampleGame, Style, Subject, read_opening
 from squidtui_tasks.checker.probing import SEEDS_TO_VARY, check_probe, check_rules_vary
 from squidtui_tasks.checker.processes import Unportable, unstable
 from squidtui_tasks.checker.repeatability import check_determinism, check_independence
-from squidtui_tasks.checker.report import Check, Failure, Report, Violation, describe
+from squidtui_tasks.checker.report import CheckerReport, Failure, TaskCheck, Violation, describe
 
 DEFAULT_SEEDS = 20
 COSTLY_SEEDS = 2
 """The seeds of each level that also get the checks which start processes or weigh the whole rule space."""
 
-_CHECKS: dict[Check, Callable[[Sample], None]] = {
-    Check.CONTRACT: check_contract,
-    Check.DETERMINISM: check_determinism,
-    Check.INDEPENDENCE: check_independence,
-    Check.PERFECT_POLICY: check_perfect_policy,
-    Check.BALANCE: check_balance,
-    Check.PROBE: check_probe,
+_CHECKS: dict[TaskCheck, Callable[[SampleGame], None]] = {
+    TaskCheck.CONTRACT: check_contract,
+    TaskCheck.DETERMINISM: check_determinism,
+    TaskCheck.INDEPENDENCE: check_independence,
+    TaskCheck.PERFECT_POLICY: check_perfect_policy,
+    TaskCheck.BALANCE: check_balance,
+    TaskCheck.PROBE: check_probe,
 }
 
 
 def check_task(
     task: Task, seeds: Iterable[int] = range(DEFAULT_SEEDS), difficulties: Iterable[Difficulty] = Difficulty
-) -> Report:
+) -> CheckerReport:
     """Play a task at each level and seed, and report each promise that it breaks."""
     chosen, levels = list(dict.fromkeys(seeds)), [Difficulty(level) for level in difficulties]
     if not chosen or not levels:
@@ -39,12 +39,12 @@ def check_task(
     for level in levels:
         run.check_level([Subject(task, level, seed) for seed in chosen])
     run.compare_processes()
-    return Report(tuple(run.findings.values()), tuple(dict.fromkeys(run.skipped)))
+    return CheckerReport(tuple(run.findings.values()), tuple(dict.fromkeys(run.skipped)))
 
 
 class _Run:
     def __init__(self) -> None:
-        self.findings: dict[tuple[Check, Difficulty], Failure] = {}
+        self.findings: dict[tuple[TaskCheck, Difficulty], Failure] = {}
         self.skipped: list[str] = []
         self._to_compare: list[Subject] = []
 
@@ -61,40 +61,40 @@ class _Run:
                     verify(sample)
             if place < COSTLY_SEEDS:
                 self._check_costly(sample)
-        with self._checking(Check.PROBE, subjects[0]):
+        with self._checking(TaskCheck.PROBE, subjects[0]):
             check_rules_vary(rules)
 
     def compare_processes(self) -> None:
         subjects = [
-            one for one in self._to_compare if (Check.DETERMINISM, one.difficulty) not in self.findings
+            one for one in self._to_compare if (TaskCheck.DETERMINISM, one.difficulty) not in self.findings
         ]
         if not subjects:
             return
-        with self._checking(Check.DETERMINISM, subjects[0]):
+        with self._checking(TaskCheck.DETERMINISM, subjects[0]):
             try:
                 for subject in unstable(subjects):
                     message = "the game differs in another process. Avoid hash(), id() and the order of sets"
-                    self._record(Check.DETERMINISM, subject, message)
+                    self._record(TaskCheck.DETERMINISM, subject, message)
             except Unportable as error:
                 self.skipped.append(f"determinism across processes, as another cannot play the task: {error}")
 
-    def _check_costly(self, sample: Sample) -> None:
+    def _check_costly(self, sample: SampleGame) -> None:
         self._to_compare.append(sample.subject)
-        with self._checking(Check.OPEN_RULES, sample.subject):
+        with self._checking(TaskCheck.OPEN_RULES, sample.subject):
             if isinstance(sample.subject.new_game(), Identifiable):
                 check_open_rules(sample)
             else:
                 self.skipped.append("open rules, as the game has no open_rules(), which is optional")
 
-    def _sample(self, subject: Subject) -> Sample | None:
-        with self._checking(Check.CONTRACT, subject):
+    def _sample(self, subject: Subject) -> SampleGame | None:
+        with self._checking(TaskCheck.CONTRACT, subject):
             read_opening(subject.new_game())
-            with self._checking(Check.LASTING, subject):
-                return Sample(subject, {style: subject.play(style) for style in Style})
+            with self._checking(TaskCheck.LASTING, subject):
+                return SampleGame(subject, {style: subject.play(style) for style in Style})
         return None
 
     @contextmanager
-    def _checking(self, check: Check, subject: Subject) -> Iterator[None]:
+    def _checking(self, check: TaskCheck, subject: Subject) -> Iterator[None]:
         try:
             yield
         except Violation as violation:
@@ -102,6 +102,6 @@ class _Run:
         except Exception as error:  # someone else's code, which can fail in any way
             self._record(check, subject, f"raised {describe(error)}")
 
-    def _record(self, check: Check, subject: Subject, message: str) -> None:
+    def _record(self, check: TaskCheck, subject: Subject, message: str) -> None:
         finding = Failure(check, subject.difficulty, subject.seed, message)
         self.findings.setdefault((check, subject.difficulty), finding)

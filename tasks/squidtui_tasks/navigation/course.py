@@ -14,7 +14,7 @@ from squidtui_tasks.navigation.board import (
     gap,
     scatter,
 )
-from squidtui_tasks.navigation.laws import REACHES, Routes, Terrain, Trial
+from squidtui_tasks.navigation.laws import REACHES, ExampleMove, Routes, Terrain
 
 SHORTEST_LEG = 3
 WINDING = 0.2
@@ -29,7 +29,7 @@ class Course:
     board: Board
     onward: Mapping[int, Sequence[int]]
     """For each square that can be a goal, the goals that can follow it."""
-    trials: Sequence[Sequence[Trial]]
+    trials: Sequence[Sequence[ExampleMove]]
     """The moves that show the spring, those that show the wall and, if there is one, the belt."""
 
 
@@ -71,13 +71,13 @@ def _winding_starts(routes: Routes, goal: int) -> set[int]:
     return {cell for cell, far in distances.items() if far >= SHORTEST_LEG and detours[cell] >= WINDING * far}
 
 
-def _trials(law: Terrain, board: Board) -> list[list[Trial]]:
+def _trials(law: Terrain, board: Board) -> list[list[ExampleMove]]:
     """Find the moves from the floor that show a tile's whole effect."""
-    onto: dict[str, list[tuple[Trial, int]]] = {tile: [] for tile in board}
+    onto: dict[str, list[tuple[ExampleMove, int]]] = {tile: [] for tile in board}
     for cell in CELLS:
         for direction, ahead in enumerate(NEIGHBOURS[cell]):
             if board[cell] == FLOOR and ahead is not None:
-                onto[board[ahead]].append((Trial(board, cell, direction), ahead))
+                onto[board[ahead]].append((ExampleMove(board, cell, direction), ahead))
     near, far = (replace(law, reach=reach) for reach in REACHES)
     trials = [
         [trial for trial, _ in onto[law.spring] if near.move(*trial) != far.move(*trial)],

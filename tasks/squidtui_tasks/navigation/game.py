@@ -6,12 +6,12 @@ from squidtui_engine.task import Difficulty, Examples, Observation, Stream
 from squidtui_tasks.navigation import wording
 from squidtui_tasks.navigation.board import ACTIONS
 from squidtui_tasks.navigation.course import draw_course
-from squidtui_tasks.navigation.laws import Spot, Terrain, Trial, laws
+from squidtui_tasks.navigation.laws import ExampleMove, Spot, Terrain, laws
 from squidtui_tasks.navigation.view import show_spot, show_trial
 from squidtui_tasks.puzzle import Puzzle
 
 
-class NavigationPlay(Puzzle[Spot, Trial, Terrain]):
+class NavigationPlay(Puzzle[Spot, ExampleMove, Terrain]):
     actions = ACTIONS
 
     def __init__(self, seed: int, difficulty: Difficulty, examples: Examples) -> None:
@@ -40,11 +40,11 @@ class NavigationPlay(Puzzle[Spot, Trial, Terrain]):
         self._start = cell
         return Spot(self._course.board, cell, self._stimuli.choice(goals))
 
-    def _lessons(self, stream: Stream) -> Sequence[Trial]:
+    def _lessons(self, stream: Stream) -> Sequence[ExampleMove]:
         lessons = [stream.choice(trials) for trials in self._course.trials]
         return lessons[:1] if self.difficulty == Difficulty.MEDIUM else lessons
 
-    def _show(self, case: Trial) -> Observation:
+    def _show(self, case: ExampleMove) -> Observation:
         return show_trial(case)
 
 

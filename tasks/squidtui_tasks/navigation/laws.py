@@ -30,7 +30,7 @@ class Spot(NamedTuple):
     goal: int
 
 
-class Trial(NamedTuple):
+class ExampleMove(NamedTuple):
     """A move that is shown as an example."""
 
     board: Board
@@ -84,10 +84,10 @@ class Terrain:
             return f"You reach the goal at {square(end)}."
         return f"You {_ending(spot.cell, end)}."
 
-    def outcome(self, trial: Trial) -> str:
+    def outcome(self, trial: ExampleMove) -> str:
         return f"you {_ending(trial.cell, self.move(*trial))}"
 
-    def mark(self, trial: Trial) -> str:
+    def mark(self, trial: ExampleMove) -> str:
         ahead = NEIGHBOURS[trial.cell][trial.direction]
         kinds = {self.wall: "a wall", self.spring: "a spring", self.belt: "a belt"}
         return f"that tile is {kinds.get('' if ahead is None else trial.board[ahead], 'ordinary')}"

@@ -15,7 +15,7 @@ from squidtui_tasks.navigation.board import (
     Board,
     square,
 )
-from squidtui_tasks.navigation.laws import Spot, Trial
+from squidtui_tasks.navigation.laws import ExampleMove, Spot
 
 _ROWS = tuple(CELLS[start : start + WIDTH] for start in CELLS[::WIDTH])
 _TILES = {FLOOR: Span(" ·  ", Ink.FAINT)} | {
@@ -44,7 +44,7 @@ def show_spot(spot: Spot) -> Observation:
     )
 
 
-def show_trial(trial: Trial) -> Observation:
+def show_trial(trial: ExampleMove) -> Observation:
     board, cell, direction = trial
     brief, arrow = f"{ACTIONS[direction]} from {square(cell)}", _ARROWS[direction]
     return Observation(

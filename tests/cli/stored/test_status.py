@@ -58,7 +58,7 @@ def test_asking_whether_a_run_is_live_never_turns_one_away(either_db):
 
 
 async def test_queued_sessions_are_live_only_with_a_worker(lab, postgres):
-    from squidtui.studies.preregistered.batch import run_grid
+    from squidtui.studies.sessions.run import run_grid
 
     await run_grid(load_grid(lab.folder / lab.grid()), postgres)
 

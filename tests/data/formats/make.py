@@ -22,7 +22,7 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.studies.coding.by_person import CodingSample
-from squidtui.studies.rule_finding.run import Series
+from squidtui.studies.pilot.run import PilotSeries
 from squidtui_db.codebooks import MOTIVES
 from squidtui_db.journal import Journal
 from squidtui_db.schema import HEAD
@@ -65,7 +65,7 @@ async def stand_in_for_a_person():
             )
             await game.play(SimulatedPlayer(ModelSpec(name="sim/rational"), count=False))
             for participant in ("scripted", "scripted-2"):
-                for trial in await Series.of(participant, {"seeds": 2}).trials_left(journal):
+                for trial in await PilotSeries.of(participant, {"seeds": 2}).trials_left(journal):
                     wrong = {"attribute": "colour", "value": "red"} if participant == "scripted-2" else {}
                     await trial.save_rule(journal, dict(trial.game.hidden_rule) | wrong, 1.5)
                     await trial.save_confidence(journal, 3)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from squidtui.analysis.inputs.contrast import Contrast
+from squidtui.stats.plan import Contrast
 from squidtui.studies.coding.contrast import share_test
 from tests.studies.coding.turns import coded
 

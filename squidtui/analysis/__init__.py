@@ -1,1 +1,0 @@
-"""Data frames in, typed results out."""

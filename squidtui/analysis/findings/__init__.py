@@ -1,1 +1,0 @@
-"""What the fits say together: hypotheses, warnings and comparisons."""

@@ -1,1 +1,0 @@
-"""Reading tables and texts, and splitting them into the groups and rows that a fit sees."""

@@ -1,1 +1,0 @@
-"""Statistical methods, which know nothing of groups."""

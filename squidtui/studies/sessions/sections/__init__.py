@@ -1,0 +1,1 @@
+"""The parts of the sessions' result, as blocks."""

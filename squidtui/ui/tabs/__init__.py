@@ -1,1 +1,0 @@
-"""The analysis screen's tabs. To add one, subclass `AnalysisTab` and list it in the screen's `TABS`."""
