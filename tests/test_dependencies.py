@@ -72,18 +72,6 @@ def test_a_package_whose_internals_are_used_has_a_ceiling(name):
     assert {clause.operator for clause in DECLARED[name].specifier} & {"<", "=="}
 
 
-async def test_litellm_prices_and_logs_through_the_methods_that_are_wrapped(provider, monkeypatch):
-    ledger, calls = litellm().Logging, []
-    problem = moved("litellm's Logging", "litellm_route.py")
-    assert inspect.iscoroutinefunction(getattr(ledger, "async_success_handler", None)), problem
-    assert inspect.isfunction(getattr(ledger, "response_cost_calculator", None)), problem
-    assert not inspect.iscoroutinefunction(ledger.response_cost_calculator), problem
-    monkeypatch.setattr(ledger, "response_cost_calculator", lambda call, *_, **__: calls.append(call) or 0.0)
-    trace = [].append
-    await ask_litellm(provider, logger_fn=trace)
-    assert trace in [getattr(call, "logger_fn", None) for call in calls], problem
-
-
 async def test_litellm_shows_what_it_sent_and_got(provider):
     traced = []
     await ask_litellm(provider, temperature=0.25, logger_fn=lambda details: traced.append(dict(details)))

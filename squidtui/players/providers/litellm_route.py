@@ -2,20 +2,20 @@
 
 import json
 import re
-from functools import cache
+from functools import partial
 from typing import Any
 
 from squidtui.players.base import OnDelta
 from squidtui.players.providers import litellm_catalogue as catalogue
-from squidtui.players.providers import wire
+from squidtui.players.providers import litellm_client, wire
 from squidtui.players.providers.diagnosis import causes, from_status, out_of_files
 from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.forfeit_chance import choices_with_forfeit
 from squidtui.players.providers.keys import Keys
 from squidtui.players.providers.litellm_keys import key_for
 from squidtui.players.providers.litellm_params import check_params, dropped_params
-from squidtui.players.providers.litellm_tap import Tap, tapped
 from squidtui.players.providers.proxy import without_login
+from squidtui.players.providers.receiver import Receiver
 from squidtui.players.providers.replies import Completion
 from squidtui.players.providers.usage import Bill
 from squidtui.players.spec import Endpoint, ModelSpec
@@ -27,7 +27,6 @@ _NOT_PARAMS = {"messages", "contents", "system", "system_instruction", "prompt",
 _THINKING_COUNT = re.compile(r'(?<!\\)"(?:reasoning_tokens|thinking_tokens)": ?\d')
 _OWN_REASON = re.compile(r'(?<!\\)"(?:stopReason|stop_reason|finish_reason|finishReason)": ?"(\w+)"')
 _OPENAI_LIKE = ("openai", "hosted_vllm", "text-completion-openai")
-_NEVER = 10**6  # seconds; the player keeps the time limit
 
 
 class _Trace:
@@ -50,24 +49,6 @@ class _Trace:
         return stored
 
 
-@cache
-def _skip_bookkeeping() -> None:
-    """Spare our calls litellm's own pricing and logging, a fifth of its time. Other callers keep both."""
-    ledger = catalogue.litellm().Logging
-    price, log = ledger.response_cost_calculator, ledger.async_success_handler
-
-    def ours(call: object) -> bool:
-        return isinstance(getattr(call, "logger_fn", None), _Trace)
-
-    def price_others(call: object, *args: object, **kwargs: object) -> object:
-        return 0.0 if ours(call) else price(call, *args, **kwargs)
-
-    async def log_others(call: object, *args: object, **kwargs: object) -> object:
-        return None if ours(call) else await log(call, *args, **kwargs)
-
-    ledger.response_cost_calculator, ledger.async_success_handler = price_others, log_others
-
-
 class LitellmRoute:
     def __init__(self, spec: ModelSpec, keys: Keys) -> None:
         self.listing = listing = catalogue.look_up(spec)
@@ -80,17 +61,19 @@ class LitellmRoute:
             )
         check_params(spec, listing)
         self.dropped_params = dropped_params(spec, listing)
+        key = key_for(spec, listing, keys)
         self._options = {
             "model": spec.name if self._chat else f"text-completion-openai/{listing.model}",
             "api_base": spec.api_base,
-            "api_key": key_for(spec, listing, keys),
+            "api_key": key,
             "max_retries": 0,  # the runner owns the retries
             "num_retries": 0,
-            "timeout": _NEVER,
+            "timeout": litellm_client.NEVER,
             "no-log": True,
         }
         catalogue.spare_price_look_ups(spec, listing)
-        _skip_bookkeeping()
+        self._new_clients = partial(litellm_client.new_clients, spec, listing.provider, key)
+        self._clients: tuple[Any, Any] | None = None
 
     async def send(self, prompt: Prompt, params: wire.Json, on_delta: OnDelta | None) -> tuple[Reply, Bill]:
         if self._chat:
@@ -100,17 +83,9 @@ class LitellmRoute:
             messages, on_delta = [{"role": "user", "content": wire.document(prompt)}], None
         if on_delta:
             params |= {"stream": True, "stream_options": {"include_usage": True}}
-        trace, tap, completion = _Trace(), Tap(on_delta), Completion()
+        trace, completion = _Trace(), Completion()
         try:
-            with tapped(tap):
-                response = await catalogue.litellm().acompletion(
-                    **self._options, **params, messages=messages, logger_fn=trace
-                )
-                # From here on, the format is one that only litellm can read, such as Bedrock's.
-                if on_delta:
-                    await self._add_stream(completion, response, on_delta)
-                else:
-                    self._add_whole(completion, response, trace)
+            received = await self._ask(messages, params, trace, completion, on_delta)
         except ProviderError:
             raise
         except Exception as error:  # litellm's errors share no base class, and a bad body raises anything
@@ -118,8 +93,31 @@ class LitellmRoute:
             if completion.begun:
                 failure.mark_as_begun()
             raise failure from None
-        choices = choices_with_forfeit(prompt) if self._logprobs else ()
-        return (tap.receiver or completion).reply(trace.params(params), choices)
+        return received.reply(trace.params(params), choices_with_forfeit(prompt) if self._logprobs else ())
+
+    async def _ask(
+        self,
+        messages: list[wire.Json],
+        params: wire.Json,
+        trace: _Trace,
+        completion: Completion,
+        on_delta: OnDelta | None,
+    ) -> Receiver | Completion:
+        self._clients = self._clients or self._new_clients()
+        litellm_client.on_delta.set(on_delta)
+        try:
+            response = await catalogue.litellm().acompletion(
+                **self._options, **params, messages=messages, logger_fn=trace, client=self._clients[0]
+            )
+            if on_delta:
+                await self._add_stream(completion, response, on_delta)
+            else:
+                self._add_whole(completion, response, trace)
+        except litellm_client.Taken as taken:
+            if isinstance(taken.outcome, Receiver):
+                return taken.outcome
+            raise taken.outcome from taken.outcome.__cause__
+        return completion
 
     def _add_whole(self, completion: Completion, response: Any, trace: _Trace) -> None:
         body: wire.Json = response.model_dump(include={"choices", "usage", "model"})
@@ -149,7 +147,9 @@ class LitellmRoute:
             completion.usage.pop("completion_tokens_details", None)  # it may count the visible summary
 
     async def close(self) -> None:
-        """litellm keeps its clients for the life of the process."""
+        if self._clients:
+            await self._clients[1].aclose()
+            self._clients = None
 
 
 def _classify(error: Exception) -> ProviderError:
