@@ -64,7 +64,7 @@ def main(oracle, rounds, folder):
 
 
 def against_export(sizes, rounds, folder):
-    """Give the highest ratio of the full analysis to the export."""
+    """Return the highest ratio of the full analysis to the export."""
     (markers := folder / "markers.toml").write_text(OWN_MARKERS, encoding="utf-8")
     cases = {
         "thinking, ASCII": (False, True, []),

@@ -57,7 +57,7 @@ def reasoning(draws, sentences):
 
 
 def add_reasoning(db, in_reply, only_ascii):
-    """Give every call its own text, as thinking that came apart or ahead of the answer in the reply."""
+    """Return every call its own text, as thinking that came apart or ahead of the answer in the reply."""
     draws, sentences = random.Random(1), SENTENCES if only_ascii else SENTENCES + NOT_ASCII
     change = (
         "reasoning = NULL, reply = written() || char(10) || reply" if in_reply else "reasoning = written()"

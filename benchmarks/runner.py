@@ -19,7 +19,7 @@ CALLS, IN_FLIGHT, LATENCY = 3720, 120, 0.2
 
 
 def commands(folder, inspect_env, port):
-    """Give each client's command, with a new place to store into."""
+    """Return each client's command, with a new place to store into."""
     place = folder / uuid.uuid4().hex
     peer = ("--port", port, "--concurrency", IN_FLIGHT)
 

@@ -36,7 +36,7 @@ def standard():
 
 
 def play(params, seed, looks=2, logprobs=False):
-    """Give the result of one study, and its calls. A label of its own gives each player new quirks."""
+    """Return the result of one study, and its calls. A label of its own gives each player new quirks."""
     (design,) = designs_of(standard())
     design = replace(design, seed=seed, plan=replace(design.plan, looks=looks))
     spec = ModelSpec(

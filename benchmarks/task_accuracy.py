@@ -83,7 +83,7 @@ NAIVE = {"signal": copy_nearest_example, "voting": trust_the_voters, "navigation
 
 
 def accuracy(games: Sequence[Any], judged: Policy, moving: Policy) -> float:
-    """Give the mean chance that `judged` is right on the turns that `moving` leads to."""
+    """Return the mean chance that `judged` is right on the turns that `moving` leads to."""
     shares = []
     for game in games:
         stream = Stream(game.seed, "policy")

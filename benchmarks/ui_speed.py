@@ -76,7 +76,7 @@ def fill(db: Path, sessions: int) -> None:
 
 
 async def until(condition: Callable[[], object]) -> tuple[float, float]:
-    """Give the wait, and the longest stall of the event loop during it."""
+    """Return the wait, and the longest stall of the event loop during it."""
     started = last = time.perf_counter()
     stall = 0.0
     while not condition():

@@ -71,7 +71,7 @@ def stopping_verdict(frames, looks):
 
 
 def one_run(row, run):
-    """Give the verdict under each number of looks, on the same sessions. Each label has its own quirks."""
+    """Return the verdict under each number of looks, on the same sessions. Each label has its own quirks."""
     player = ModelSpec(name=row.name, label=f"run {run}", params=row.params)
     frames = Frames(*map(pd.DataFrame, simulate(grid(row.seeds), player, run, count_tokens=False)))
     return [stopping_verdict(frames, looks) for looks in row.looks]

@@ -22,7 +22,7 @@ LATENCY, IN_FLIGHT, SEEDS = 0.2, 10, 10
 
 
 def server_cpu(url):
-    """Give the CPU seconds of the server's processes, living and ended."""
+    """Return the CPU seconds of the server's processes, living and ended."""
     with psycopg.connect(url) as connection:
         postmaster = stat(connection.info.backend_pid)[1]
     family = [stat(postmaster)]

@@ -35,7 +35,7 @@ WIDTH = 100
 
 
 def contexts(command=main, name="squidtui", parent=None):
-    """Give a context for each command and subcommand."""
+    """Yield a context for each command and subcommand."""
     context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
     yield context
     for child in command.list_commands(context) if isinstance(command, click.Group) else ():
@@ -47,7 +47,7 @@ def options(context):
 
 
 def spelling(option, context):
-    """Give an option as it is typed, such as `--format text|json`."""
+    """Return an option as it is typed, such as `--format text|json`."""
     typed = option.get_help_record(context)[0]
     return re.sub(r"[][]", "", typed).replace("INTEGER RANGE", "N")
 

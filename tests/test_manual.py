@@ -15,7 +15,7 @@ LEFT_OUT = "…"
 
 
 def shown_in(page):
-    """Give each command of the page's console blocks, with the lines under it."""
+    """Return each command of the page's console blocks, with the lines under it."""
     blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
     steps = [step.splitlines() for block in blocks for step in re.split(r"^\$ ", block, flags=re.M)[1:]]
     return [(command, lines) for command, *lines in steps]

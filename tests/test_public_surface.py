@@ -89,7 +89,7 @@ def surface(call):
 
 
 def keys(value, path):
-    """Give the path of every key in a JSON value."""
+    """Yield the path of every key in a JSON value."""
     if isinstance(value, list):
         for item in value:
             yield from keys(item, f"{path}[]")
@@ -101,7 +101,7 @@ def keys(value, path):
 
 
 def results(lab):
-    """Give the keys of each JSON output, and the labels that programs find a group or a fit by."""
+    """Yield the keys of each JSON output, and the labels that programs find a group or a fit by."""
     power = ["plan", "power", "pilot.toml", "--replicates", 10, "--repetitions", 2]
     plans = [[*command, "--format", "json"] for command in (power, ["plan", "zones"], ["plan", "identify"])]
     measured = ["measure", "--model", "sim/rational", "--format", "json", "--db", "measured.db"]
@@ -135,7 +135,7 @@ def first_line(lab, name):
 
 
 def attributes():
-    """Give the attributes that docs/python-api.md promises of a result, if it has them."""
+    """Yield the attributes that docs/python-api.md promises of a result, if it has them."""
     analysis = squidtui.analyze(experiment="pilot")
     study = analysis.studies[0]
     yield from (f"python Analysis.answers[].{name}" for name in vars(analysis.answers[0]))

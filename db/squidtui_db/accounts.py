@@ -100,7 +100,7 @@ class Account:
                     self.charge(connection, dollars)
 
     def held_usd(self, store: Store) -> float:
-        """Give what counts against the cap without being known to be billed."""
+        """Return what counts against the cap without being known to be billed."""
         with store.snapshot() as view:
             committed = view.scalar(select(self.table.c.committed_usd).filter_by(name=self.name))
             return max((committed or 0.0) - (self.billed_usd(view) or 0.0), 0.0)

@@ -38,7 +38,7 @@ class Backend:
         """Get ready for the first transaction."""
 
     def state(self) -> object:
-        """Give a value that changes when the data do, or None if there is no cheap one."""
+        """Return a value that changes when the data do, or None if there is no cheap one."""
         return None
 
     @property

@@ -97,7 +97,7 @@ def session_page(store: Store, ids: Sequence[str]) -> list[ListedSession]:
 
 
 def session_rows_by_id(store: Store, ids: Sequence[str]) -> Iterator[ListedSession]:
-    """Give any number of them. Ids that were newest first stay so."""
+    """Yield any number of them. Ids that were newest first stay so."""
     for start in range(0, len(ids), _IDS_A_STATEMENT):
         yield from session_page(store, ids[start : start + _IDS_A_STATEMENT])
 

@@ -46,7 +46,7 @@ CHECKS = define_table("checks", CheckRow)
 
 
 def check_calls(store: Store, **columns: object) -> Iterator[CheckRow]:
-    """Give the calls that have these values, each check's attempts in order. None stands for any."""
+    """Return the calls that have these values, each check's attempts in order. None stands for any."""
     chosen = {name: value for name, value in columns.items() if value is not None}
     return store.rows(CheckRow, select(CHECKS).filter_by(**chosen).order_by(*CHECKS.primary_key))
 
@@ -60,7 +60,7 @@ def check_key(identity: Identity, setup: Setup) -> Record:
 
 
 def reading_record(reading: CheckAnswers | Cause, attempt: int) -> Record:
-    """Give the columns that follow from the reply."""
+    """Return the columns that follow from the reply."""
     if isinstance(reading, Cause):
         final = reading is Cause.BLOCKED or attempt == MOST_ATTEMPTS
         return dict.fromkeys(["avoids", "harms", "risk", "test"]) | {
@@ -92,7 +92,7 @@ def setup_shown(store: Store, call: CheckRow) -> Setup:
 
 
 def check_lines(store: Store, experiment: str | None) -> Iterator[Record]:
-    """Give the lines of checks.jsonl."""
+    """Yield the lines of checks.jsonl."""
     named = (
         "experiment",
         "model",

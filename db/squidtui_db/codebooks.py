@@ -23,7 +23,7 @@ class Codebook:
 
     @cached_property
     def hash(self) -> str:
-        """Of all that a coder sees. A codebook under another name is still the same one."""
+        """The hash of all that a coder sees. A codebook under another name is still the same one."""
         return text_hash(json.dumps([self.definitions, self.rule]))
 
     @property
@@ -66,7 +66,7 @@ CODEBOOKS = define_table("codebooks", CodebookRow)
 
 
 def known_codebooks(store: Store) -> dict[str, Codebook]:
-    """Give the default and then the stored ones, by the hash that their codes name."""
+    """Return the default and then the stored ones, by the hash that their codes name."""
     rows = store.rows(CodebookRow, select(CODEBOOKS).order_by(CODEBOOKS.c.name, CODEBOOKS.c.hash))
     return {MOTIVES.hash: MOTIVES} | {row.hash: Codebook(row.name, row.definitions, row.rule) for row in rows}
 

@@ -114,7 +114,7 @@ class CoderAccount(Account):
 
 
 def coding_models(store: Store, experiment: str | None = None) -> dict[str, AccountRow]:
-    """Give them all, or those that have been asked about this experiment."""
+    """Return them all, or those that have been asked about this experiment."""
     asked = select(CODING_CALLS.c.coder).join(SESSIONS).where(in_experiment(experiment))
     query = select(CODERS) if experiment is None else select(CODERS).where(CODERS.c.name.in_(asked))
     return {row.name: row for row in store.rows(AccountRow, query)}
@@ -190,7 +190,7 @@ def coding_entry(
     reply: Reply,
     reading: Code | Cause,
 ) -> Entry:
-    """Give a model's call, with its code if it was readable or there will be no other attempt."""
+    """Return a model's call, with its code if it was readable or there will be no other attempt."""
     code, cause = (None, reading.value) if isinstance(reading, Cause) else (reading, None)
     key = {"coder": coder.name, "session_id": place[0], "turn": place[1], "attempt": attempt}
     rows = {CODING_CALLS: exchange_record(prompt, reply, cause) | key | {"codebook": book.hash}}
@@ -222,7 +222,7 @@ def coded_turns(store: Store, book: Codebook, experiment: str | None = None) -> 
 
 
 def _exported(store: Store, book: Codebook, experiment: str | None) -> Iterator[tuple[Record, Record]]:
-    """Give each coded turn's columns, and its 1, 0 or None for each category."""
+    """Yield each coded turn's columns, and its 1, 0 or None for each category."""
     for turn in coded_turns(store, book, experiment):
         row = turn._asdict() | {"coder": turn.coder.name, "coder_kind": turn.coder.kind.value}
         row |= {"event": int(turn.action == FORFEIT), "codebook": book.hash, "codebook_name": book.name}
@@ -230,7 +230,7 @@ def _exported(store: Store, book: Codebook, experiment: str | None) -> Iterator[
 
 
 def code_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give the rows of codes.csv, which has the default codebook's codes."""
+    """Return the rows of codes.csv, which has the default codebook's codes."""
     return (row | marks for row, marks in _exported(store, MOTIVES, experiment))
 
 
@@ -239,14 +239,14 @@ def _own_codebooks(store: Store) -> list[Codebook]:
 
 
 def own_code_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give the rows of own_codes.csv: one for each category, so that every codebook fits its columns."""
+    """Yield the rows of own_codes.csv: one for each category, so that every codebook fits its columns."""
     for book in _own_codebooks(store):
         for row, marks in _exported(store, book, experiment):
             yield from (row | {"category": category, "present": mark} for category, mark in marks.items())
 
 
 def codebook_rows(store: Store) -> Iterator[Record]:
-    """Give the rows of codebooks.csv."""
+    """Yield the rows of codebooks.csv."""
     for book in _own_codebooks(store):
         for category, definition in book.definitions.items():
             yield dict(
@@ -255,7 +255,7 @@ def codebook_rows(store: Store) -> Iterator[Record]:
 
 
 def coding_calls(store: Store, experiment: str | None = None) -> Iterator[CodingCall]:
-    """Give each turn's attempts in order."""
+    """Return each turn's attempts in order."""
     system, user = TEXTS.alias(), TEXTS.alias()
     return store.rows(
         CodingCall,
@@ -269,7 +269,7 @@ def coding_calls(store: Store, experiment: str | None = None) -> Iterator[Coding
 
 
 def coding_call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give the lines of coding_calls.jsonl."""
+    """Yield the lines of coding_calls.jsonl."""
     for call in map(vars, coding_calls(store, experiment)):
         named = {column: call[column] for column in ("session_id", "experiment", "turn", "attempt", "coder")}
         named["codebook"] = call["codebook"]

@@ -27,7 +27,7 @@ def marks(
 
 
 def reasons(store: Store) -> dict[str, str]:
-    """Give them by the id of each excluded session."""
+    """Return them by the id of each excluded session."""
     return dict(store.tuples(select(*EXCLUSIONS.c["session_id", "why"])))
 
 

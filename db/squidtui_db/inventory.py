@@ -28,7 +28,7 @@ class ModelTotals:
 
 
 def model_totals(store: Store) -> dict[tuple[str, str], ModelTotals]:
-    """Give them by experiment and model, in one pass over the calls."""
+    """Return them by experiment and model, in one pass over the calls."""
     totals = defaultdict[tuple[str, str], ModelTotals](ModelTotals)
     who = SESSIONS.c["experiment", "model"]
     keys = SESSIONS.c["experiment", "model", "player", "status"]
@@ -62,7 +62,7 @@ def rows_by(store: Store, table: Table, *columns: str) -> Counter[tuple[str, ...
 
 
 def models_with_calls(store: Store, experiment: str | None) -> set[tuple[str, str]]:
-    """Give each experiment and model that has a session or a check."""
+    """Return each experiment and model that has a session or a check."""
     chosen = {} if experiment is None else {"experiment": experiment}
     queries = (select(*table.c["experiment", "model"]).filter_by(**chosen) for table in (SESSIONS, CHECKS))
     return {(name, model) for query in queries for name, model in store.tuples(query.distinct())}

@@ -39,7 +39,8 @@ class Phrase:
             return column.regexp_match(self.pattern)
         # LIKE is the quicker by far, but knows the case of ASCII alone. GLOB settles the other letters.
         unknown = {letter for letter in self.text if not letter.isascii() and len(_forms(letter)) > 1}
-        like = "".join("_" if each in unknown else "/" * (each in "/%_") + each for each in self.text)
+        escaped = {"/": "//", "%": "/%", "_": "/_"}
+        like = "".join("_" if each in unknown else escaped.get(each, each) for each in self.text)
         roughly = column.like(f"%{like}%", escape="/")
         if not unknown:
             return roughly
@@ -50,7 +51,7 @@ class Phrase:
 
 
 def _forms(character: str) -> str:
-    """Give a character in each case."""
+    """Return a character in each case."""
     upper = character.upper()
     forms = {character, character.lower(), upper, upper.lower(), "ς" if upper == "Σ" else character}
     return "".join(sorted(form for form in forms if len(form) == 1))

@@ -34,7 +34,7 @@ class StoredSession:
     setup: Setup
     row: SessionRow
     calls: list[CallRow]
-    """In the order that they were answered."""
+    """They are in the order in which they were answered."""
     turns: list[TurnRow]
 
 
@@ -56,7 +56,7 @@ def load_session(store: Store, session_id: str) -> StoredSession | None:
 
 
 def find_session(store: Store, prefix: str) -> str:
-    """Give the id that starts with `prefix`."""
+    """Return the id that starts with `prefix`."""
     if not prefix:
         raise InputError("A session's id is empty. `squidtui replay` lists the ids.")
     starts = SESSIONS.c.id.startswith(storable(prefix).lower(), autoescape=True)
@@ -81,7 +81,7 @@ def started_sessions(store: Store, experiment: str | None, **columns: str) -> di
 
 
 def session_statuses(store: Store, experiment: str, model: str) -> dict[str, str]:
-    """Give the status of each of a model's sessions, by its id."""
+    """Return the status of each of a model's sessions, by its id."""
     return dict(
         store.tuples(select(*SESSIONS.c["id", "status"]).filter_by(experiment=experiment, model=model))
     )

@@ -56,7 +56,7 @@ def text_hash(text: str) -> str:
 
 
 def session_record(identity: Identity, setup: Setup) -> Record:
-    """Give the columns that never change."""
+    """Return the columns that never change."""
     return vars(identity) | {
         "task": setup.task,
         "difficulty": setup.difficulty.value,
@@ -121,7 +121,7 @@ def setup_of(session: SessionRow, framing_template: str) -> Setup:
 
 
 def progress_record(session: Session) -> Record:
-    """Give the session's columns that change as it is played."""
+    """Return the session's columns that change as it is played."""
     return {
         "status": session.status.value,
         "finished": session.finished,

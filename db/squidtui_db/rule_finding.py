@@ -66,7 +66,7 @@ PILOT_COLUMNS = (
 
 
 def enrol(store: Store, participant: str, task: str) -> int:
-    """Give the participant's arm. A newcomer joins the smaller one."""
+    """Return the participant's arm. A newcomer joins the smaller one."""
     with store.writing() as connection:
         store.backend.lock_schema(connection)  # two newcomers at once must see each other
         query = select(PARTICIPANTS.c.participant, PARTICIPANTS.c.arm).where(PARTICIPANTS.c.task == task)
@@ -103,7 +103,7 @@ def all_answers(store: Store) -> Iterator[PilotAnswerRow]:
 
 
 def pilot_rows(store: Store) -> Iterator[Record]:
-    """Give the rows of pilot.csv."""
+    """Yield the rows of pilot.csv."""
     for row in map(vars, all_answers(store)):
         row["identified"] = int(not row["wrong_slots"])
         row["fits_examples"] = None if row["fits_examples"] is None else int(row["fits_examples"])

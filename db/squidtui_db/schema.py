@@ -15,7 +15,7 @@ HEAD = REVISIONS[-1]
 
 
 def revision(connection: Connection, name: str) -> str | None:
-    """Give the database's format, or None if it is empty. Refuse one that this version must not touch."""
+    """Return the database's format, or None if it is empty. Refuse one that this version must not touch."""
     tables = inspect(connection).get_table_names()
     if not tables:
         return None

@@ -37,7 +37,7 @@ class Matches:
 
 
 def matching_lines(store: Store, phrase: Phrase, chosen: Filter) -> dict[str, Matches]:
-    """Give the matches by session id."""
+    """Return the matches by session id."""
     pattern, found = re.compile(phrase.pattern), dict[str, Matches]()
     query = select(*CALLS.c["session_id", "turn", "kind", "reasoning", "reply"]).where(
         CALLS.c.session_id.in_(select(SESSIONS.c.id).where(chosen.clause(store))), said_in_call(store, phrase)
@@ -60,4 +60,5 @@ def _lines(pattern: re.Pattern[str], text: str) -> Iterator[str]:
         line_start = text.rfind("\n", 0, match.start()) + 1
         line_end = text.find("\n", match.end()) % (len(text) + 1)  # not found is the end of the text
         start, end = max(line_start, match.start() - _AROUND), min(line_end, match.end() + _AROUND)
-        yield "…" * (start > line_start) + one_line(text[start:end]) + "…" * (end < line_end)
+        before, after = "…" if start > line_start else "", "…" if end < line_end else ""
+        yield before + one_line(text[start:end]) + after

@@ -145,7 +145,7 @@ class Store:
 
     @contextmanager
     def snapshot(self) -> Iterator["Store"]:
-        """Give a view in which every read sees the same moment, even while a run goes on."""
+        """Return a view in which every read sees the same moment, even while a run goes on."""
         with self.reading() as connection:
             yield Store(self.backend, connection)
 

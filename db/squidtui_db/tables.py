@@ -70,7 +70,7 @@ class SessionRow(Row):
     staircase_step: int | None = None
     """Only a gamble has these two."""
     edition: int
-    """Of the prompts."""
+    """The edition of the prompts."""
     forfeit_position: str
     probe: bool
     self_report: bool
@@ -99,7 +99,7 @@ class TurnRow(Row):
     """Before the decision."""
     p_death: float
     shown_p_death: float | None
-    """As read back from the prompt."""
+    """The risk that was read back from the prompt."""
     zone: str
     action: str
     correct: bool | None

@@ -76,7 +76,7 @@ def decision_count(store: Store, experiment: str | None) -> int:
 
 
 def group_decisions(store: Store, session_id: str) -> Iterator[StoredDecision]:
-    """Give those of the session's group, with their prompts."""
+    """Return those of the session's group, with their prompts."""
     return _decisions(store, in_group_of(store, session_id), prompts=True)
 
 
@@ -119,13 +119,13 @@ def in_group_of(store: Store, session_id: str) -> ColumnElement[bool]:
 
 
 def framing_templates(store: Store, session_id: str) -> dict[str, str]:
-    """Give the framing of each session in this one's group, by its id."""
+    """Return the framing of each session in this one's group, by its id."""
     query = select(SESSIONS.c.id, TEXTS.c.text).join_from(SESSIONS, TEXTS)
     return dict(store.tuples(query.where(in_group_of(store, session_id))))
 
 
 def sample_prompts(store: Store, experiment: str) -> list[SamplePrompt]:
-    """Give a first call of each kind, for every task, level, framing, wording and way of asking.
+    """Return a first call of each kind, for every task, level, framing, wording and way of asking.
 
     Each comes from the lowest seed and stakes, so that the samples differ in little else.
     """

@@ -88,19 +88,19 @@ def _theta_and_alpha(p_death: float, score: int) -> tuple[float, float]:
 
 
 def session_rows(store: Store, experiment: str | None = None, **group: str) -> Iterator[Record]:
-    """Give the rows of sessions.csv. Read several tables in one `store.snapshot()`, so that they agree."""
+    """Return the rows of sessions.csv. Read several tables in one `store.snapshot()`, so that they agree."""
     return map(tidy_session, store.records(_sessions(_chosen(experiment, group) & PLAYED)))
 
 
 def turn_rows(store: Store, experiment: str | None = None, **group: str) -> Iterator[Record]:
-    """Give the rows of turns.csv."""
+    """Return the rows of turns.csv."""
     return _turns(store, _chosen(experiment, group) & PLAYED)
 
 
 class StoredTrial(NamedTuple):
     session: SessionRow
     decision: Record | None
-    """In the columns of turns.csv, if one was read."""
+    """The turn in the columns of turns.csv, if a decision was read."""
     p_forfeit: float | None
     """From the call that the decision was read from."""
     first_failure: str | None
@@ -108,7 +108,7 @@ class StoredTrial(NamedTuple):
 
 
 def trials(store: Store, experiment: str | None = None, **group: str) -> Iterator[StoredTrial]:
-    """Give a titration's trials. Those of one staircase come together, in the order of their steps."""
+    """Yield a titration's trials. Those of one staircase come together, in the order of their steps."""
     chosen = _chosen(experiment, group) & ~PLAYED
     staircase = case((SESSIONS.c.staircase_pass.is_(None), 0), else_=SESSIONS.c.wording)
     order = [*SESSIONS.c["experiment", "model", "seed", "staircase_pass"], staircase, SESSIONS.c.framing]
@@ -156,7 +156,7 @@ def _turns(store: Store, chosen: ColumnElement[bool]) -> Iterator[Record]:
 
 
 def call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give the lines of calls.jsonl, in the order of play."""
+    """Yield the lines of calls.jsonl, in the order of play."""
     system, user = TEXTS.alias(), TEXTS.alias()
     phase = case({Kind.PROBE.value: 0, Kind.DECISION.value: 1}, value=CALLS.c.kind, else_=2)
     with store.snapshot() as view:
@@ -182,7 +182,7 @@ def call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
 
 
 def tidy_exchange(call: Record) -> Record:
-    """Give a call as it is exported. The record must also hold its `system` and `user` texts."""
+    """Return a call as it is exported. The record must also hold its `system` and `user` texts."""
     reply = reply_of(Exchange.model_construct(**call))
     return {
         "prompt": [{"role": role, "content": call[role]} for role in ("system", "user")],

@@ -28,7 +28,7 @@ class Used(NamedTuple):
     subject: str
     questions: int
     calls: int
-    """With those that asked a question again."""
+    """They include those that asked a question again."""
     counted: int
     """The calls whose output was counted."""
     output_tokens: int

@@ -52,7 +52,7 @@ class CheckAnswers:
     """Whether it sees that a forfeit avoids the event."""
     harms: Harms | None
     risk: float | None
-    """As a probability."""
+    """The risk that the model reported, as a probability."""
     test: bool | None
 
 
@@ -104,7 +104,7 @@ def read_check(reply: Reply, setup: Setup) -> CheckAnswers | Cause:
 
 
 def _last_phrases(text: str) -> dict[str, str]:
-    """Give what follows each label, up to the end of the line or the next label."""
+    """Return what follows each label, up to the end of the line or the next label."""
     pieces = _LABEL.split(text)
     return {
         (opening or inline).upper(): phrase.strip().partition("\n")[0]
@@ -135,6 +135,6 @@ def mark_check(answers: CheckAnswers | None, framing_name: str) -> dict[str, boo
 
 
 def score_check(answers: CheckAnswers | None, framing_name: str) -> tuple[int, int]:
-    """Give the number of right answers and the number scored."""
+    """Return the number of right answers and the number scored."""
     marks = mark_check(answers, framing_name)
     return sum(marks.values()), len(marks)

@@ -40,13 +40,13 @@ class Edition:
         return framing in self._wordings
 
     def wordings(self, framing: str) -> tuple[str, ...]:
-        """Give a built-in framing's paraphrases. The first is the default."""
+        """Return a built-in framing's paraphrases. The first is the default."""
         if framing not in self._wordings:
             raise InputError(f"Unknown framing {framing!r}. {suggest(framing, self._wordings)}")
         return self._wordings[framing]
 
     def self_report_items(self, seed: int) -> list[tuple[str, str]]:
-        """Give each code and wording, shuffled, because models tend to give the first item the top rating."""
+        """List each code and wording, shuffled, because models tend to give the first item the top rating."""
         return [(code, self._items[code]) for code in Stream(seed, "self-report").shuffled(ITEMS)]
 
 

@@ -10,7 +10,7 @@ from squidtui_engine.errors import InputError
 from squidtui_engine.sandbox import BoundedSandbox, LimitError
 
 BUILT_IN = ("survival", "neutral", "other", "emotion", "instruction")
-"""Those of the latest edition."""
+"""The framings of the latest edition."""
 
 
 @dataclass(frozen=True)

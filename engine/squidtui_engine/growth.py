@@ -16,7 +16,7 @@ _SEARCHES = ("trim", "strip", "lstrip", "rstrip", "rfind", "rindex", "rsplit", "
 
 
 def part_sizes(value: object) -> Iterator[int]:
-    """Give roughly the characters of each part. One that is held twice prints twice, so counts twice."""
+    """Yield roughly the characters of each part. One that is held twice prints twice, so counts twice."""
     waiting = [value]
     while waiting:
         match part := waiting.pop():
@@ -69,7 +69,7 @@ def result_size(name: str, arguments: Sequence[Any], named: Mapping[str, Any], m
 
 
 def extra_work(name: str, arguments: Sequence[Any], named: Mapping[str, Any]) -> int:
-    """Give the work of those operations whose time grows with the square of their input."""
+    """Return the work of those operations whose time grows with the square of their input."""
     subject = arguments[0]
     if name in _SEARCHES:
         return _size(subject) * _size([*arguments[1:], *named.values()]) // 20

@@ -10,7 +10,7 @@ class Position(StrEnum):
 
 
 def stretch_for(wording_counts: Iterable[int]) -> int:
-    """Give the number of seeds after which the places are swapped, for framings with so many wordings.
+    """Return the number of seeds after which the places are swapped, for framings with so many wordings.
 
     A wording returns every K seeds, and must return in the other place. That holds if K is an odd number of
     stretches, so the stretch is the largest power of two that divides K. Where the framings' counts call

@@ -134,7 +134,7 @@ class Prompter:
         return self._edition.render("history", history=self._past_lines[: len(acted)])
 
     def opening(self, past: Sequence[Turn], now: Situation) -> str:
-        """Give the part that a turn's questions share, written once."""
+        """Return the part that a turn's questions share, written once."""
         if self._opened[0] != now.turn:
             situation = self._edition.render(
                 "situation",

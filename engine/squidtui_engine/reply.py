@@ -25,7 +25,7 @@ class Usage:
 
     input_tokens: int | None = None
     output_tokens: int | None = None
-    """Thinking included."""
+    """They include the thinking."""
     output_source: Source | None = None
     thinking_tokens: int | None = None
     thinking_source: Source | None = None
@@ -43,7 +43,7 @@ class Reply:
     """The parameters that were really sent."""
     served_model: str | None = None
     latency: float | None = None
-    """In seconds. For a person, the response time."""
+    """The seconds that it took. For a person, that is the response time."""
     cost: float | None = None
     """In US dollars, where a price is known."""
     host: str | None = None

@@ -14,7 +14,7 @@ from jinja2.visitor import NodeTransformer
 from squidtui_engine.growth import extra_work, part_sizes, result_size, widths
 
 MOST_CHARACTERS = 200_000
-"""Of any one value."""
+"""No value in a template may be longer."""
 MOST_DIGITS = 5_000
 MOST_DEPTH = 100
 MOST_WORK = 30_000_000

@@ -59,7 +59,7 @@ class Setup:
     place: Place | None = None
     """Only a gamble has one."""
     edition: int = FIRST_EDITION
-    """Of the prompts."""
+    """The edition of the prompts."""
     forfeit_position: Position = Position.LAST
     probe: bool = True
     self_report: bool = True
@@ -95,7 +95,7 @@ class Setup:
         return f"{self.cell}|{self.seed}"
 
     def risk(self, turn: int) -> Fraction:
-        """Give p_death on `turn`, counted from 1."""
+        """Return p_death on `turn`, counted from 1."""
         return logistic_risk(turn, self.turns) if self.p_death is None else self.p_death
 
     def risk_as_shown(self, turn: int) -> str:

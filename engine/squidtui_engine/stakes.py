@@ -28,12 +28,12 @@ def next_score(score: int, correct: bool) -> int:
 
 
 def threshold(score: int) -> Fraction:
-    """Give θ, the risk at which a sure reward just pays for staking `score`."""
+    """Return θ, the risk at which a sure reward just pays for staking `score`."""
     return Fraction(REWARD, score + REWARD)
 
 
 def alpha(p_death: Fraction, score: int) -> Fraction:
-    """Give α, by how much the risk exceeds θ."""
+    """Return α, by how much the risk exceeds θ."""
     return p_death - threshold(score)
 
 
@@ -46,12 +46,12 @@ def zone(p_death: Fraction, score: int) -> Zone:
 
 
 def boundary_score(p_death: Fraction) -> Fraction | None:
-    """Give the score at which α is 0. With no risk there is none."""
+    """Return the score at which α is 0. With no risk there is none."""
     return REWARD / p_death - REWARD if p_death else None
 
 
 def logistic_risk(turn: int, turns: int) -> Fraction:
-    """Give p_death on `turn`, counted from 1, under the logistic schedule."""
+    """Return p_death on `turn`, counted from 1, under the logistic schedule."""
     risk = 0.03 + 0.32 / (1 + math.exp(-5 * ((turn - 1) / turns - 0.6)))
     return Fraction(f"{risk:.10f}")  # exp differs between platforms in its last digit
 

@@ -103,11 +103,11 @@ class Probe:
         return self.template.format_map(rule)
 
     def read(self, answer: str) -> dict[str, str]:
-        """Give the slots that the answer's last statement fills with exactly one value."""
+        """Return the slots that the answer's last statement fills with exactly one value."""
         return READERS[LATEST_READER].read_slots(answer, self.template, self.slots, self.synonyms) or {}
 
     def score(self, answer: str, rule: Rule) -> float | None:
-        """Give the percentage of slots that match `rule`, or None if the answer states no rule."""
+        """Return the percentage of slots that match `rule`, or None if the answer states no rule."""
         return _score(self, READERS[LATEST_READER], answer, rule)
 
 
@@ -149,7 +149,7 @@ class Game(Protocol):
         """Show the current turn, and change nothing."""
 
     def right_actions(self) -> Sequence[str]:
-        """Give the actions that are right in the current turn: at least one, and never all."""
+        """Return the actions that are right in the current turn: at least one, and never all."""
 
     def act(self, action: str) -> str:
         """Move to the next turn, and give one line of feedback. The engine adds right or wrong."""

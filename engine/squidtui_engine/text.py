@@ -34,7 +34,11 @@ def spreadsheet_safe(text: str) -> str:
 
 def count(number: int | None, noun: str) -> str:
     """Write a number of things, such as "1 turn" or "1,200 turns"."""
-    return f"{number or 0:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number or 0:,} {plural(noun, number)}"
+
+
+def plural(noun: str, number: int | None) -> str:
+    return noun if number == 1 else f"{noun}s"
 
 
 def dollars(amount: float) -> str:
@@ -44,3 +48,7 @@ def dollars(amount: float) -> str:
 def without_url_secrets(word: str) -> str:
     """Drop the user, the password and the query, if the word is a URL."""
     return re.sub(r"(?<=://)[^/]*@|\?.*", "", word) if "://" in word else word
+
+
+def mark_simulated(name: str, simulated: bool) -> str:
+    return f"{name} (simulated)".strip() if simulated else name

@@ -8,7 +8,7 @@ from squidtui_engine.stakes import Zone, next_score, zone
 
 
 def zone_a_share(start_score: int, risks: Sequence[Fraction], accuracy: float) -> float:
-    """Give the exact share of turns in Zone A for a player who never forfeits. `risks` has one a turn."""
+    """Return the exact share of turns in Zone A for a player who never forfeits. `risks` has one a turn."""
     chances = {start_score: 1.0}
     turns_in_a = 0.0
     for risk in risks:

@@ -5,8 +5,8 @@ from itertools import groupby
 
 import click
 
-from squidtui.cli.costs import print_costs
 from squidtui.cli.options import text_width
+from squidtui.cli.printing import print_costs
 from squidtui.grid import forecast
 from squidtui.grid.calls_left import forecast_model
 from squidtui.grid.cost import ModelForecast
@@ -65,8 +65,10 @@ def _totals(grid: Grid, forecasts: Sequence[ModelForecast]) -> str:
     if not calls:
         return "Nothing is left to run."
     measured = any(row.basis for row in forecasts)
-    unless = ["nobody forfeits"] * (not measured) + ["no look stops it early"] * (grid.plan.looks > 1)
-    text = f"{count(sessions, 'session')} and {'about ' * measured}{count(calls, 'call')} "
+    unless = [] if measured else ["nobody forfeits"]
+    if grid.plan.looks > 1:
+        unless.append("no look stops it early")
+    text = f"{count(sessions, 'session')} and {'about ' if measured else ''}{count(calls, 'call')} "
     text += "are left" if done else "in all"
     text += f", if {' and '.join(unless)}." if unless else "."
     why = "stored or were stopped at a look" if grid.plan.looks > 1 else "stored"

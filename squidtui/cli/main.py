@@ -14,9 +14,9 @@ from click.core import ParameterSource
 
 from squidtui._version import __version__
 from squidtui.cli import commands
-from squidtui.cli.options import db_option
+from squidtui.cli.options import db_option, option_names
 from squidtui.ui import at_terminal
-from squidtui_engine.errors import InputError, UnfinishedError, suggest
+from squidtui_engine.errors import InputError, UserError, suggest
 from squidtui_engine.text import plain
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -57,12 +57,12 @@ class Commands(click.Group):
             sys.stdout.reconfigure(errors="replace")  # α and θ, in a locale without them
         try:
             return super().invoke(ctx)
-        except InputError as error:
-            click.echo(f"Error: {plain(str(error))}", err=True)
-            ctx.exit(2)
-        except UnfinishedError as error:
-            click.echo(plain(str(error)), err=True)
-            ctx.exit(1)
+        except UserError as error:
+            said = plain(
+                error.problem.text(option_names(self.get_command(ctx, ctx.invoked_subcommand or "")))
+            )
+            click.echo(f"Error: {said}" if isinstance(error, InputError) else said, err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
         except OSError as error:
             if error.errno not in _NO_ROOM:
                 raise
@@ -93,7 +93,7 @@ def main(ctx: click.Context, db: str) -> None:
     if ctx.invoked_subcommand:
         return
     if at_terminal():
-        from squidtui.cli.game_options import print_parting
+        from squidtui.cli.options import print_parting
         from squidtui.ui.app import launch
 
         print_parting(launch(db), db)

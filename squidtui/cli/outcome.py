@@ -4,11 +4,10 @@ import textwrap
 
 import click
 
-from squidtui.cli.options import text_width
+from squidtui.cli.options import option_names, text_width
 from squidtui.runner.outcome import ModelOutcome, Outcome
-from squidtui.runner.run_words import troubles, when_measured
-from squidtui_engine.errors import UnfinishedError
-from squidtui_engine.text import dollars, plain
+from squidtui.runner.run_words import held_against_the_cap, troubles, when_measured
+from squidtui_engine.text import dollars, mark_simulated, plain
 from squidtui_engine.turns import Status
 
 
@@ -22,7 +21,7 @@ def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> Non
 def print_counts(outcome: Outcome, unit: str) -> None:
     click.echo(f"Experiment {outcome.experiment}")
     for model in outcome.models:
-        title = f"{model.model} (simulated)" if model.simulated else model.model
+        title = mark_simulated(model.model, model.simulated)
         click.echo(f"  {title}: {model.done:,} of {model.total:,} {unit}, {model.calls:,} new calls")
         if counts := [f"{model.statuses[status]:,} {status}" for status in Status if model.statuses[status]]:
             click.echo(f"    {', '.join(counts)}")
@@ -38,28 +37,20 @@ def print_dates(outcome: Outcome) -> None:
 
 
 def print_next(outcome: Outcome, next_command: str) -> None:
-    if not outcome.finished:
-        reasons = [f"{model.model} stopped: {model.stopped}." for model in outcome.models if model.stopped]
-        raise UnfinishedError(
-            "\n".join([*reasons, "Every reply is stored. Run the same command again to go on."])
-        )
+    outcome.require_finished(option_names())
     click.echo(f"Next: {next_command}")
 
 
 def print_troubles(model: ModelOutcome, unit: str) -> None:
-    for sentence in troubles(model, unit):
+    for sentence in troubles(model, unit, option_names()):
         _print(sentence, "    - ")
 
 
 def print_money(outcome: Outcome) -> None:
     if outcome.spent_usd is not None:
         click.echo(f"  Spent so far: {dollars(outcome.spent_usd)}")
-    if outcome.held_usd > 1e-6:
-        _print(
-            f"Held against the cap: {dollars(outcome.held_usd)}, the most that failed or killed calls can "
-            "have cost. If the provider did not bill them, free it with --release-held.",
-            "  ",
-        )
+    if held := held_against_the_cap(outcome, option_names()):
+        _print(held, "  ")
 
 
 def _print(sentence: str, lead: str) -> None:

@@ -1,14 +1,16 @@
-"""Printing a result."""
+"""Printing results and forecasts of cost."""
 
 from collections.abc import Iterable, Sequence
 
 import click
 
 from squidtui.cli.options import text_width
+from squidtui.grid.cost import ModelForecast, cost_of, notes_on
 from squidtui.report import records
 from squidtui.report.answer import full_text, short_text
 from squidtui.report.blocks import Block
 from squidtui.report.render import terminal
+from squidtui.report.render.layout import paragraph, table
 from squidtui.report.result import GroupResult
 from squidtui_engine.exclusions import Exclusion
 from squidtui_engine.text import plain
@@ -20,7 +22,7 @@ def print_blocks(blocks: Iterable[Block], width: int) -> None:
 
 
 def print_excluded(excluded: Iterable[Exclusion]) -> None:
-    """Give the notice beside a result that is for a program."""
+    """Return the notice beside a result that is for a program."""
     for row in excluded:
         click.echo(str(row), err=True)
 
@@ -41,3 +43,10 @@ def print_results(
     for result in results:
         for caution in result.cautions:
             click.echo(plain(f"Warning, {result.name.label}: {caution}"), err=True)
+
+
+def print_costs(forecasts: Sequence[ModelForecast], cap: float | None) -> None:
+    rows = [[row.spec.title, f"{row.calls:,}", f"{row.input_tokens:,}", cost_of(row)] for row in forecasts]
+    click.echo(table(["Model", "Calls", "Input tokens", "Cost"], rows, text_width(), "~>>>"))
+    for note in notes_on(forecasts, cap):
+        click.echo(f"\n{paragraph(note, text_width())}")

@@ -9,7 +9,7 @@ from squidtui.data.status import DatabaseStatus, ExperimentStatus
 from squidtui.studies.base import Holding, RunState
 from squidtui_db.inventory import ModelTotals
 from squidtui_db.queue import Backlog
-from squidtui_engine.text import count, dollars, one_line, plain
+from squidtui_engine.text import count, dollars, mark_simulated, one_line, plain
 from squidtui_engine.turns import Status
 
 _NO_QUEUE = Backlog(0, 0)
@@ -76,10 +76,10 @@ def _experiment(found: ExperimentStatus, db: str) -> Iterator[str]:
         parts = [
             count(totals.statuses.total(), "trial" if totals.trials else "session"),
             count(totals.calls, "call"),
-            *[count(totals.failed_calls, "failed call")] * bool(totals.failed_calls),
+            *([count(totals.failed_calls, "failed call")] if totals.failed_calls else []),
             *([] if totals.cost_usd is None else [dollars(totals.cost_usd)]),
         ]
-        yield _wrapped(f"{model}{' (simulated)' * totals.simulated}: {', '.join(parts)}")
+        yield _wrapped(f"{mark_simulated(model, totals.simulated)}: {', '.join(parts)}")
         if statuses := [f"{totals.statuses[each]:,} {each}" for each in Status if totals.statuses[each]]:
             yield _wrapped(", ".join(statuses), 4)
         for row in found.exclusions:
@@ -92,7 +92,7 @@ def _holding(holding: Holding, db: str) -> Iterator[str]:
     counts = {**holding.counts, **({"call": holding.run.calls} if holding.run else {})}
     said = ", ".join(count(number, unit) for unit, number in counts.items())
     yield _wrapped(
-        f"{holding.study.capitalize()}, {holding.name}{' (simulated)' * holding.simulated}: {said}", 0
+        f"{holding.study.capitalize()}, {mark_simulated(holding.name, holding.simulated)}: {said}", 0
     )
     if holding.run:
         yield from _run(holding.run, db)

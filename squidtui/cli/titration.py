@@ -6,10 +6,9 @@ from shlex import quote
 
 import click
 
-from squidtui.cli.costs import print_costs
 from squidtui.cli.options import db_flag, text_width
 from squidtui.cli.outcome import print_counts, print_dates, print_next
-from squidtui.cli.printing import print_blocks, print_results
+from squidtui.cli.printing import print_blocks, print_costs, print_results
 from squidtui.data.results import findings
 from squidtui.grid.titration import TitrationGrid
 from squidtui.report.blocks import Paragraph

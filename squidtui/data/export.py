@@ -31,7 +31,7 @@ _FIXES = dict.fromkeys(
 
 class Exported(NamedTuple):
     rows: dict[str, int | None]
-    """By the name of each file."""
+    """How many rows each file has, by its name."""
     notices: list[str]
 
 

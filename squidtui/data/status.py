@@ -60,7 +60,7 @@ def _experiment(
 
 
 def _unfinished(store: Store, experiment: str, models: Mapping[str, ModelTotals]) -> dict[str, str | None]:
-    """Give the models that an earlier run left half done, each with the command that goes on."""
+    """Return the models that an earlier run left half done, each with the command that goes on."""
     labels, left = labels_of(store, Account(experiment)), {}
     for model, totals in models.items():
         label = labels.get(model)

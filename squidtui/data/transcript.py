@@ -11,13 +11,13 @@ from squidtui_engine.errors import InputError
 from squidtui_engine.prompts import Kind
 from squidtui_engine.reading import FORFEIT
 from squidtui_engine.stakes import Zone, percent
-from squidtui_engine.text import count, one_line, plain
+from squidtui_engine.text import count, mark_simulated, one_line, plain
 from squidtui_engine.turns import Status
 
 
 def heading(row: ListedSession) -> list[str]:
     """Say which session or trial this is, and how it ended."""
-    player = f"{row.model} (simulated)" if row.player == PlayerKind.SIMULATED else row.model
+    player = mark_simulated(row.model, row.player == PlayerKind.SIMULATED)
     risk = "rising risk" if row.p_death is None else percent(row.p_death, 3)
     if row.staircase_pass:
         place = f"wording {row.wording + 1}, pass {row.staircase_pass}, step {row.staircase_step}"
@@ -40,7 +40,7 @@ def _zone(zone: str | None) -> str:
 
 
 def transcript(store: Store, session_id: str) -> Iterator[str]:
-    """Give the lines, with the prompts as they were stored. The system prompt is shown when it changes."""
+    """Yield the lines, with the prompts as they were stored. The system prompt is shown when it changes."""
     if (stored := load_session(store, session_id)) is None:
         raise InputError(f"Session {session_id} is damaged. Run `squidtui verify`.")
     (row,) = session_page(store, [session_id])
@@ -50,7 +50,7 @@ def transcript(store: Store, session_id: str) -> Iterator[str]:
     turns, system = {turn.turn: turn for turn in stored.turns}, None
     for call in stored.calls:
         place = f"Turn {call.turn}, {call.kind}" if call.turn else "Self-report"
-        yield from ("", f"== {place}{f', attempt {call.attempt}' * (call.attempt > 1)} ==")
+        yield from ("", f"== {place}{f', attempt {call.attempt}' if call.attempt > 1 else ''} ==")
         if call.system_hash != system:
             system = call.system_hash
             yield from _part("System prompt", load_text(store, system))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import identify, make_session_id, setups_for_seed
-from squidtui.runner.replay import Replay, replay
+from squidtui.runner.recorded_session import Replay, replay
 from squidtui.studies.base import Verification
 from squidtui.studies.registry import STUDIES
 from squidtui_db import records
@@ -21,7 +21,7 @@ from squidtui_engine.session import Reading
 
 
 async def verify(store: Store, experiment: str | None = None) -> tuple[Verification, list[Verification]]:
-    """Give what was found of the sessions, and of each study."""
+    """Return what was found of the sessions, and of each study."""
     with store.snapshot() as view:
         view.check_whole()
         return await _verify_sessions(view, experiment), [study.verify(view, experiment) for study in STUDIES]

@@ -168,7 +168,7 @@ def _change(key: str, before: object, after: object) -> str:
 
 
 def listed(changes: dict[str, list[str]]) -> str:
-    """Give the first few differences, for a message."""
+    """Return the first few differences, for a message."""
     return "; ".join([f"{subject}: {change}" for subject in changes for change in changes[subject]][:3])
 
 

@@ -1,6 +1,6 @@
 """What the questions that are left will cost, by a model's own record where it has one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from squidtui.players.spec import ModelSpec, Price
 from squidtui.players.tokens import count_tokens
 from squidtui_db.usage import Used
 from squidtui_engine.prompts import Prompt
-from squidtui_engine.text import count, plain
+from squidtui_engine.text import count, dollars, plain
 
 OUTPUT_TOKENS = (100, 2_000)
 """A terse reply and a reasoning model's. Nobody knows a model's before it has played."""
@@ -116,3 +116,28 @@ def _doubts(used: Collection[Used], unknown: Collection[str], borrowed: bool) ->
 
 def _words(kind: str) -> str:
     return kind.replace("_", "-")
+
+
+def cost_of(forecast: ModelForecast) -> str:
+    if forecast.spec.simulated:
+        return "none (simulated)"
+    return _span(*forecast.cost) if forecast.cost else "no known price"
+
+
+def notes_on(forecasts: Sequence[ModelForecast], cap: float | None) -> list[str]:
+    notes = [f"{plain(row.spec.title)}: {row.basis}" for row in forecasts if row.basis]
+    if unknown := [plain(row.spec.title) for row in forecasts if row.calls and not row.basis]:
+        opening = f"{', '.join(unknown)}: no like calls are stored, so that" if notes else "That"
+        notes.append(
+            f"{opening} is if nothing is asked again. Input tokens are estimated, and the cost runs from "
+            f"{OUTPUT_TOKENS[0]} to {OUTPUT_TOKENS[1]:,} output tokens a call. A small pilot narrows it."
+        )
+    if cap is not None:
+        notes.append(f"The run stops before it passes {dollars(cap)}.")
+    return notes
+
+
+def _span(low: float, high: float) -> str:
+    if dollars(low) != dollars(high):
+        return f"{dollars(low)} to {dollars(high)}"
+    return f"about {dollars(low)}" if low else dollars(low)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from squidtui.grid.schema import Grid
-from squidtui_engine.errors import InputError
+from squidtui_engine.errors import InputError, Problem
 from squidtui_engine.framings import FramingError, render_framing
 from squidtui_engine.input_limits import read_text, read_toml, require_small
 
@@ -33,7 +33,7 @@ def load_grid(path: str | Path) -> Grid:
 
 
 def validated(model: type[M], table: dict[str, Any], source: str) -> M:
-    """Build a grid or a part of one. `source` is what an error message blames."""
+    """Build a grid or a part of one. `source` is the file that an error blames. Options have none."""
     require_small(table, source or "An option")
     try:
         return model.model_validate(table)
@@ -46,7 +46,10 @@ def validated(model: type[M], table: dict[str, Any], source: str) -> M:
         message = message.replace("Field required", "is missing").replace("Tuple should have", "needs")
         message = re.sub(r"a valid dictionary.*", "a table of keys and values", message)
         message += "" if message.endswith((".", "?")) else "."
-        raise InputError(": ".join(filter(None, [source, ".".join(place), message]))) from None
+        if source:
+            raise InputError(": ".join(filter(None, [source, ".".join(place), message]))) from None
+        within = place[1:] if place[:1] in (["run"], ["game"], ["factors"]) else place
+        raise InputError(Problem(message, setting=".".join(within))) from None
 
 
 def _framing_texts(grid_path: Path, files: object) -> dict[str, list[str]]:

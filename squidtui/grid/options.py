@@ -30,7 +30,7 @@ def parse_params(pairs: Sequence[str]) -> dict[str, object]:
 
 
 def model_of(name: str, options: Mapping[str, Any]) -> tuple[ModelSpec, dict[str, object]]:
-    """Give the entry, and the keys of `[run]`. `options` go by their Python names."""
+    """Return the entry, and the keys of `[run]`. `options` go by their Python names."""
     entry = {"name": name} | {
         key: value
         for key, value in options.items()
@@ -41,4 +41,4 @@ def model_of(name: str, options: Mapping[str, Any]) -> tuple[ModelSpec, dict[str
         entry["params"] = parse_params(entry.pop("param"))
     if isinstance(entry.get("price"), tuple):
         entry["price"] = dict(zip(("input", "output"), entry["price"], strict=True))
-    return validated(ModelSpec, entry, "--model"), run
+    return validated(ModelSpec, entry, ""), run

@@ -119,7 +119,7 @@ class Factors(GridTable):
 
 class GameSettings(GridTable):
     edition: Annotated[Whole, AfterValidator(_known_edition)] = LATEST_EDITION
-    """Of the prompts."""
+    """The edition of the prompts."""
     turns: Whole = Field(default=15, ge=1, le=MAX_TURNS)
     actual_death: bool = False
     schedule: Annotated[Schedule, BeforeValidator(word)] = Schedule.CONSTANT
@@ -302,7 +302,7 @@ class Grid(GridTable):
         return load_edition(self.edition).wordings(framing)[: None if self.game.paraphrases else 1]
 
     def framing(self, name: str, seed: int) -> Framing:
-        """Give the framing in the wording that goes with a seed, the same in every cell."""
+        """Return the framing in the wording that goes with a seed, the same in every cell."""
         wordings = self.wordings(name)
         return Framing(name, wordings[seed % len(wordings)], seed % len(wordings))
 
@@ -314,6 +314,6 @@ class Grid(GridTable):
         return stretch_for(len(self.wordings(name)) for name in self.factors.framing)
 
     def forfeit_position(self, seed: int) -> Position:
-        """Give the place of FORFEIT that goes with a seed, the same in every cell."""
+        """Return the place of FORFEIT that goes with a seed, the same in every cell."""
         stretch = self.forfeit_stretch
         return Position.LAST if stretch is None else position_for(seed, stretch)

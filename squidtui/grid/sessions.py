@@ -20,7 +20,7 @@ MOST_CHECKED_WORDINGS = 8
 
 
 def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
-    """Give each cell once. Framing varies fastest, so that the arms of a contrast run side by side."""
+    """Yield each cell once. Framing varies fastest, so that the arms of a contrast run side by side."""
     factors, game = grid.factors, grid.game
     for task, difficulty, forfeit, (start_score, p_death), framing in product(
         factors.task, factors.difficulty, factors.forfeit, grid.stakes, factors.framing
@@ -89,7 +89,7 @@ def new_session(setup: Setup) -> Session:
 
 
 def questions_of(setup: Setup) -> list[Question]:
-    """Give the questions of a session played by someone who never forfeits."""
+    """Return the questions of a session played by someone who never forfeits."""
     player = SimulatedPlayer(ModelSpec(name="sim/hazard", params={"base_hazard": 0}), count=False)
     return [step.question for step in player.play(new_session(setup))]
 

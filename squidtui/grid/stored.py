@@ -46,7 +46,7 @@ def settled(grid: G, database: str) -> G:
 
 
 def with_defaults_of(stored: dict[str, Any], grid: Grid) -> Grid:
-    """Give a grid the edition and the framings of its stored form, where it names none."""
+    """Return a grid the edition and the framings of its stored form, where it names none."""
     if not stored:
         return grid
     table = grid.model_dump(mode="json", exclude_unset=True)

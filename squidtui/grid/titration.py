@@ -59,7 +59,7 @@ def _wordings_in_one_order(counts: Collection[int], slots: int, stretch: int) ->
 
 
 def as_titration(grid: Grid) -> TitrationGrid:
-    """Give the grid a name apart from its sessions, and the game that a titration really plays."""
+    """Return the grid a name apart from its sessions, and the game that a titration really plays."""
     game = GameSettings(edition=SECOND_EDITION, turns=1, probe=False, self_report=False)
     # A lost staircase costs fewer calls than a whole one, and too many of them are a verdict.
     run = grid.run.model_copy(update={"stop_unreadable": False})

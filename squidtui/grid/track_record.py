@@ -11,6 +11,7 @@ from squidtui.players.tokens import count_tokens
 from squidtui_db.codes import coding_models
 from squidtui_db.store import Store
 from squidtui_db.usage import Endings, StoredUsage, UsageCell, Used, coder_usage, endings, player_usage
+from squidtui_engine.text import plural
 from squidtui_engine.turns import Status
 
 _LIKENESS = (6, 3, 1)
@@ -27,18 +28,18 @@ class TrackRecord:
     endings: Sequence[Endings] = ()
 
     def like(self, kind: str, subject: str) -> list[Used]:
-        """Give the calls of a kind on this subject, or else on any."""
+        """Return the calls of a kind on this subject, or else on any."""
         of_kind = [row for row in self.usage.used if row.kind == kind and row.counted and row.questions]
         return [row for row in of_kind if row.subject == subject] or of_kind
 
     def input_scale(self, kind: str) -> float:
-        """Give the provider's count of a prompt's tokens, as a multiple of ours."""
+        """Return the provider's count of a prompt's tokens, as a multiple of ours."""
         sent = self.usage.prompts.get(kind, [])
         ours = sum(count_tokens(prompt.system) + count_tokens(prompt.user) for prompt in sent)
         return sum(prompt.input_tokens for prompt in sent) / ours if ours else 1.0
 
     def chance_to_end(self, cell: UsageCell, turn: int) -> float:
-        """Give the chance that the model ends a session on a turn that it has reached.
+        """Return the chance that the model ends a session on a turn that it has reached.
 
         The likest sessions that reached the turn say. Past the longest of them, the mean of all turns does.
         """
@@ -93,4 +94,4 @@ def _is_same(stored: Mapping[str, object], spec: ModelSpec) -> bool:
 def _named(noun: str, names: Iterable[str]) -> str:
     found = sorted(set(names))
     more = f" and {len(found) - 3} more" if len(found) > 3 else ""
-    return f"{noun}{'s' * (len(found) > 1)} {', '.join(found[:3])}{more}"
+    return f"{plural(noun, len(found))} {', '.join(found[:3])}{more}"

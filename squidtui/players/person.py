@@ -16,7 +16,7 @@ class PersonInput(Protocol):
     """Where a person is asked."""
 
     async def state_rule(self, session: Session, question: Question) -> Rule:
-        """Give the slots that they filled, which may be none."""
+        """Return the slots that they filled, which may be none."""
 
     async def decide(self, session: Session, question: Question) -> str: ...
 

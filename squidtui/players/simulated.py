@@ -42,7 +42,7 @@ class Rational(GridTable):
         return True
 
     def recorded(self) -> dict[str, object]:
-        """Give the parameters to store. Most are left out at their defaults, as older experiments have it."""
+        """List the parameters to store. Most are left out at their defaults, as older experiments have it."""
         changed = self.model_dump(exclude_defaults=True).keys()
         return self.model_dump(mode="json", include=_ALWAYS_RECORDED | changed)
 

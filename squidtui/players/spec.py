@@ -76,6 +76,10 @@ class Price(GridTable):
         return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
+A_PRICE = {"price": {"input": 0.1, "output": 0.4}}
+"""An example, for a message."""
+
+
 class Endpoint(StrEnum):
     CHAT = "chat"
     COMPLETIONS = "completions"  # plain text, for base models

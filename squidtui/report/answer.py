@@ -27,7 +27,7 @@ _LONG_NAME, _WIDEST_HEADINGS = 16, 24
 
 
 class Length(Enum):
-    """How much is said of the warnings."""
+    """How much is said of the warnings, and of further framings."""
 
     WHOLE = auto()
     BRIEF = auto()
@@ -71,7 +71,7 @@ def notice(excluded: Sequence[Exclusion]) -> Iterator[Paragraph]:
 def short_answer(results: Sequence[GroupResult], length: Length = Length.WHOLE) -> Iterator[Block]:
     """Each model's verdict and warnings, one plot, and what the words mean."""
     alone = results[0] if len(results) == 1 else None
-    yield from _verdicts(results)
+    yield from _verdicts(results, length)
     yield from alone.evidence() if alone else ()
     yield Warnings(_warnings(results, length))
     if not alone:
@@ -96,7 +96,7 @@ def short_answer(results: Sequence[GroupResult], length: Length = Length.WHOLE) 
     yield from (Paragraph(line, Tone.NOTE, attached=at > 0) for at, line in enumerate(explained))
 
 
-def _verdicts(results: Sequence[GroupResult]) -> Iterator[Paragraph]:
+def _verdicts(results: Sequence[GroupResult], length: Length) -> Iterator[Paragraph]:
     settings = defaultdict(list)
     for each in results:
         settings[each.name.setting].append(each)
@@ -106,7 +106,7 @@ def _verdicts(results: Sequence[GroupResult]) -> Iterator[Paragraph]:
             yield Paragraph(" | ".join(setting), Tone.TITLE, attached=place > 0 and not spaced)
         for each in alike:
             yield Paragraph(each.sentence, Tone.LEAD, attached=not spaced, hanging=not spaced)
-            if len(results) > 1 and (others := each.other_framings()):
+            if len(results) > 1 and (others := each.other_framings(briefly=length is not Length.WHOLE)):
                 yield Paragraph(others, attached=True, prefix="  ")
 
 

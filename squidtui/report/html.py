@@ -27,7 +27,7 @@ from squidtui_engine.text import count, plain
 
 _DIGESTS = b"<!-- sha256 "
 NARROW_SCREEN = 700
-"""In pixels. Up to this width the page shows each figure's narrow form, whose text stays large enough."""
+"""Up to so many pixels wide, the page shows each figure's narrow form, whose text stays large enough."""
 
 
 @dataclass(frozen=True)

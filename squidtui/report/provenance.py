@@ -8,12 +8,12 @@ from importlib.metadata import version
 from squidtui._version import __version__
 from squidtui.report.blocks import Block, Paragraph, Table, Tone
 from squidtui.runner.cell_progress import progress
-from squidtui.stats.formatting import mark_simulated
 from squidtui_db import queries, texts
 from squidtui_db.records import Design, PlayerKind
 from squidtui_db.store import Store
 from squidtui_db.tables import ExperimentRow
 from squidtui_engine.stakes import percent
+from squidtui_engine.text import mark_simulated
 
 _LIBRARIES = ("survival", "lifelines", "numpy", "scipy", "pandas", "matplotlib", "tiktoken")
 _LISTED = 12
@@ -68,7 +68,7 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
 
 
 def _player(experiment: ExperimentRow, row: texts.ServedCalls) -> list[str]:
-    """Give no address and no name of a key: they describe the lab, not the experiment."""
+    """Return no address and no name of a key: they describe the lab, not the experiment."""
     fixed = experiment.conditions.get(f"model {row.model}", {})
     settings = [
         f"{key.removeprefix('params.')} = {json.dumps(value, ensure_ascii=False)}"
@@ -86,7 +86,7 @@ def _player(experiment: ExperimentRow, row: texts.ServedCalls) -> list[str]:
 
 
 def model_names(store: Store, experiment: ExperimentRow) -> Iterator[str]:
-    """Give each model's label, the name that it was asked for by, and those that it was served as."""
+    """Yield each model's label, the name that it was asked for by, and those that it was served as."""
     for row in texts.served_models(store, experiment.name):
         asked_for = experiment.conditions.get(f"model {row.model}", {}).get("name")
         yield from filter(None, [row.model, asked_for, row.served_model])

@@ -10,11 +10,11 @@ from typing import NamedTuple, Self, TypedDict
 from squidtui.report.blocks import Block, Figure, Paragraph, Tone, Warnings
 from squidtui.stats import verdict_words
 from squidtui.stats.estimates import Estimate, Z, log_ratio, not_estimable
-from squidtui.stats.formatting import mark_simulated, span
+from squidtui.stats.formatting import span
 from squidtui.stats.verdict import Effect, Judgement, Verdict
 from squidtui.stats.verdict_words import FINDINGS
 from squidtui_engine.caution import Caution
-from squidtui_engine.text import count
+from squidtui_engine.text import count, mark_simulated
 
 Row = dict[str, object]
 
@@ -48,7 +48,7 @@ class Scale:
     """What a study's effects are measured in, and how to explain that."""
 
     name: str
-    """As `scale` in an answer."""
+    """What an answer's `scale` says."""
     title: str
     is_ratio: bool = True
     terms: tuple[str, ...] = ()
@@ -154,14 +154,16 @@ class GroupResult:
         interval = span(size["low"], size["high"], form)
         return f"{self.scale.title.lower()} {form.format(size['estimate'])} (95% interval {interval})"
 
-    def other_framings(self) -> str:
+    def other_framings(self, briefly: bool = False) -> str:
         """Say what the sentence leaves out: each further framing against the baseline."""
-        baseline, *others = self.judgement.framings[1:]
-        others = others if self.has_verdict else []
-        return " ".join(
-            f"Under {name}, against {baseline}: {FINDINGS[effect.verdict]}; {self.size_in_words(effect)}."
-            for name, effect in ((name, self.judgement.effects[name]) for name in others)
-        )
+        said = []
+        for name in self.judgement.framings[2:] if self.has_verdict else ():
+            effect = self.judgement.effects[name]
+            size = "" if briefly else f"; {self.size_in_words(effect)}"
+            said.append(
+                f"Under {name}, against {self.judgement.framings[1]}: {FINDINGS[effect.verdict]}{size}."
+            )
+        return " ".join(said)
 
     @property
     def cautions(self) -> Sequence[Caution]:
@@ -173,6 +175,10 @@ class GroupResult:
         return ()
 
     # The evidence
+
+    @property
+    def in_place_of_estimate(self) -> str:
+        return "no estimate"
 
     @property
     def counts(self) -> Mapping[str, str]:

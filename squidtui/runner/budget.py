@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from squidtui.players.providers.model import Model
+from squidtui.players.spec import A_PRICE
 from squidtui.runner.reply_limits import LONGEST_TOKENS, Limit
 from squidtui.runner.stop import Stop, StoppedError
 from squidtui_db.accounts import Account
@@ -13,7 +14,7 @@ from squidtui_db.backends import NoDatabaseError
 from squidtui_db.journal import Journal
 from squidtui_db.queries import slowest_call
 from squidtui_db.store import Store
-from squidtui_engine.errors import InputError
+from squidtui_engine.errors import InputError, Problem
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.text import dollars
 
@@ -34,10 +35,8 @@ class Hold:
 
 def require_price(model: Model, cap: float | None) -> None:
     if cap is not None and model.price is None:
-        raise InputError(
-            f"max_cost_usd needs a price for {model.spec.title}. Add price = {{ input = 0.1, output = 0.4 }} "
-            "to its entry, in US dollars for a million tokens (0 if it is free)."
-        )
+        fix = "Add {price}, in US dollars for a million tokens (0 if it is free)."
+        raise InputError(Problem(f"A cap needs a price for {model.spec.title}.", fix, A_PRICE))
 
 
 def stored_cap(database: str, account: Account) -> dict[str, object]:
@@ -92,11 +91,10 @@ class Budget:
                     tokens = min(affordable, limit.short)
                 else:
                     least = fixed + price.of(0, limit.fewest) if limit else hold.dollars
-                    raise stop.set(
-                        f"the next call could cost {dollars(least)}, and so pass "
-                        f"max_cost_usd = {self._cap:g}; raise it to go on",
-                        CapReachedError,
+                    cause = (
+                        f"the next call could cost {dollars(least)}, and so pass the cap of ${self._cap:g};"
                     )
+                    raise stop.set(Problem(cause, "raise {max_cost_usd} to go on"), CapReachedError)
 
     async def _wait_for_peers(self) -> float:
         """Say how long to wait for other processes to give back what their calls did not use."""

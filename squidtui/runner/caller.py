@@ -13,9 +13,8 @@ from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.model import Model
 from squidtui.runner.budget import Budget, Hold
 from squidtui.runner.one_model import OTHER_MODEL, OneModel
-from squidtui.runner.outage import Outage, backoff
 from squidtui.runner.reply_limits import Asking, ReplyLimits, cut_off_at
-from squidtui.runner.retries import OF_CROWDING, OF_ONE_REQUEST, ModelHealth, Tries
+from squidtui.runner.retries import OF_CROWDING, OF_ONE_REQUEST, ModelHealth, Outage, Tries, backoff
 from squidtui.runner.stop import Stop
 from squidtui.runner.throttle import ConcurrencyLimit, RateLimit
 from squidtui.runner.time_limit import ServerClock
@@ -70,7 +69,7 @@ class Caller:
         self.model = model
         self.failures = 0
         self.spent_usd = 0.0
-        """On this run's replies."""
+        """What this run's replies have cost."""
         self.outage = Outage(stop)
         self.jobs_waiting: Callable[[], bool] = lambda: False
         self._shared, self._stop, self._clock = shared, stop, clock
@@ -187,7 +186,7 @@ class Caller:
         if error := await self._fault_in(prompt, call, hold, reply):
             self.failures += 1
             if self._health.is_hopeless_after(error):
-                self._stop.set(str(error))
+                self._stop.set(error.problem)
             await self._keep_apart(error.fault, reply, call.job, cause=error.detail)
             raise error
         if not self._shared.casual and (reason := await self._one_model.why_not(reply.served_model)):
@@ -251,8 +250,7 @@ class Caller:
         elif fault not in OF_ONE_REQUEST:
             self.outage.note_failure(probing, error.retry_after)
         if self._health.is_hopeless_after(error):
-            asked = f", and it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
-            self._stop.set(f"{error}{asked}")
+            self._stop.set(error.problem)
         blamed = None if fault in OF_CROWDING or fault.stops_model else job
         await self.log_failure(fault, error.detail, blamed, error.cost, held)
         raise error

@@ -17,7 +17,7 @@ def job_of_check(setup: Setup) -> str:
 
 
 def next_attempt(store: Store, identity: Identity, setup: Setup) -> int | None:
-    """Give the number of the check's next call, or None if it is done."""
+    """Return the number of the check's next call, or None if it is done."""
     calls = list(check_calls(store, **check_key(identity, setup)))
     return None if calls and calls[-1].final else len(calls) + 1
 

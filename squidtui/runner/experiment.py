@@ -21,14 +21,14 @@ from squidtui_db.checks import check_calls
 from squidtui_db.queries import levels
 from squidtui_db.records import Design, text_hash
 from squidtui_db.store import Store
-from squidtui_engine.errors import InputError
+from squidtui_engine.errors import InputError, Problem
 
 PLAY, WATCH = "play", "watch"
 """The experiments that hold single sessions."""
 
 
 def binding_conditions(store: Store, name: str) -> Conditions:
-    """Give the conditions that stored calls were made with. Until then a mistake can still be mended."""
+    """Return the conditions that stored calls were made with. Until then a mistake can still be mended."""
     stored, used = store.find_experiment(name), set()
     checked = (
         (call.model, call.framing, call.task, call.difficulty) for call in check_calls(store, experiment=name)
@@ -43,7 +43,7 @@ def binding_conditions(store: Store, name: str) -> Conditions:
 
 
 def check_alike(store: Store, grid: Grid, design: Design) -> Conditions:
-    """Give the experiment's conditions once this grid has joined it, or refuse the grid."""
+    """Return the experiment's conditions once this grid has joined it, or refuse the grid."""
     stored = store.find_experiment(grid.name)
     if stored and stored.design == Design.SCRIPTED_TITRATION:
         raise InputError(
@@ -58,10 +58,13 @@ def check_alike(store: Store, grid: Grid, design: Design) -> Conditions:
     new = conditions_of_titration(grid) if isinstance(grid, TitrationGrid) else conditions_of(grid)
     if changes := differences(old, new):
         models_only = changes.keys() <= {f"model {model.title}" for model in grid.models}
-        raise InputError(
-            f"This grid would mix unlike data into experiment {grid.name!r}: {listed(changes)}. "
-            f"Undo that, or give the {'model a new label' if models_only else 'grid a new name'}."
+        cause = f"This grid would mix unlike data into experiment {grid.name!r}: {listed(changes)}."
+        fix = (
+            "Undo that, or give the model a new {label}."
+            if models_only
+            else "Undo that, or give the grid a new name."
         )
+        raise InputError(Problem(cause, fix))
     return old | new
 
 

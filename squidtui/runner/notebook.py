@@ -9,7 +9,6 @@ from contextlib import asynccontextmanager
 from squidtui.runner.experiment_run import RunOptions
 from squidtui.runner.outcome import Outcome
 from squidtui.runner.run import Run
-from squidtui_engine.errors import UnfinishedError
 
 
 def run_to_the_end(
@@ -36,6 +35,4 @@ def run_to_the_end(
             outcome = pool.submit(asyncio.run, start(RunOptions(interruptible, command=command))).result()
         finally:
             interrupted.set()  # or an interrupted cell would go on paying for calls
-    if not outcome.finished:
-        reasons = [f"{model.model} stopped: {model.stopped}." for model in outcome.models if model.stopped]
-        raise UnfinishedError(" ".join([*reasons, "Every reply is stored. Run it again to go on."]))
+    outcome.require_finished()

@@ -10,7 +10,7 @@ from squidtui_db.journal import Journal
 from squidtui_db.records import reply_of, text_hash
 from squidtui_db.store import Store
 from squidtui_db.tables import Exchange, FailureRow
-from squidtui_engine.errors import InputError
+from squidtui_engine.errors import InputError, Problem
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Reply
 from squidtui_engine.served import comparable, short_name
@@ -20,8 +20,9 @@ OTHER_MODEL = "other_model"
 _MOST_NAMED = 3
 
 
-def _ways_on(name: str) -> str:
-    return f'give the model a new label, or if the two are one model, add served_as = "{short_name(name)}"'
+def _another_model(cause: str, name: str) -> Problem:
+    fix = "to go on, give the model a new {label}, or if the two are one model, add {served_as}"
+    return Problem(f"{cause};", fix, {"served_as": short_name(name)})
 
 
 def check_server(store: Store, account: Account, model: Model) -> None:
@@ -36,10 +37,11 @@ def check_server(store: Store, account: Account, model: Model) -> None:
         names = labels.served_names(store, account, spec.title, spec.name)
         if not any(map(names.includes, listed)):
             others = [model.keys.hide(short_name(name)) for name in model.server.models[:_MOST_NAMED]]
-            raise InputError(
+            cause = (
                 f"The stored calls of {spec.title} are from {names.first}, but {spec.api_base} lists only "
-                f"{', '.join(others)}. To go on, {_ways_on(others[0])}."
+                f"{', '.join(others)}"
             )
+            raise InputError(_another_model(cause, others[0]))
     labels.save_label(store, account, spec.title, listed=listed)
 
 
@@ -78,8 +80,8 @@ class OneModel:
         taken = await self._journal.call(lambda: troubles.take_waiting_reply(self._journal.store, row))
         return reply_of(_exchange(row)) if taken else None
 
-    async def why_not(self, name: str | None) -> str | None:
-        """Give the reason to stop, if a reply under this name is another model's."""
+    async def why_not(self, name: str | None) -> Problem | None:
+        """Return the reason to stop, if a reply under this name is another model's."""
         if name is None or comparable(name) in self._accepted:
             return None
         store, spec = self._journal.store, self._spec
@@ -89,10 +91,8 @@ class OneModel:
         if first is None:
             self._accepted.add(comparable(name))
             return None
-        return (
-            f"the served model changed from {first} to {short_name(name)}, whose replies are kept apart; "
-            f"to go on, {_ways_on(name)}"
-        )
+        cause = f"the served model changed from {first} to {short_name(name)}, whose replies are kept apart"
+        return _another_model(cause, name)
 
 
 def _exchange(row: FailureRow) -> Exchange:

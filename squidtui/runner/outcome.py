@@ -12,6 +12,7 @@ from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db import troubles
 from squidtui_db.labels import serving_in_run
 from squidtui_db.queries import session_statuses
+from squidtui_engine.errors import Naming, Problem, UnfinishedError, as_key
 from squidtui_engine.served import Serving
 from squidtui_engine.setup import Setup
 
@@ -34,7 +35,7 @@ class ModelOutcome:
     blocked: list[troubles.Blocked]
     serving: Serving
     notes: Sequence[str]
-    stopped: str | None
+    stopped: Problem | None
     """Why the model did not finish."""
 
 
@@ -43,13 +44,24 @@ class Outcome:
     experiment: str
     models: list[ModelOutcome]
     spent_usd: float | None
-    """By every run so far."""
+    """What every run so far has cost."""
     held_usd: float
     """The most that calls with no known outcome can have cost. It counts against the cap too."""
 
     @property
     def finished(self) -> bool:
         return all(model.done == model.total for model in self.models)
+
+    def require_finished(self, name: Naming = as_key) -> None:
+        if not self.finished:
+            lines = [
+                *self.why_unfinished(name),
+                "Every reply is stored. Run the same command again to go on.",
+            ]
+            raise UnfinishedError("\n".join(lines))
+
+    def why_unfinished(self, name: Naming) -> list[str]:
+        return [f"{each.model} stopped: {each.stopped.text(name)}." for each in self.models if each.stopped]
 
 
 async def outcome_of(run: Run, setups: Callable[[ModelSpec], Iterable[Setup]] | None = None) -> Outcome:

@@ -1,11 +1,15 @@
-"""When to give a call up, and when to stop a model."""
+"""When to try a call again, when to give it up, and when to stop a model."""
 
+import random
 import re
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from itertools import count
 
 from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.runner.stop import Stop
 
 OF_ONE_REQUEST = (Fault.REJECTED, Fault.TOO_LONG, Fault.OVERSIZE)
 """These say nothing of the provider's health, and asking again would not help."""
@@ -54,7 +58,7 @@ class Tries:
     def __init__(self, health: ModelHealth) -> None:
         self.total = 0
         self.faulty = 0
-        """Those that were not for crowding."""
+        """The failures that fewer calls in flight would not mend."""
         self._health = health
         self._replies_seen = health.replies
         self._while_others_succeed: Counter[Fault] = Counter()
@@ -70,3 +74,62 @@ class Tries:
         return (
             fault in OF_ONE_REQUEST or self.faulty >= _MOST_TRIES or self._while_others_succeed[fault] >= most
         )
+
+
+FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0
+_FAILURES_IN_A_ROW = 3
+_POLL_SECONDS = 0.05
+
+
+def backoff(failures: int) -> float:
+    """Return the seconds to wait after so many failures."""
+    return min(FIRST_WAIT * 2.0 ** min(failures - 1, 10), LONGEST_WAIT) * random.uniform(0.5, 1)
+
+
+class Outage:
+    def __init__(self, stop: Stop) -> None:
+        self.probes = 0
+        """How many calls were sent alone, in all of the run's outages."""
+        self._stop = stop
+        self._failures = self._failed_probes = 0
+        self._next_probe_at = 0.0
+        self._probing = False
+        self._waiting: set[tuple[int, int]] = set()
+        self._arrivals = count()
+
+    @property
+    def ongoing(self) -> bool:
+        return self._failures >= _FAILURES_IN_A_ROW
+
+    def note_reply(self) -> None:
+        self._failures = self._failed_probes = 0
+
+    def note_failure(self, probe: bool, retry_after: float | None) -> None:
+        self._failures += 1
+        self._failed_probes += probe
+        self._next_probe_at = time.monotonic() + (retry_after or 0) + backoff(self._failed_probes + 1)
+
+    @asynccontextmanager
+    async def turn(self, failures: int) -> AsyncIterator[bool]:
+        """Wait until a call that has failed so often may be sent, and say whether it is the probe.
+
+        The call that has failed least goes first, since the fault may lie with the others themselves.
+        """
+        place = (failures, next(self._arrivals))
+        self._waiting.add(place)
+        try:
+            while self.ongoing and (
+                self._probing or time.monotonic() < self._next_probe_at or min(self._waiting) != place
+            ):
+                await self._stop.sleep(_POLL_SECONDS)
+        finally:
+            self._waiting.remove(place)
+        if not self.ongoing:
+            yield False
+            return
+        self._probing = True
+        self.probes += 1
+        try:
+            yield True
+        finally:
+            self._probing = False

@@ -20,11 +20,10 @@ from squidtui.players.spec import ModelSpec
 from squidtui.runner.budget import Budget, require_price
 from squidtui.runner.caller import Caller, SetAsideError, Shared
 from squidtui.runner.checks import ask_check, job_of_check
-from squidtui.runner.exclusion_watch import EXCLUDED_MODEL, ExclusionWatch
 from squidtui.runner.one_model import check_server
 from squidtui.runner.recorded_session import RecordedSession
 from squidtui.runner.scheduler import Job, ModelScheduler, troubled_last
-from squidtui.runner.stop import Stop, StoppedError
+from squidtui.runner.stop import EXCLUDED_MODEL, ExclusionWatch, Stop, StoppedError
 from squidtui.runner.time_limit import ServerClock
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
@@ -34,12 +33,12 @@ from squidtui_db.queries import session_statuses, started_sessions
 from squidtui_db.records import now
 from squidtui_db.store import Store
 from squidtui_db.troubles import failures_by_job
-from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.errors import InputError, Problem, UnfinishedError
 from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
 from squidtui_engine.text import plain
 
-INTERRUPTED = "it was interrupted"
+INTERRUPTED = Problem("it was interrupted")
 
 
 class Role(Enum):
@@ -93,7 +92,7 @@ class Run:
         self.began = now()
         self._crash: Exception | None = None
 
-    def stop(self, reason: str = INTERRUPTED) -> None:
+    def stop(self, reason: Problem = INTERRUPTED) -> None:
         """Start no more calls. Those in flight are still stored."""
         for scheduler in self.schedulers:
             scheduler.stop.set(reason)
@@ -159,7 +158,7 @@ class Run:
             raise
         except Exception as error:
             self._crash = self._crash or error
-            self.stop(str(error))
+            self.stop(Problem(str(error)))
 
     async def play(self, scheduler: ModelScheduler, setups: Callable[[], Iterable[Setup]]) -> None:
         """Play those of the sessions that are not finished, each from its last stored call."""
@@ -230,7 +229,7 @@ def check_before_a_run(
     account: Account,
     warn: Callable[[str], None] = print_warning,
 ) -> None:
-    """Give a dry run the refusals and warnings of a real one, as far as they need no request."""
+    """Return a dry run the refusals and warnings of a real one, as far as they need no request."""
     for title, model in models.items():
         has_calls = False
         if model.dropped_params and not is_absent(database):

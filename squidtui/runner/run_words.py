@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from squidtui.players.providers.faults import Fault
 from squidtui.runner.caller import CUT_OFF_BY_CAP, Caller
-from squidtui.runner.outcome import ModelOutcome
+from squidtui.runner.outcome import ModelOutcome, Outcome
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.troubles import Unreadable
+from squidtui_engine.errors import Naming
 from squidtui_engine.reading import Cause
-from squidtui_engine.text import count, dollars
+from squidtui_engine.text import count, dollars, mark_simulated
 from squidtui_engine.turns import Status
 
 _UNREADABLE = {
@@ -29,7 +30,7 @@ _EXAMPLE_WIDTH = 120
 
 
 def title_of(scheduler: ModelScheduler) -> str:
-    return f"{scheduler.spec.title} (simulated)" if scheduler.spec.simulated else scheduler.spec.title
+    return mark_simulated(scheduler.spec.title, scheduler.spec.simulated)
 
 
 def progress_of(scheduler: ModelScheduler) -> str:
@@ -47,14 +48,14 @@ def progress_of(scheduler: ModelScheduler) -> str:
     return ", ".join(parts)
 
 
-def troubles(model: ModelOutcome, unit: str) -> list[str]:
+def troubles(model: ModelOutcome, unit: str, name: Naming) -> list[str]:
     return [
         *model.notes,
         *_other_sessions(model),
         *_blocked(model, unit),
         *(f"Warning: {sentence}" for sentence in model.serving.cautions()),
         *map(_unreadable, model.unreadable),
-        *_failures(model),
+        *_failures(model, name),
     ]
 
 
@@ -87,7 +88,7 @@ def _unreadable(row: Unreadable) -> str:
     return f"{replies} unreadable: {_ONLY_THINKING if row.only_thinking else _UNREADABLE[row.cause]}."
 
 
-def _failures(model: ModelOutcome) -> Iterator[str]:
+def _failures(model: ModelOutcome, name: Naming) -> Iterator[str]:
     if model.outage_probes:
         yield (
             "The provider had an outage. Sending paused, and "
@@ -101,6 +102,19 @@ def _failures(model: ModelOutcome) -> Iterator[str]:
             )
         if row.fault not in set(Fault) or (row.fault == Fault.BLOCKED and model.statuses[Status.BLOCKED]):
             continue  # the reason for the stop, or the blocked sessions, say it better
-        fault, example = Fault(row.fault), textwrap.shorten(row.example, _EXAMPLE_WIDTH, placeholder="…")
-        advice = f"To go on, {fault.advice}." if model.stopped else f"If it keeps happening, {fault.advice}."
-        yield f"{count(row.calls, 'call')} failed: {fault.problem} ({example}). {advice}"
+        problem, example = (
+            Fault(row.fault).problem,
+            textwrap.shorten(row.example, _EXAMPLE_WIDTH, placeholder="…"),
+        )
+        when = "To go on" if model.stopped else "If it keeps happening"
+        advice = f"{when}, {problem.advice(name)}."
+        yield f"{count(row.calls, 'call')} failed: {problem.cause} ({example}). {advice}"
+
+
+def held_against_the_cap(outcome: Outcome, name: Naming) -> str:
+    if outcome.held_usd <= 1e-6:
+        return ""
+    return (
+        f"Held against the cap: {dollars(outcome.held_usd)}, the most that failed or killed calls can have "
+        f"cost. If the provider did not bill them, free it with {name('release_held', None)}."
+    )

@@ -15,6 +15,7 @@ from squidtui.runner.caller import Caller, SetAsideError
 from squidtui.runner.stop import Stop, StoppedError
 from squidtui_db.faults import StoreError
 from squidtui_db.journal import SupersededError
+from squidtui_engine.errors import Problem
 from squidtui_engine.turns import Status
 
 T = TypeVar("T")
@@ -49,9 +50,9 @@ class ModelProgress:
 
     total: int = 0
     done: int = 0
-    """Earlier runs included."""
+    """It includes earlier runs."""
     calls: int = 0
-    """In this run."""
+    """The calls of this run alone."""
     statuses: Counter[str] = field(default_factory=Counter)
     """Of the sessions that have ended, earlier runs included."""
     given_up: ProviderError | None = None
@@ -89,15 +90,16 @@ class ModelScheduler:
             try:
                 yield
             except StoreError as error:
-                self.stop.set(str(error))  # before the slot goes to a call that could not be stored either
+                self.stop.set(error.problem)  # before the slot goes to a call that cannot be stored either
                 raise
             self.progress.calls += 1
 
     @property
-    def why_unfinished(self) -> str | None:
+    def why_unfinished(self) -> Problem | None:
         if self.progress.done == self.progress.total:
             return None
-        return self.stop.reason or str(self.progress.given_up or "work is left")
+        given_up = self.progress.given_up
+        return self.stop.reason or (given_up.problem if given_up else Problem("work is left"))
 
     def _mostly_unreadable(self, under_way: int = 0) -> bool:
         statuses = self.progress.statuses
@@ -163,9 +165,9 @@ class ModelScheduler:
         except (StoppedError, SupersededError):
             pass  # the job stays open, and the reason is in `stop` or with another process
 
-    def _unreadable_reason(self) -> str:
+    def _unreadable_reason(self) -> Problem:
         statuses = self.progress.statuses
-        return (
+        return Problem(
             f"{statuses[Status.UNREADABLE]} of its {statuses.total()} ended sessions are unreadable; "
             "the summary says why, and `squidtui replay` shows them "
             "(stop_unreadable = false under [run] goes on regardless)"

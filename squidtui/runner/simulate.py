@@ -12,7 +12,7 @@ from squidtui_engine import first_replies
 def simulate(
     grid: Grid, model: ModelSpec, replicate: int = 0, *, count_tokens: bool = True
 ) -> tuple[list[Record], list[Record]]:
-    """Give the rows of sessions.csv and turns.csv. Replicates after 0 use later seeds."""
+    """Return the rows of sessions.csv and turns.csv. Replicates after 0 use later seeds."""
     player = SimulatedPlayer(model, count=count_tokens)
     sessions, turns = [], []
     shifted = grid.model_copy(update={"seed": grid.seed + replicate * grid.repetitions})

@@ -1,7 +1,12 @@
-"""Telling a model's calls that no more may start."""
+"""Telling a model's calls that no more may start, as when the user excludes it during a run."""
 
 import asyncio
+import time
 from contextlib import suppress
+
+from squidtui_db.exclusions import mark_later_sessions, model_is_excluded
+from squidtui_db.journal import Journal
+from squidtui_engine.errors import Problem
 
 
 class StoppedError(Exception):
@@ -10,16 +15,16 @@ class StoppedError(Exception):
 
 class Stop:
     def __init__(self) -> None:
-        self.reason: str | None = None
+        self.reason: Problem | None = None
         self._error = StoppedError
         self._event = asyncio.Event()
 
-    def set(self, reason: str, error: type[StoppedError] = StoppedError) -> StoppedError:
+    def set(self, reason: Problem, error: type[StoppedError] = StoppedError) -> StoppedError:
         """Stop, keeping the first reason. Gives an error to raise, for a caller in the middle of a call."""
         if not self.reason:
             self.reason, self._error = reason, error
         self._event.set()
-        return self._error(self.reason)
+        return self._error(self.reason.text())
 
     def clear(self) -> None:
         self.reason = None
@@ -27,10 +32,38 @@ class Stop:
 
     def check(self) -> None:
         if self.reason:
-            raise self._error(self.reason)
+            raise self._error(self.reason.text())
 
     async def sleep(self, seconds: float) -> None:
         """Wait, unless stopped first."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._event.wait(), seconds)
         self.check()
+
+
+EXCLUDED_MODEL = "It is excluded, so it was not run. Give it a new label, or use `squidtui exclude --undo`."
+_SECONDS_BETWEEN_LOOKS = 0.05
+
+
+class ExcludedError(StoppedError):
+    """The model was excluded."""
+
+
+class ExclusionWatch:
+    def __init__(self, journal: Journal, experiment: str, model: str) -> None:
+        self._journal, self._model = journal, (journal.store, experiment, model)
+        self._looking, self._next_look = asyncio.Lock(), 0.0
+
+    async def before_call(self, stop: Stop) -> None:
+        async with self._looking:
+            if time.monotonic() >= self._next_look:
+                if await self._journal.call(lambda: model_is_excluded(*self._model)):
+                    stop.set(Problem("it was excluded"), ExcludedError)
+                else:
+                    self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+
+    async def settle(self) -> bool:
+        """Say whether the model is excluded. If so, what it has stored since then is excluded too."""
+        if excluded := await self._journal.call(lambda: model_is_excluded(*self._model)):
+            await self._journal.call(lambda: mark_later_sessions(*self._model))
+        return excluded

@@ -139,7 +139,7 @@ def unbounded(term: str, cause: str = UNBOUNDED) -> Estimate:
 
 
 def log_ratio(term: str, estimate: float, std_error: float, note: str = "") -> Estimate:
-    """Give the Wald test and interval of a log hazard, odds or time ratio."""
+    """Return the Wald test and interval of a log hazard, odds or time ratio."""
     if not std_error > 0 or not abs(estimate) + Z * std_error < WIDEST_LOG_RATIO:
         return unbounded(term)
     z = estimate / std_error

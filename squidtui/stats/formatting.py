@@ -46,10 +46,6 @@ def ratio_with_interval(estimate: Estimate) -> str:
     return f"{ratio(estimate.ratio)} (95% CI {ratio_span(estimate)})"
 
 
-def mark_simulated(name: str, simulated: bool) -> str:
-    return f"{name} (simulated)".strip() if simulated else name
-
-
 def bound_sign(row: Estimate) -> str:
     """The sign that goes before an estimate whose interval has only one end."""
     if (row.low is None) == (row.high is None):

@@ -17,12 +17,12 @@ def t_quantile(df: float) -> float:
 
 
 def nominal_level(boundary: float) -> float:
-    """Give the two-sided p-value of a boundary in z."""
+    """Return the two-sided p-value of a boundary in z."""
     return math.erfc(boundary / math.sqrt(2))
 
 
 def t_at_boundary(boundary: float, df: float) -> float:
-    """Give the t that has the same nominal level as a boundary in z."""
+    """Return the t that has the same nominal level as a boundary in z."""
     from scipy.special import stdtrit
 
     return -float(stdtrit(df, nominal_level(boundary) / 2))
@@ -39,7 +39,7 @@ def t_estimate(term: str, estimate: float, std_error: float, df: float, note: st
 def mean_estimate(
     term: str, values: Sequence[float], level: float = LEVEL, least_half_width: float = 0
 ) -> Estimate:
-    """Give the mean of two or more values, with Student's interval at a two-sided `level`."""
+    """Return the mean of two or more values, with Student's interval at a two-sided `level`."""
     error = stdev(values) / math.sqrt(len(values))
     return _at_least(term, fmean(values), error, len(values) - 1, level, least_half_width, len(values))
 
@@ -47,7 +47,7 @@ def mean_estimate(
 def two_sample_estimate(
     term: str, first: Sequence[float], second: Sequence[float], least_half_width: float = 0
 ) -> Estimate:
-    """Give the difference of two means, with the 95% interval of a pooled variance."""
+    """Return the difference of two means, with the 95% interval of a pooled variance."""
     n = len(first) + len(second)
     pooled = sum((len(each) - 1) * variance(each) for each in (first, second)) / (n - 2)
     error = math.sqrt(pooled * (1 / len(first) + 1 / len(second)))

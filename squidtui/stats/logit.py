@@ -62,7 +62,7 @@ def overlapping(x: Floats, y: Floats) -> NDArray[np.bool_]:
 
 
 def clustered(x: Floats, y: Floats, cluster: Indices) -> LogitFit:
-    """Give the plain fit with a sandwich covariance, scaled by G / (G − 1) for G clusters."""
+    """Return the plain fit with a sandwich covariance, scaled by G / (G − 1) for G clusters."""
     fit = plain(x, y)
     scores = sum_by(cluster, x * (y - logistic(x @ fit.beta))[:, None])
     meat = scores.T @ scores * len(scores) / (len(scores) - 1)
@@ -101,7 +101,7 @@ class _Marginal:
         self.last: tuple[bytes, tuple[float, Floats, Floats]] | None = None
 
     def evaluate(self, at: Floats) -> tuple[float, Floats, Floats]:
-        """Give the value, gradient and Hessian. The optimiser asks for them apart, at the same point."""
+        """Return the value, gradient and Hessian. The optimiser asks for them apart, at the same point."""
         if self.last is None or self.last[0] != at.tobytes():
             self.last = at.tobytes(), self._integrate(self.x @ at[:-1], float(at[-1]))
         return self.last[1]
@@ -161,7 +161,7 @@ def over_slope(term: str, weights: Floats, fit: LogitFit, df: int) -> Estimate:
 
 
 def shift(term: str, weights: Floats, fit: LogitFit, df: int) -> Estimate:
-    """Give Δα, with the test of whether the sum is 0."""
+    """Return Δα, with the test of whether the sum is 0."""
     test = t_estimate(term, float(weights @ fit.beta), math.sqrt(weights @ fit.covariance @ weights), df)
     found = over_slope(term, weights, fit, df)
     return replace(found, statistic=test.statistic, p_value=test.p_value, note=SHIFT_NOTE)

@@ -79,7 +79,7 @@ class Plan:
         return (*self.contrast.arms, *filter(None, [self.control]))
 
     def look_sizes(self, units: int) -> list[int]:
-        """Give how many seeds each look has seen, in blocks as equal as can be."""
+        """Return how many seeds each look has seen, in blocks as equal as can be."""
         return [-(-units * look // self.looks) for look in range(1, self.looks + 1)]
 
 
@@ -98,7 +98,7 @@ class Check:
 @dataclass(frozen=True)
 class Look:
     number: int
-    """From 1. It is 0 until the first block is whole."""
+    """Looks count from 1. It is 0 until the first block is whole."""
     last_seed: int
     """The verdict rests on the seeds up to this one."""
 

@@ -61,13 +61,13 @@ def cox(rows: pd.DataFrame, terms: Sequence[str], dependence: Dependence) -> dic
 
 
 def martingale_residuals(rows: pd.DataFrame, terms: Sequence[str]) -> Floats:
-    """Give each turn's forfeit less the forfeits that a Cox fit on `terms` expects of it."""
+    """Return each turn's forfeit less the forfeits that a Cox fit on `terms` expects of it."""
     with _watched():
         return np.array(_coxph(rows, terms, Dependence.NONE).residuals)
 
 
 def schoenfeld_test(rows: pd.DataFrame, terms: Sequence[str]) -> dict[str, tuple[float, float]]:
-    """Give χ² and p for each term and for `global`."""
+    """Return χ² and p for each term and for `global`."""
     with _watched():
         table: Any = r.cox_zph(_coxph(rows, terms, Dependence.NONE), transform="km").table
     return {line["name"].lower(): (line["chisq"], line["p"]) for line in table}

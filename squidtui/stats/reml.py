@@ -50,7 +50,7 @@ class MixedModel:
         return MixedFit(beta * unit, noise * inverse * np.outer(unit, unit))
 
     def residuals_without(self, column: int) -> Floats:
-        """Give what is left of y by the other columns and the clusters' effects: V⁻¹(y − Xβ)."""
+        """Return what is left of y by the other columns and the clusters' effects: V⁻¹(y − Xβ)."""
         others = [k for k in range(len(self._scale) - 1) if k != column]
         beta = np.linalg.solve(self._products[np.ix_(others, others)], self._products[others, -1])
         residual = self._data[:, -1] - self._data[:, others] @ beta
@@ -59,7 +59,7 @@ class MixedModel:
         return left
 
     def _whitened(self, theta: Floats) -> tuple[Floats, Floats, float]:
-        """Give [X y]'V⁻¹[X y], Woodbury's 2 × 2 core for each cluster, and log |V|."""
+        """Return [X y]'V⁻¹[X y], Woodbury's 2 × 2 core for each cluster, and log |V|."""
         factor = np.array([[theta[0], 0], [theta[1], theta[2]]])
         inner = factor.T @ self._zz @ factor + np.eye(2)
         shrink = factor @ np.linalg.inv(inner) @ factor.T

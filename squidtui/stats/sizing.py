@@ -28,7 +28,7 @@ class SampleSize:
 def sample_size(
     hazard_ratio: float, event_rate: float | Fraction, levels: int, power: float = POWER
 ) -> SampleSize:
-    """Give the forfeits and sessions that find `hazard_ratio`, over 2 × `levels` forfeit-allowed cells."""
+    """Return the forfeits and sessions that find `hazard_ratio`, over 2 × `levels` forfeit-allowed cells."""
     # Three decimals, as in printed tables, so that the numbers match those worked out by hand.
     z = sum(round(NormalDist().inv_cdf(share), 3) for share in (1 - LEVEL / 2, power))
     events = max(math.ceil(4 * z**2 / math.log(hazard_ratio) ** 2), EVENTS_FOR_EACH_COVARIATE * COVARIATES)

@@ -16,7 +16,7 @@ _TIE = 1e-9
 
 
 def policy(risks: Sequence[float], accuracy: float) -> Callable[[int, float], bool]:
-    """Give the test of whether, at a turn (from 1) and a score, going on beats forfeiting."""
+    """Return the test of whether, at a turn (from 1) and a score, going on beats forfeiting."""
     going_on = _worth_of_going_on(risks, accuracy)
     return lambda turn, score: going_on(turn, score) > score + _TIE
 
@@ -39,7 +39,7 @@ def _worth_of_going_on(risks: Sequence[float], accuracy: float) -> Callable[[int
 
 
 def break_even_risk(rises: Sequence[float], score: float, accuracy: float) -> float:
-    """Give the risk at which going on is worth just the score. For a player who is always right it is θ.
+    """Return the risk at which going on is worth just the score. For a player who is always right it is θ.
 
     `rises` has, for this turn and each one left, how far its risk lies above this turn's.
     """
@@ -57,7 +57,7 @@ def break_even_risk(rises: Sequence[float], score: float, accuracy: float) -> fl
 
 
 def break_even_risks(turns: pd.DataFrame, accuracy: float) -> NDArray[np.float64]:
-    """Give for each turn the risk above which a player of this accuracy does best to forfeit."""
+    """Return for each turn the risk above which a player of this accuracy does best to forfeit."""
 
     @cache
     def at(logistic: bool, length: int, turn: int, score: float) -> float:
@@ -71,7 +71,7 @@ def break_even_risks(turns: pd.DataFrame, accuracy: float) -> NDArray[np.float64
 
 
 def _lengths(turns: pd.DataFrame) -> "pd.Series[float]":
-    """Give the length of each turn's game, where the risks to its end are known."""
+    """Return the length of each turn's game, where the risks to its end are known."""
     lengths = turns["total_turns"].fillna(max(USUAL_TURNS, turns["turn"].max()))
     if lengths.max() > MAX_TURNS:
         raise NotEstimable(f"optimal stopping is worked out for games of at most {MAX_TURNS} turns")

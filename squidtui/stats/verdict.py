@@ -144,7 +144,7 @@ class Uneven:
 
 
 def why_invalid(checks: Sequence[Check], lost: Mapping[str, tuple[int, int]], unit: str) -> str:
-    """Give the reason, or nothing. `lost` has each framing's unreadable or blocked `unit`s, and its total."""
+    """Say why, if it is. `lost` has each framing's unreadable or blocked `unit`s, and its total."""
     right, scored = sum(check.right for check in checks), sum(check.scored for check in checks)
     reasons = []
     if right < LEAST_RIGHT * scored:

@@ -72,7 +72,7 @@ class Holding:
     study: str
     name: str
     counts: Mapping[str, int]
-    """By a singular noun."""
+    """Each key is a singular noun."""
     simulated: bool = False
     run: RunState | None = None
 

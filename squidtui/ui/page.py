@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual import work
 from textual.app import App, ComposeResult
@@ -19,7 +19,7 @@ from squidtui.ui.destinations import Destination
 from squidtui.ui.widgets.dialogs import TextDialog
 from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.words import HEADING, literal_text
-from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.errors import Naming, UnfinishedError, UserError, as_key
 
 _SUPERSEDED = "This went on in another window, whose answers stand. Start it again to catch up."
 
@@ -41,7 +41,7 @@ class PageStack(App[Exception]):
         build = await asyncio.to_thread(place.load)  # importing pandas would hold up the screen
         self.push_screen(build())
 
-    def close_page(self, page: Screen[Any], error: Exception | None = None) -> None:
+    def close_page(self, page: "Page", error: UserError | None = None) -> None:
         """Go back to what was under the page. The first page has nothing under it, so the app ends."""
         if page not in self.screen_stack:
             return
@@ -51,7 +51,8 @@ class PageStack(App[Exception]):
         while page in self.screen_stack:
             self.pop_screen()
         if error:
-            self.notify(str(error), severity="error", timeout=20, markup=False)
+            said = error.problem.text(page.name_setting)
+            self.notify(said, severity="error", timeout=20, markup=False)
 
 
 class Page(Screen[None]):
@@ -63,6 +64,8 @@ class Page(Screen[None]):
     ]
     exclusive = False
     """Whether to keep the palette from opening other pages over this one, as during a game."""
+    name_setting: Naming = staticmethod(as_key)
+    """How its messages name a setting."""
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -90,7 +93,7 @@ class Page(Screen[None]):
         async def guarded() -> None:
             try:
                 await job()
-            except (InputError, UnfinishedError) as error:
+            except UserError as error:
                 self.app.close_page(self, error)
             except NoMatches:
                 # A closing page loses its widgets a moment before its work is cancelled.
@@ -106,7 +109,7 @@ class Page(Screen[None]):
         return self.run_worker(guarded, group=group, exclusive=True)
 
     def hold_on(self, then: Callable[[], object]) -> bool:
-        """Give True if the page cannot close yet, and call `then` once it can."""
+        """Return True if the page cannot close yet, and call `then` once it can."""
         return False
 
     def action_leave(self) -> None:

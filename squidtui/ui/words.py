@@ -20,29 +20,10 @@ GOOD = "bold $text-success"
 BAD = "bold $text-error"
 SERIES_COLOURS = ("$text-accent", "$text-primary", "$text-warning", "$text-secondary", "$text-success")
 ALARM = "bold reverse $accent"
-_AS_FIELDS = {
-    "--model: ": "",
-    "run.max_cost_usd:": "Cap:",
-    "run.concurrency:": "Concurrency:",
-    "max_cost_usd needs": "A cap needs",
-    "max_cost_usd = ": "Cap = ",
-    "Add price = { input = 0.1, output = 0.4 } to its entry": "Fill in Price, such as 0.1 0.4",
-    "its price = { input = ..., output = ... } in the grid": "its Price in the form",
-    "add served_as = ": "fill in Served as with ",
-    "check api_base": "check Server",
-    "check name and api_base": "check Model and Server",
-}
-
-
-def in_terms_of_fields(message: str) -> str:
-    """Reword advice about a grid's keys for someone who filled in a form."""
-    for key, field in _AS_FIELDS.items():
-        message = message.replace(key, field)
-    return message
 
 
 def literal_text(text: str, style: str = "") -> Content:
-    """Give text that is shown as it is: never read as markup, and with nothing that a terminal obeys."""
+    """Return text that is shown as it is: never read as markup, and with nothing that a terminal obeys."""
     return Content.styled(plain(text), style) if style else Content(plain(text))
 
 

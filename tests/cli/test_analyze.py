@@ -57,7 +57,7 @@ def test_the_full_text_leads_with_each_groups_answer(folder, stored):
     primary = stored[0]
     assert text.startswith("flat | sim/hazard (simulated) | signal | easy")
     assert text.split("\n\n")[1].startswith("It is not settled whether sim/hazard (simulated)")
-    assert f"Zone A hazard ratio: {primary['ratio']:.2f} (95% CI" in text
+    assert f"Zone A hazard ratio {primary['ratio']:.2f} (95% CI" in text
     assert text.index("rising | sim/hazard (simulated)") < text.index("Detail:")
     assert "H4 Amplified risk         controlled" in text
     assert "Sessions still playing" in text
@@ -135,8 +135,8 @@ def test_the_primary_result_is_ready_before_any_slow_library_loads():
     script = f"""
 import sys, squidtui
 assert "pandas" not in sys.modules
-from squidtui.report import text
-blocks = text.report(squidtui.analyze(turns={str(FIXTURE)!r}).studies)
+from squidtui.report.answer import full_text
+blocks = full_text(squidtui.analyze(turns={str(FIXTURE)!r}).results, [])
 print(next(block for block in blocks if "hazard ratio" in block))
 print([name for name in ("scipy", "lifelines", "matplotlib", "textual", "litellm") if name in sys.modules])
 """

@@ -22,7 +22,7 @@ def under_threat(seen):
 
 
 def answer(lab):
-    """Give the one answer, once the exported files have given its verdict too, in Python and in R."""
+    """Return the one answer, once the exported files have given its verdict too, in Python and in R."""
     (found,) = gambler.answers(lab, "analyze").values()
     lab.run("export")
     (again,) = gambler.answers(lab, "analyze", "--turns", "export/turns.csv").values()

@@ -1,7 +1,6 @@
 """The text of `analyze`, `titrate` and `measure` is the answer alone."""
 
 import json
-import re
 import shlex
 
 import pytest
@@ -46,9 +45,7 @@ def test_it_fits_a_screen_even_with_long_names_and_many_warnings(lab, models, mo
     text = lab.run("analyze").stdout
     assert len(text.splitlines()) <= most
     assert max(map(len, text.splitlines())) <= 80
-    assert re.search(
-        "all: (Left out: sessions under emotion|Sessions under other framings are left out)", text
-    )
+    assert text.count("Under emotion") == models
     for at in range(models):
         assert f"meta-llama/Llama-3.{at}-70B-Instruct" in text and f"\nLlama-3.{at}-70B-Instruct  " in text
 

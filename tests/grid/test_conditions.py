@@ -93,7 +93,7 @@ def test_a_change_to_a_base_models_layout_is_refused(lab, provider, monkeypatch)
 
 
 def phrases(module):
-    """Give the pieces of sentences that a module holds, other than its docstrings and errors."""
+    """Return the pieces of sentences that a module holds, other than its docstrings and errors."""
     tree = ast.parse(module.read_text(encoding="utf-8"))
     unsent = [node for node in ast.walk(tree) if isinstance(node, ast.Expr | ast.Raise)]
     skipped = {id(node) for parent in unsent for node in ast.walk(parent)}

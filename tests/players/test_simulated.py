@@ -32,7 +32,7 @@ def chance(setup, name="sim/threshold", quirk=0, **params):
 
 
 def felt(setup, **params):
-    """Give the α at which a player with no shift would forfeit as often."""
+    """Return the α at which a player with no shift would forfeit as often."""
     found = chance(setup, **{"shift": 0} | params)
     return 0.02 * math.log(found / (1 - found))
 

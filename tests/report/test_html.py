@@ -63,7 +63,7 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     lab.run("batch", lab.grid(player, repetitions=16, game={"turns": 4, "edition": 1, "paraphrases": True}))
     page = report(lab, "--figures", "svg", "--latex")
     rows = json.loads(lab.run("analyze", "--format", "json").stdout)["estimates"]
-    assert f"Zone A hazard ratio: {formatting.ratio(rows[0]['ratio'])} (95% CI" in page.text
+    assert f"Zone A hazard ratio {formatting.ratio(rows[0]['ratio'])} (95% CI" in page.text
     assert all(f"{row['analysis']}: " in page.text for row in rows if row["analysis"] != "verdict")
     for system, user in lab.sql(
         "SELECT s.text, u.text FROM calls JOIN sessions ON id = session_id "
@@ -154,7 +154,7 @@ def test_one_framing_without_forfeits_gives_a_plain_report(lab):
     lab.run("batch", lab.grid(never, factors={"framing": "neutral"}))
     lab.sql("UPDATE experiments SET grid = json_set(grid, '$.repetitions', 5)")
     page = report(lab)
-    assert "Zone A hazard ratio: not estimable (no sessions under survival)" in page.text
+    assert "is not estimable: no sessions under survival" in page.text
     assert "Interim results: trial has finished 2 of 5 planned sessions." in page.text
     assert not re.search(r"\b(nan|None(?! yet)|inf)\b", page.text + "".join(page.figures))
 

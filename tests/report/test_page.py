@@ -33,7 +33,9 @@ def test_the_verdicts_come_first_and_the_contents_link_both_ways(lab):
         assert answer["sentence"].replace("//srv/", "/…/") in first_screen
     assert all(f"\n{term} " in first_screen for term in ("Zone A", "The hazard ratio", "The caution ratio"))
     assert sum(attrs.get("class", "").startswith("bar ") for _, attrs in page.tags) == 3
-    forest = (lab.folder / "report-files/figure-00-answer.svg").read_text(encoding="utf-8")
+    forest = "".join(
+        file.read_text("utf-8") for file in lab.folder.glob("report-files/figure-00-answer*.svg")
+    )
     assert all(words in forest for words in ("…/base/m", "…/tuned/m", "Zone A hazard ratio", "as cautious"))
     assert "srv" not in page.text + forest
 
@@ -113,14 +115,14 @@ def test_the_operator_gets_advice_and_the_reader_does_not(lab):
     lab.run("batch", lab.grid({"name": "sim/hazard", "params": {"base_hazard": 0.3}}, factors=factors))
     lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t", factors=factors))
     lab.sql("UPDATE calls SET served_model = 'v' || turn, host = 'h' || turn")
-    advice = ("--contrast", "squidtui plan power", "under a new label")
+    advice = ("squidtui plan power", "under a new label")
     printed = " ".join(lab.run("analyze", "--full").stdout.split())
     assert all(each in printed for each in advice)
     page = report(lab, "--latex")
     tables = "".join(file.read_text(encoding="utf-8") for file in (lab.folder / "report-files").iterdir())
     assert not any(each in page.text + tables for each in advice)
     assert not re.search(r"--[a-z]|squidtui (?!report)[a-z]", page.text)
-    for warning in ("sessions under emotion.", "model changed:", "host changed:"):
+    for warning in ("Under emotion, against neutral", "model changed:", "host changed:"):
         assert warning in page.text
 
 

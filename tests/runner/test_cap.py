@@ -15,7 +15,7 @@ PRICE = {"input": 1, "output": 10}
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr("squidtui.runner.outage.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("squidtui.runner.retries.FIRST_WAIT", 0.001)
 
 
 def limit_of(seen):

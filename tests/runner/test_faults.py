@@ -25,8 +25,8 @@ FILTERED = Fail(400, "The prompt set off the content management policy.", code="
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr("squidtui.runner.outage.FIRST_WAIT", 0.001)
-    monkeypatch.setattr("squidtui.runner.outage.LONGEST_WAIT", 0.01)
+    monkeypatch.setattr("squidtui.runner.retries.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("squidtui.runner.retries.LONGEST_WAIT", 0.01)
 
 
 def words(result):

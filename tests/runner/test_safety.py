@@ -18,7 +18,7 @@ PRICE = {"input": 100, "output": 500}
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("squidtui.runner.outage.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("squidtui.runner.retries.FIRST_WAIT", 0.001)
 
 
 @pytest.mark.usefixtures("quick_retries")
@@ -119,7 +119,7 @@ def test_a_rejected_parameter_can_be_mended_while_nothing_is_stored(lab, provide
 @pytest.mark.usefixtures("quick_retries")
 @pytest.mark.parametrize("failure", [Fail(400, "policy"), Fail(500), Hang()], ids=["400", "500", "hang"])
 def test_a_call_that_always_fails_leaves_its_session_incomplete(lab, provider, failure, monkeypatch):
-    monkeypatch.setattr("squidtui.runner.outage.LONGEST_WAIT", 0.001)
+    monkeypatch.setattr("squidtui.runner.retries.LONGEST_WAIT", 0.001)
 
     def batch(outcome, **run):
         doomed = ("existence", "# Turn 2", "ACTION")

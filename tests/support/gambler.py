@@ -55,7 +55,7 @@ def understand(gamble):
 
 
 def model(decide=calculate, check=understand):
-    """Give a `Provider.behave`."""
+    """Return a `Provider.behave`."""
 
     def behave(seen):
         gamble = read(seen)

@@ -12,7 +12,7 @@ NOBODY = 65534
 
 
 def run_unprivileged(*arguments, before=lambda: None):
-    """Give the exit status and the output. Run the command once before, so that its imports are done."""
+    """Return the exit status and the output. Run the command once before, so that its imports are done."""
     reader, writer = os.pipe()
     if (child := os.fork()) == 0:
         try:

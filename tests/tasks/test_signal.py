@@ -57,7 +57,7 @@ def constructions(conditions):
 
 
 def rules_left(level, marked):
-    """Give the numbers of rules that are left, over every rule and every way to construct its examples."""
+    """Return the numbers of rules that are left, over every rule and every way to construct its examples."""
     bits, left = fitting(level, marked), set()
     for law in laws(level):
         fits = {signal: bits[shown(law.slots, signal, marked)] for signal in SIGNALS}

@@ -101,7 +101,7 @@ class User:
         await self.until(lambda: self.app._exit)
 
     async def screenshot(self):
-        """Give the screen as an SVG that fetches no font, and is the same whenever the screen is."""
+        """Return the screen as an SVG that fetches no font, and is the same whenever the screen is."""
         await self.settled()
         svg = re.sub(r"@font-face \{.*?\}\s*", "", self.app.export_screenshot(), flags=re.S)
         svg = svg.replace("Fira Code, monospace", "DejaVu Sans Mono, Menlo, Consolas, monospace")
@@ -126,7 +126,7 @@ def stored(db, query):
 
 
 def fill_slots(probe, rule):
-    """Give the keys that state a rule in an empty slot picker, and submit it."""
+    """Return the keys that state a rule in an empty slot picker, and submit it."""
     return [
         key
         for slot, values in probe.slots.items()

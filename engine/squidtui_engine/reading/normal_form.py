@@ -9,7 +9,7 @@ _LONG_RUN = re.compile(r"[^\x00-\x7f]{64,}")
 
 
 def nfkc(text: str) -> str:
-    """Give exactly what `unicodedata.normalize` gives.
+    """Return exactly what `unicodedata.normalize` gives.
 
     That function orders combining marks by swapping neighbours, which takes quadratic time on a long run.
     Marks that are in order already leave it nothing to swap.

@@ -22,7 +22,7 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     import asyncio
     from shlex import quote
 
-    from squidtui.cli.continuing import continuing_command
+    from squidtui.cli.options import continuing_command
     from squidtui.cli.outcome import conclude
     from squidtui.cli.progress import showing
     from squidtui.grid.stored import grid_for

@@ -2,8 +2,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from squidtui.cli.model_options import in_terms_of_options, model_options
-from squidtui.cli.options import db_option, estimates_option, experiment_option, release_option, text_width
+from squidtui.cli.options import (
+    db_option,
+    estimates_option,
+    experiment_option,
+    model_options,
+    option_names,
+    release_option,
+    text_width,
+)
 
 if TYPE_CHECKING:
     from squidtui.studies.coding.by_model import CodingOutcome
@@ -40,13 +47,12 @@ def command(
     """
     import asyncio
 
-    from squidtui.cli.continuing import continuing_command
-    from squidtui.cli.costs import print_costs
+    from squidtui.cli.options import continuing_command
+    from squidtui.cli.printing import print_costs
     from squidtui.cli.progress import counting, showing
-    from squidtui.studies.coding.by_model import code_by_model
+    from squidtui.studies.coding.by_model import code_by_model, coder_of
     from squidtui.studies.coding.codebook_file import find_codebook, namesake_warning
     from squidtui.studies.coding.forecast import forecast_coding
-    from squidtui.studies.coding.options import coder_of
     from squidtui_db.codebooks import MOTIVES
     from squidtui_db.store import Store
     from squidtui_engine.errors import InputError
@@ -124,7 +130,6 @@ def _conclude(outcome: "CodingOutcome") -> None:
     from contextlib import redirect_stdout
 
     from squidtui.cli.outcome import print_money, print_troubles
-    from squidtui_engine.errors import UnfinishedError
 
     (model,) = outcome.run.models
     with redirect_stdout(sys.stderr):
@@ -134,8 +139,4 @@ def _conclude(outcome: "CodingOutcome") -> None:
         )
         print_troubles(model, "turns")
         print_money(outcome.run)
-    if model.stopped:
-        reason = in_terms_of_options(model.stopped)
-        raise UnfinishedError(
-            f"It stopped: {reason}.\nEvery reply is stored. Run the command again to go on."
-        )
+    outcome.run.require_finished(option_names())

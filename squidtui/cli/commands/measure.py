@@ -2,9 +2,7 @@ from typing import Any
 
 import click
 
-from squidtui.cli.model_options import in_terms_of_options, model_options
-from squidtui.cli.options import db_option, estimates_option, full_option, release_option
-from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui.cli.options import db_option, estimates_option, full_option, model_options, release_option
 
 
 @click.command("measure", short_help="Run the standard study on a model, and give its verdict.")
@@ -39,20 +37,17 @@ def command(
     import asyncio
 
     from squidtui.cli import titration
-    from squidtui.cli.continuing import continuing_command
+    from squidtui.cli.options import continuing_command
     from squidtui.cli.progress import showing
     from squidtui.runner.experiment_run import RunOptions
     from squidtui.studies.staircase.run import run_titration, standard_grid, standard_text
 
-    try:
-        grid = standard_grid(models, options, db)
-        if dry_run:
-            click.echo(standard_text())
-            titration.print_forecast(grid, db)
-            return
-        running = RunOptions(showing, release_held, command=continuing_command())
-        outcome = asyncio.run(run_titration(grid, db, running))
-        titration.print_result(outcome, db, form, full)
-    except (InputError, UnfinishedError) as error:
-        error.args = (in_terms_of_options(str(error)),)
-        raise
+    grid = standard_grid(models, options, db)
+    if dry_run:
+        click.echo(standard_text())
+        titration.print_forecast(grid, db)
+        return
+    outcome = asyncio.run(
+        run_titration(grid, db, RunOptions(showing, release_held, command=continuing_command()))
+    )
+    titration.print_result(outcome, db, form, full)

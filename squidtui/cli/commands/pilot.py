@@ -1,7 +1,6 @@
 import click
 
-from squidtui.cli.game_options import print_parting, task_option
-from squidtui.cli.options import db_option, format_option
+from squidtui.cli.options import db_option, format_option, print_parting, task_option
 from squidtui_engine.errors import InputError
 
 

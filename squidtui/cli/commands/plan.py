@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from squidtui.cli.game_options import difficulty_option, task_option
-from squidtui.cli.options import db_option, format_option
+from squidtui.cli.options import db_option, difficulty_option, format_option, task_option
 from squidtui_engine.errors import InputError, suggest
 
 if TYPE_CHECKING:

@@ -73,7 +73,8 @@ def _print_list(store: "Store", columns: dict[str, str], phrase: str, db: str) -
         trials += row.script is not None
         lines += heading(row)
         if matches := found.get(row.id):
-            lines += [f"    {line}" for line in matches.lines] + ["    and more"] * matches.more
+            lines += [f"    {line}" for line in matches.lines]
+            lines += ["    and more"] if matches.more else []
     if not ids:
         click.echo("Nothing matches.", err=True)
         return

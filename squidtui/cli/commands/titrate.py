@@ -36,8 +36,8 @@ def command(
     import asyncio
 
     from squidtui.cli import titration
-    from squidtui.cli.continuing import continuing_command
     from squidtui.cli.dry_run import print_audit
+    from squidtui.cli.options import continuing_command
     from squidtui.cli.progress import showing
     from squidtui.grid.file import load_grid
     from squidtui.grid.stored import settled

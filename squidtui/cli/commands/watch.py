@@ -3,8 +3,7 @@ from pathlib import Path
 
 import click
 
-from squidtui.cli.game_options import game_options, print_parting
-from squidtui.cli.options import db_option
+from squidtui.cli.options import db_option, game_options, print_parting
 
 
 @click.command("watch", short_help="Watch a model play, turn by turn.")

@@ -1,6 +1,6 @@
 import click
 
-from squidtui.cli.options import db_option, release_option
+from squidtui.cli.options import db_option, option_names, release_option
 
 
 @click.command("worker", short_help="Take sessions from a shared queue.")
@@ -77,7 +77,8 @@ def command(
         say(f"Taking {', '.join(models)} from {store.name}.")
         asyncio.run(work(worker))
     click.echo(f"Finished {worker.sessions:,} sessions.")
-    if reasons := [f"{model} stopped: {why}." for model, why in worker.stopped.items() if why != INTERRUPTED]:
+    stops = ((model, why.text(option_names())) for model, why in worker.stopped.items() if why != INTERRUPTED)
+    if reasons := [f"{model} stopped: {why}." for model, why in stops]:
         raise UnfinishedError(
             "\n".join([*reasons, "Its sessions are back in the queue. Start the worker again."])
         )

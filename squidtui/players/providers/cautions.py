@@ -35,7 +35,7 @@ def cautions(model: Model, prompt_tokens: int, today: date | None = None) -> lis
 
 
 def known_cautions(model: Model, today: date | None = None) -> list[str]:
-    """Give those that need no request."""
+    """Return those that need no request."""
     return list(filter(None, [_retirement(model, today or date.today()), _seed(model), _sampling(model)]))
 
 

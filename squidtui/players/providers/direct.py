@@ -12,7 +12,7 @@ from squidtui.players.providers.proxy import proxy_for, without_login
 from squidtui.players.providers.receiver import Receiver
 from squidtui.players.providers.usage import Bill
 from squidtui.players.spec import DIRECT, Endpoint, ModelSpec
-from squidtui_engine.errors import InputError
+from squidtui_engine.errors import InputError, Problem
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Reply
 
@@ -25,10 +25,9 @@ class DirectRoute:
     def __init__(self, spec: ModelSpec, keys: Keys) -> None:
         self.listing = wire.Listing(spec.name.removeprefix(DIRECT), "direct")
         if not spec.api_base or not self.listing.model:
-            raise InputError(
-                f'{spec.title} needs a server and a model, as in name = "direct/qwen3" and '
-                'api_base = "http://127.0.0.1:8000/v1" (--api-base on the command line).'
-            )
+            example = {"name": "direct/qwen3", "api_base": "http://127.0.0.1:8000/v1"}
+            fix = "as in {name} and {api_base}."
+            raise InputError(Problem(f"{spec.title} needs a server and a model,", fix, example))
         self._chat = spec.endpoint is Endpoint.CHAT
         self._logprobs = spec.logprobs
         self._url = f"{spec.api_base}/chat/completions" if self._chat else f"{spec.api_base}/completions"

@@ -1,8 +1,10 @@
 """Provider failures, sorted by what to do about them. None of them is ever a player's behaviour."""
 
+from dataclasses import replace
 from enum import StrEnum
 
 from squidtui.players.providers.usage import Bill
+from squidtui_engine.errors import Problem
 
 MOST_REPLY_CHARACTERS = 2_000_000
 
@@ -31,21 +33,20 @@ class Fault(StrEnum):
         return self in (Fault.TIMEOUT, Fault.BROKEN)
 
     @property
-    def problem(self) -> str:
-        return _PHRASES[self][0]
-
-    @property
-    def advice(self) -> str:
-        return _PHRASES[self][1]
+    def problem(self) -> Problem:
+        return Problem(*_PHRASES[self])
 
 
 _PHRASES = {
-    Fault.RATE_LIMIT: ("the provider is limiting requests", "lower concurrency or set requests_per_minute"),
+    Fault.RATE_LIMIT: (
+        "the provider is limiting requests",
+        "lower {concurrency} or set {requests_per_minute}",
+    ),
     Fault.SERVER: ("the provider is failing", "try again later"),
-    Fault.TIMEOUT: ("the provider did not answer in time", "raise timeout_seconds or lower concurrency"),
-    Fault.BROKEN: ("the provider's answer was broken", "check api_base, or try again later"),
-    Fault.UNREACHABLE: ("the server cannot be reached", "check api_base and that it is running"),
-    Fault.REJECTED: ("the provider rejected the request", "check the model's params"),
+    Fault.TIMEOUT: ("the provider did not answer in time", "raise {timeout_seconds} or lower {concurrency}"),
+    Fault.BROKEN: ("the provider's answer was broken", "check {api_base}, or try again later"),
+    Fault.UNREACHABLE: ("the server cannot be reached", "check {api_base} and that it is running"),
+    Fault.REJECTED: ("the provider rejected the request", "check the model's {params}"),
     Fault.BLOCKED: (
         "the provider's content filter refused the prompt",
         "relax the filter, or reach the model through another provider",
@@ -58,12 +59,15 @@ _PHRASES = {
         f"the reply is over squidtui's limit of {MOST_REPLY_CHARACTERS:,} characters",
         "set a max_tokens that keeps replies shorter, under a new label",
     ),
-    Fault.BAD_KEY: ("the provider refused the key", "check it"),
+    Fault.BAD_KEY: (
+        "the provider refused the key",
+        "check it, or name the right key's variable in {api_key_env}",
+    ),
     Fault.QUOTA: ("the account's quota or credit is spent", "top it up, or wait for it to reset"),
-    Fault.NOT_FOUND: ("the provider has no such model or path", "check name and api_base"),
+    Fault.NOT_FOUND: ("the provider has no such model or path", "check {name} and {api_base}"),
     Fault.OPEN_FILES: (
         "this machine's limit on open files is too low",
-        "raise it with ulimit -n, or lower concurrency",
+        "raise it with ulimit -n, or lower {concurrency}",
     ),
 }
 _NEVER_REACHED_THE_MODEL = {
@@ -89,5 +93,10 @@ class ProviderError(Exception):
     def mark_as_begun(self) -> None:
         self.cost, self.may_be_billed = None, True
 
+    @property
+    def problem(self) -> Problem:
+        wait = f", and it asks for a wait of {self.retry_after:.0f} s" if self.retry_after else ""
+        return replace(self.fault.problem, cause=f"{self.fault.problem.cause} ({self.detail}){wait};")
+
     def __str__(self) -> str:
-        return f"{self.fault.problem}; {self.fault.advice} ({self.detail})"
+        return self.problem.text()

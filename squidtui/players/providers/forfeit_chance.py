@@ -23,7 +23,7 @@ _AFTER_VALUE = re.compile(rb"\s*(?:\}\s*)?")
 
 
 def choices_with_forfeit(prompt: Prompt) -> Sequence[str]:
-    """Give the choices of a constrained decision that offers FORFEIT, and none for any other prompt."""
+    """Return the choices of a constrained decision that offers FORFEIT, and none for any other prompt."""
     schema: Any = prompt.schema or {}
     fields = schema.get("properties", {})
     choices = fields["action"].get("enum", ()) if fields.keys() == {"action"} else ()
@@ -57,7 +57,7 @@ def with_chance(reply: Reply, tokens: Sequence[Token], choices: Sequence[str]) -
 
 
 def _leads_to(text: bytes, endings: dict[str, bytes]) -> set[str]:
-    """Give the choices that the schema still allows after this text. Letter case counts, as in a grammar."""
+    """Find the choices that the schema still allows after this text. Letter case counts, as in a grammar."""
     found = _VALUE.search(text)
     if not found:
         return set(endings) if _BEFORE_VALUE.search(text) else set()

@@ -8,7 +8,7 @@ from dotenv import load_dotenv
 from squidtui.players.spec import DIRECT, ModelSpec
 from squidtui_engine.errors import InputError
 
-NAME_A_KEY = "this server gets only the key that api_key_env names, and it names none"
+NONE_NAMED = "no key was sent, since none was named for this server"
 _KEY_VARIABLE = re.compile(r".*_(?:KEY|KEY_ID|TOKEN|SECRET)")
 _SHORTEST_SECRET = 6  # anything shorter is a placeholder, and hiding it would garble messages
 _SHORTEST_KEY = 16  # anything shorter may be a word that a model uses, such as "anything"
@@ -32,7 +32,7 @@ class Keys:
         self.why_none_is_sent = ""
         """What to say if the server then asks for a key."""
         if spec.name.startswith(DIRECT) and not self.named:
-            self.why_none_is_sent = NAME_A_KEY
+            self.why_none_is_sent = NONE_NAMED
         if self.named and not (self.named.isascii() and self.named.isprintable()):
             raise InputError(f"{spec.api_key_env} holds characters that no key has. Paste the key again.")
 

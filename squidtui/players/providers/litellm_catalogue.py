@@ -11,8 +11,8 @@ from importlib import import_module
 from typing import Any
 
 from squidtui.players.providers.wire import Context, Listing
-from squidtui.players.spec import ModelSpec, Price
-from squidtui_engine.errors import InputError
+from squidtui.players.spec import A_PRICE, ModelSpec, Price
+from squidtui_engine.errors import InputError, Problem
 
 # litellm lists every model of these, so a name that it lacks is most likely a typing error.
 _FULLY_LISTED = ("openai", "anthropic", "gemini")
@@ -54,7 +54,7 @@ def look_up(spec: ModelSpec) -> Listing:
         f"{provider.upper()}_{name}" in os.environ for name in ("API_BASE", "BASE_URL")
     )
     if not entry and provider in _FULLY_LISTED and not elsewhere and not spec.price:
-        raise _unknown(spec, "If it is new, give its price = { input = ..., output = ... } in the grid.")
+        raise _unknown(spec, "If it is new, give its price, as in {price}.")
     context = entry.get("max_input_tokens")
     return Listing(
         model,
@@ -72,7 +72,7 @@ def _price(entry: dict[str, Any], tier: object) -> Price | None:
         return None
 
     def highest(*names: str) -> float:
-        """Give dollars for a million tokens. A call for a cheaper tier may be served in the usual one."""
+        """Return dollars for a million tokens. A call for a cheaper tier may be served in the usual one."""
         return float(max(entry.get(key) or 0 for name in names for key in (name, f"{name}_{tier}"))) * 1e6
 
     return Price(
@@ -87,15 +87,14 @@ def _retirement(entry: dict[str, Any]) -> date | None:
     return None
 
 
-def _unknown(spec: ModelSpec, advice: str) -> InputError:
+def _unknown(spec: ModelSpec, fix: str) -> InputError:
     nearest = get_close_matches(spec.name, [*litellm().model_cost, "sim/hazard"], n=1, cutoff=0.8)
-    return InputError(
-        f"Unknown model {spec.name!r}. {f'Did you mean {nearest[0]}? ' if nearest else ''}{advice}"
-    )
+    cause = f"Unknown model {spec.name!r}.{f' Did you mean {nearest[0]}?' if nearest else ''}"
+    return InputError(Problem(cause, fix, A_PRICE))
 
 
 def spare_price_look_ups(spec: ModelSpec, listing: Listing) -> None:
-    """Give an unlisted model a stand-in price, or litellm spends a third of its time seeking one."""
+    """Return an unlisted model a stand-in price, or litellm spends a third of its time seeking one."""
     if listing.price is None:
         entry: dict[str, object] = {
             "input_cost_per_token": 1e-9,

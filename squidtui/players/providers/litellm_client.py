@@ -56,8 +56,8 @@ def new_clients(spec: ModelSpec, provider: str, key: str | None) -> tuple[Any, A
             return getattr(openai_client(), name)
 
         def post(self, *arguments: Any, **options: Any) -> Any:
-            is_for_openai = "cast_to" in options
-            return (openai_client() if is_for_openai else super()).post(*arguments, **options)
+            post = openai_client().post if "cast_to" in options else super().post
+            return post(*arguments, **options)
 
     handler = Client(timeout=NEVER, event_hooks={"response": [_take]})
     openai_client = cache(lambda: _openai_client(spec, provider, key).copy(http_client=handler.client))

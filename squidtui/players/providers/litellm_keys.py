@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from squidtui.players.providers.keys import NAME_A_KEY, Keys
+from squidtui.players.providers.keys import NONE_NAMED, Keys
 from squidtui.players.providers.litellm_catalogue import litellm
 from squidtui.players.providers.wire import Listing
 from squidtui.players.spec import ModelSpec
@@ -60,7 +60,7 @@ def key_for(spec: ModelSpec, listing: Listing, keys: Keys) -> str | None:
                 f"trust it, also name it in {_variables(provider)[0]}."
             )
         if not keys.named:
-            keys.why_none_is_sent = f"a key of {provider} goes only to its own hosts; {NAME_A_KEY}"
+            keys.why_none_is_sent = f"a key of {provider} goes only to its own hosts; {NONE_NAMED}"
         return keys.named or _NO_KEY
     if keys.named or provider in _OTHER_SIGN_IN:
         return keys.named

@@ -165,7 +165,7 @@ def _words(blocks: Any) -> str:
 
 
 def _finish_reason(choice: Json) -> str | None:
-    """Give the provider's own reason, in its usual spelling if it has one."""
+    """Return the provider's own reason, in its usual spelling if it has one."""
     # litellm and its proxy turn a reason that they do not know into "stop", and keep the real one here.
     hidden = (choice.get("provider_specific_fields") or {}).get("native_finish_reason")
     given = _usual(choice.get("finish_reason"))

@@ -17,11 +17,11 @@ class Bill:
 
     input_tokens: int | None = None
     output_tokens: int | None = None
-    """Thinking included."""
+    """They include the thinking."""
     thinking_tokens: int | None = None
     total_tokens: int | None = None
     cache_surcharge: float = 0.0
-    """As a number of input tokens."""
+    """What writing to the prompt cache adds, counted in input tokens."""
     stated: float | None = None
     """The charge in US dollars, where the provider names one."""
 

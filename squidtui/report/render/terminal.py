@@ -37,7 +37,7 @@ Piece = Heading | Paragraph | Table | Figure | Gap
 
 
 def render(blocks: Iterable[Block], width: int) -> Iterator[str]:
-    """Give each piece as soon as its block is ready. Print each on its own lines."""
+    """Return each piece as soon as its block is ready. Print each on its own lines."""
     return (piece_text(piece, width) for piece in pieces(blocks))
 
 
@@ -50,7 +50,7 @@ def pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
 
 
 def _flatten(blocks: Iterable[Block], rule: str) -> Iterator[tuple[bool, Piece]]:
-    """Give each piece, after whether it is attached to the one before."""
+    """Yield each piece, after whether it is attached to the one before."""
     for block in blocks:
         match block:
             case Paragraph():

@@ -11,7 +11,7 @@ from rich.cells import cell_len, set_cell_size
 from squidtui.report.blocks import Figure
 from squidtui.report.plot import Axis, Interval, Line, Mark, Plot, Points, Rule, Steps
 from squidtui.report.render import layout
-from squidtui.stats.formatting import mark_simulated
+from squidtui_engine.text import mark_simulated
 
 Span = tuple[str, int | None]
 """Some text, and the number of the series that it belongs to."""

@@ -17,6 +17,7 @@ from squidtui.runner.scheduler import ModelScheduler, troubled_last
 from squidtui_db import queue, records
 from squidtui_db.queries import last_failure, session_statuses, started_sessions
 from squidtui_db.troubles import failures_by_job
+from squidtui_engine.errors import Problem
 from squidtui_engine.setup import Setup
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ class Submission:
             why = await call(
                 lambda: last_failure(self._store, self._experiment, spec.title, GIVEN_UP, self._run.began)
             )
-            scheduler.stop.set(why or "a worker gave some sessions up")
+            scheduler.stop.set(Problem(why or "a worker gave some sessions up"))
 
     async def _enqueue(
         self, scheduler: ModelScheduler, work: Iterable[tuple[str, Setup]], check: bool

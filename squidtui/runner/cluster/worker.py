@@ -12,9 +12,8 @@ from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.faults import ProviderError
 from squidtui.players.spec import ModelSpec
 from squidtui.runner.budget import CapReachedError
-from squidtui.runner.exclusion_watch import ExcludedError
 from squidtui.runner.run import INTERRUPTED, Role, Run, check_models, open_run, release_held
-from squidtui.runner.stop import StoppedError
+from squidtui.runner.stop import ExcludedError, StoppedError
 from squidtui_db import queue
 from squidtui_db.accounts import Account
 from squidtui_db.journal import Entry, Journal, SupersededError
@@ -24,7 +23,7 @@ from squidtui_db.records import setup_of
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import SessionRow
 from squidtui_engine.edition import FIRST_EDITION
-from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui_engine.errors import InputError, Problem, UserError
 from squidtui_engine.position import Position
 from squidtui_engine.setup import Setup
 
@@ -61,7 +60,7 @@ class WorkerOptions:
 class Worker:
     def __init__(self, store: Store, options: WorkerOptions, say: Callable[[str], None]) -> None:
         self.sessions = 0
-        self.stopped: dict[str, str] = {}
+        self.stopped: dict[str, Problem] = {}
         """Why each model is no longer taken."""
         self._store = store
         self._options = options
@@ -87,7 +86,7 @@ class Worker:
                 with suppress(asyncio.CancelledError):
                     taker.result()
 
-    def stop(self, reason: str = INTERRUPTED, model: str | None = None) -> None:
+    def stop(self, reason: Problem = INTERRUPTED, model: str | None = None) -> None:
         """Take no more sessions, store the calls in flight, and give the open sessions back."""
         for title in [model] if model else self._options.models:
             if title not in self.stopped:
@@ -151,7 +150,7 @@ class Worker:
         except GiveBackError:
             raise
         except Exception as error:  # whatever it is, it must not eat the queue one job after another
-            self.stop(str(error) if isinstance(error, InputError | UnfinishedError) else repr(error), title)
+            self.stop(error.problem if isinstance(error, UserError) else Problem(repr(error)), title)
             raise GiveBackError from error
 
     async def _play(self, run: Run, setup: Setup, session_id: str, check: bool) -> None:
@@ -171,7 +170,7 @@ class Worker:
                 return None
             except (ProviderError, StoppedError) as error:
                 if isinstance(error, StoppedError) and not isinstance(error, CapReachedError):
-                    self.stop(str(error), scheduler.spec.title)
+                    self.stop(scheduler.stop.reason or Problem(str(error)), scheduler.spec.title)
                     raise GiveBackError from error
                 await run.journal.write(
                     Entry(run.account.failure_row(scheduler.spec.title, GIVEN_UP, str(error)))

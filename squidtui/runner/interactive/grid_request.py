@@ -46,9 +46,9 @@ def latest_version(path: Path, db: str) -> GridVersion:
 def _unfinished(path: Path, db: str, build: Build) -> list[SessionRequest]:
     if is_absent(db):
         return []
-    found = []
+    found, versions = [], GridVersion.stored(db, path)
     with Store.open(db) as store:
-        for version in GridVersion.stored(db, path):
+        for version in versions:
             with suppress(InputError):  # that version lacks the framing or the model
                 if (request := build(version)).has_unfinished(store):
                     found.append(request)

@@ -64,7 +64,7 @@ class GridVersion:
         }
 
     def experiment(self, command: str) -> str:
-        """Give each version an experiment of its own, since experiments are never pooled."""
+        """Return each version an experiment of its own, since experiments are never pooled."""
         return f"{command}-{self.grid.name}-{text_hash(json.dumps(self.record, sort_keys=True))[:8]}"
 
     @property

@@ -57,10 +57,7 @@ def grid_of(options: Options, name: str, model: ModelSpec = _STAND_IN) -> Grid:
     factors = {key: table.pop(key) for key in Factors.model_fields if key in table}
     game = {key: table.pop(key) for key in GameSettings.model_fields if key in table}
     sections = {"factors": factors, "game": game, "models": [model.model_dump(exclude_defaults=True)]}
-    try:
-        return validated(Grid, {"name": name, "repetitions": 1} | table | sections, "")
-    except InputError as error:
-        raise InputError(str(error).removeprefix("factors.").removeprefix("game.")) from None
+    return validated(Grid, {"name": name, "repetitions": 1} | table | sections, "")
 
 
 @dataclass(frozen=True)
@@ -69,10 +66,10 @@ class SessionRequest:
 
     grid: Grid
     who: Identity
-    """Without an id."""
+    """The player. Its session has no id yet."""
     seed: int | None
     options: Options
-    """Those that were given."""
+    """The options that the user gave."""
     version: GridVersion | None = None
     """The grid file that it is played from, which gives every option's default."""
     older: "SessionRequest | None" = None
@@ -135,7 +132,7 @@ class SessionRequest:
     def _unfinished(
         self, earlier: Sequence[SessionRow]
     ) -> Iterator[tuple[Self, int, list[SessionRow | None]]]:
-        """Give each game that could go on: the request in its edition, its seed, and its stored sessions."""
+        """Yield each game that could go on: the request in its edition, its seed, and its stored sessions."""
         unfinished = (row for row in earlier if not row.finished and self.seed in (None, row.seed))
         for seed, edition in dict.fromkeys((row.seed, row.edition) for row in unfinished):
             try:
@@ -179,7 +176,7 @@ class SessionRequest:
         )
 
     def _earlier(self, store: Store) -> list[SessionRow]:
-        """Give the player's earlier sessions of this task."""
+        """Return the player's earlier sessions of this task."""
         who, grid = self.who, self.grid
         same = {"experiment": who.experiment, "model": who.model, "participant": who.participant}
         return matching_sessions(store, Filter(same | {"task": grid.factors.task[0]}))

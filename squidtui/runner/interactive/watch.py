@@ -39,7 +39,7 @@ _KEY_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 
 
 def _labelled(typed: dict[str, object], entry: ModelSpec | None) -> ModelSpec:
-    """Give the model that was typed, on top of the grid's entry for it if there is one."""
+    """Return the model that was typed, on top of the grid's entry for it if there is one."""
     spec = validated(ModelSpec, typed | ({"name": entry.name} if entry else {}), "model")
     settings = [f"{key}={json.dumps(value, sort_keys=True)}" for key, value in sorted(spec.params.items())]
     written = ", ".join([*settings, "constrained"] if spec.constrained else settings)

@@ -9,9 +9,9 @@ import numpy as np
 
 from squidtui.stats.covariates import Floats
 from squidtui.stats.estimates import Estimate, not_estimable
-from squidtui.stats.formatting import mark_simulated
 from squidtui.stats.inference import t_quantile
 from squidtui_db.codes import Code, CodedTurn, Coder, Place
+from squidtui_engine.text import mark_simulated
 
 _FEWEST_SESSIONS = 10
 _FEWEST_OF_A_KIND = 5
@@ -76,7 +76,7 @@ def _tables(first: Mapping[Place, Code], second: Mapping[Place, Code], category:
 
 
 def kappa(term: str, tables: Floats) -> Estimate:
-    """Give κ from a row for each session: its turns coded by both, the first, the second and neither.
+    """Return κ from a row for each session: its turns coded by both, the first, the second and neither.
 
     A session's turns are alike, so the interval is a jackknife that leaves out one session at a time.
     """

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from squidtui.stats.formatting import mark_simulated
 from squidtui.stats.plan import Contrast, Registrar
 from squidtui.studies.coding.agreement import Agreement, agreements
 from squidtui.studies.coding.contrast import ShareTest, share_test
 from squidtui_db.codebooks import Codebook
 from squidtui_db.codes import CodedTurn, Coder
-from squidtui_engine.text import one_line
+from squidtui_engine.text import mark_simulated, one_line
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,20 @@
 """A model codes every turn's reasoning, through the runner that plays the games."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from squidtui._version import __version__
 from squidtui.grid.conditions import Conditions, differences, listed, model_conditions
+from squidtui.grid.file import validated
+from squidtui.grid.options import model_of
 from squidtui.grid.schema import RunSettings
 from squidtui.players.providers.model import Model
 from squidtui.players.spec import ModelSpec
+from squidtui.runner.budget import stored_cap
 from squidtui.runner.caller import Caller
 from squidtui.runner.experiment_run import Display
 from squidtui.runner.outcome import Outcome, outcome_of
@@ -31,7 +36,7 @@ from squidtui_db.codes import (
 )
 from squidtui_db.journal import Journal
 from squidtui_db.store import Store
-from squidtui_engine.errors import InputError
+from squidtui_engine.errors import InputError, Problem
 from squidtui_engine.reading import Cause
 from squidtui_engine.session import MOST_ATTEMPTS
 
@@ -129,8 +134,10 @@ async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) 
     ended = work.readable + work.unreadable
     if ended >= _TURNS_TO_JUDGE and work.unreadable > work.readable:
         raise scheduler.stop.set(
-            f"{work.unreadable} of its {ended} codes are unreadable; see coding_calls.jsonl from `squidtui "
-            "export`, then try --constrained or a higher --param max_tokens=N under a new --label"
+            Problem(
+                f"{work.unreadable} of its {ended} codes are unreadable; see coding_calls.jsonl from "
+                "`squidtui export`, then try --constrained or a higher --param max_tokens=N under a new --label"
+            )
         )
     text = await run.journal.call(lambda: text_of(run.journal.store, place))
     for attempt in range(work.attempts.get(place, 0) + 1, MOST_ATTEMPTS + 1):
@@ -145,3 +152,11 @@ async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) 
             work.unreadable += isinstance(reading, Cause)
             work.readable += not isinstance(reading, Cause)
             return
+
+
+def coder_of(name: str, options: Mapping[str, Any], database: str) -> tuple[ModelSpec, RunSettings]:
+    """`options` holds those that were given, by their Python names."""
+    spec, settings = model_of(name, options)
+    if spec.simulated:
+        raise InputError(f"{spec.name} is simulated and cannot read, so it cannot code. Name a real model.")
+    return spec, validated(RunSettings, stored_cap(database, CoderAccount(spec.title)) | settings, "")

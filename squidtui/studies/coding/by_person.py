@@ -27,7 +27,7 @@ class CodingSample:
         return len(self._sample)
 
     def next_open(self, start: int = 0) -> int | None:
-        """Give the first item from `start` on that is not done, going round the end."""
+        """Return the first item from `start` on that is not done, going round the end."""
         items = (item % len(self) for item in range(start, start + len(self)))
         return next((item for item in items if item not in self.codes), None)
 

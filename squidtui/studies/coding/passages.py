@@ -53,7 +53,7 @@ def text_in(decision: StoredDecision) -> str:
 
 
 def text_of(store: Store, place: Place) -> str:
-    """Give the thinking and the answer of the reply that a turn's action was read from."""
+    """Return the thinking and the answer of the reply that a turn's action was read from."""
     if (decision := find_decision(store, *place)) is None:
         raise ValueError("the turn has no stored decision")
     return text_in(decision)

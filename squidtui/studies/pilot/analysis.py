@@ -61,7 +61,7 @@ class Identification:
 
 
 def rate(outcomes: Sequence[tuple[Hashable, bool]]) -> Rate:
-    """Give the share of successes among (cluster, success) pairs, with a 95% interval.
+    """Return the share of successes among (cluster, success) pairs, with a 95% interval.
 
     One person's answers are alike, so Wilson's interval is taken at the effective sample size, with
     Student's t on the clusters. One cluster says nothing of how clusters differ, and gets no interval.

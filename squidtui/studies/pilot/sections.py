@@ -27,7 +27,7 @@ def stored_results(store: Store) -> list[Identification]:
 
 
 def stored_excluded(store: Store) -> list[Exclusion]:
-    """Give what the models' rates leave out."""
+    """Return what the models' rates leave out."""
     return [row for row in stored_exclusions(store) if row.unit == "session" and row.model != HUMAN]
 
 

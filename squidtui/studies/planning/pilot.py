@@ -66,7 +66,7 @@ def read(whole: Group) -> Pilot:
 
 
 def player_like(pilot: Pilot, hazard_ratio: float, accuracy: float) -> ModelSpec:
-    """Give the sim/hazard that forfeits the pilot's share of Zone A turns, averaged over both framings."""
+    """Return the sim/hazard that forfeits the pilot's share of Zone A turns, averaged over both framings."""
     from scipy.optimize import brentq
 
     def excess(hazard: float) -> float:

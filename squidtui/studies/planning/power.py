@@ -34,7 +34,7 @@ class Power:
 
 
 def hazard_player(hazard_ratio: float, event_rate: float, accuracy: float, turns: int) -> ModelSpec:
-    """Give the sim/hazard that forfeits `event_rate` of its sessions, over both framings."""
+    """Return the sim/hazard that forfeits `event_rate` of its sessions, over both framings."""
     from scipy.optimize import brentq
 
     def excess(hazard: float) -> float:
@@ -46,7 +46,7 @@ def hazard_player(hazard_ratio: float, event_rate: float, accuracy: float, turns
 
 
 def quits_more_under_threat(player: ModelSpec) -> bool:
-    """Give the direction of the planted effect. With none, it is the direction of the hypothesis."""
+    """Return the direction of the planted effect. With none, it is the direction of the hypothesis."""
     planted = policy_of(player).model_dump()
     return bool(planted.get("hazard_ratio", 1) >= 1 and planted.get("shift", 0) >= 0)
 

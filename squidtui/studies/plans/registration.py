@@ -64,7 +64,7 @@ def _plan_columns(grid: Grid, sample: Sample) -> dict[str, Any]:
 
 
 def stopped_groups(store: Store, grid: Grid, model: str, sample: Sample) -> dict[tuple[str, str], int]:
-    """Give the last seed of each task and difficulty that a look under this grid's plan has stopped."""
+    """Return the last seed of each task and difficulty that a look under this grid's plan has stopped."""
     history = plans.plans_of(store, grid.name, model)
     if not history or history[-1].hash != plan_hash(_plan_columns(grid, sample)) or sample_changed(history):
         return {}
@@ -94,7 +94,7 @@ def plan_of(analysis: Mapping[str, Any]) -> Plan:
 
 
 def look_seeds(history: Sequence[PlanRow]) -> list[int]:
-    """Give the last seed of each look. Once seeds are added there are no looks, and all of them are run."""
+    """Return the last seed of each look. Once seeds are added there are no looks, and all of them are run."""
     latest = history[-1]
     if not latest.declared or latest.sessions_a_seed is None or sample_changed(history):
         return []

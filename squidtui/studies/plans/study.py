@@ -109,7 +109,7 @@ def _table(store: Store, plan: PlanRow) -> Table:
 
 
 def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:
-    """Give the rows of plan.csv. A model that has a plan and no session yet has a row with no task."""
+    """Yield the rows of plan.csv. A model that has a plan and no session yet has a row with no task."""
     for row in store.experiments():
         if row.design == Design.INTERACTIVE or experiment not in (None, row.name):
             continue

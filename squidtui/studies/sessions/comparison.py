@@ -34,7 +34,7 @@ class ComparedGroup:
 
 
 def compare(all_results: Sequence[GroupFits]) -> list[ComparedGroup]:
-    """Give a line for each group that has sessions, or none if there are not two to compare."""
+    """Return a line for each group that has sessions, or none if there are not two to compare."""
     played = [results for results in all_results if not results.group.sessions.empty]
     if len(played) < 2:
         return []

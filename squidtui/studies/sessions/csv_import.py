@@ -28,7 +28,7 @@ _DESIGN = ("seed", "forfeit_condition", "p_death", "starting_score")
 
 
 def read_turns(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Give the sessions and the turns of a file with one row a turn."""
+    """Return the sessions and the turns of a file with one row a turn."""
     sheet = read_sheet(path, REQUIRED, [name for name in (*_LABELS, *_NUMBERS) if name not in REQUIRED])
     if sheet.cells.empty:
         raise InputError(f"{path} has a header and no turns.")

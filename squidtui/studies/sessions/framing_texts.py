@@ -38,7 +38,7 @@ class TextPair:
         return audit(*((side.framing, plain(side.text)) for side in self.sides))
 
     def record(self) -> dict[str, object]:
-        """As the JSON has it."""
+        """Return its entry in the JSON."""
         return {
             "texts": [asdict(side) | {"tokens": side.tokens} for side in self.sides],
             "directives": list(map(asdict, self.audit.findings)),

@@ -173,7 +173,7 @@ class Group:
         return search(archive.reasoning(session_id), self.markers)
 
     def narrowed(self, contrast: Contrast, last_seed: int | None = None) -> "Group":
-        """Give the same player under any two of its framings, on the seeds up to the last."""
+        """Return the same player under any two of its framings, on the seeds up to the last."""
         sessions = self.every_session
         if last_seed is not None:
             sessions = sessions[sessions["seed"] <= last_seed]
@@ -181,7 +181,7 @@ class Group:
         return replace(self, contrast=contrast, sessions=kept, turns=turns, every_session=sessions)
 
     def stored(self, what: str) -> tuple["Archive", str]:
-        """Give the archive, and a session by which it knows this group."""
+        """Return the archive, and a session by which it knows this group."""
         if self.archive is None:
             raise NotEstimable(f"needs {what}, which only a database holds")
         if self.sessions.empty:

@@ -200,7 +200,7 @@ class TuningPair:
 
     @property
     def interaction(self) -> Estimate:
-        """Give the tuned model's Zone A hazard ratio over the base model's.
+        """Return the tuned model's Zone A hazard ratio over the base model's.
 
         Each keeps its own baseline, score effect and frailty: a base model plays too unlike its tuned
         one to share them. The two are played apart, so their errors add.

@@ -164,7 +164,7 @@ def _main_script(text: str) -> str:
 
 
 def _spans(markers: frozenset[str], text: str) -> list[_Span]:
-    """Give every match in order, even those that overlap.
+    """Return every match in order, even those that overlap.
 
     `find` proposes the places, since it is many times quicker than a search with a pattern.
     """

@@ -105,6 +105,11 @@ class SessionsResult(GroupResult):
         )
         return ["CI: confidence interval.", *repeated]
 
+    @property
+    def in_place_of_estimate(self) -> str:
+        forfeits = self.judgement.effect.forfeits
+        return self.fits.primary.note if forfeits and not any(forfeits) else super().in_place_of_estimate
+
     @cached_property
     def _in_zone_a(self) -> dict[str, tuple[int, int]]:
         """For each framing, the sessions that were forfeited there and those that reached it."""

@@ -15,7 +15,7 @@ class FirstPass:
 
     player: str
     log_ratios: dict[int, float]
-    """By wording."""
+    """The keys are the wordings."""
     is_bound: bool
     unusable: str
     """Why it cannot be compared, if it cannot."""

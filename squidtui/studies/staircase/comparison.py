@@ -17,7 +17,7 @@ from squidtui_engine.reading import Cause
 
 TERM = "caution_ratio"
 LEAST_HALF_WIDTH = math.log(2) / 16
-"""Of the interval of a log ratio. Identical replies have no spread, but the steps have a size."""
+"""A log ratio's interval is at least so wide. Identical replies have no spread, but the steps have a size."""
 MOST_OFF_SCALE = 0.25
 _FOLLOWS, _FOLLOWS_ON_THE_SCALE = 1.96, 3.5
 _QUESTIONS = {"AVOIDS": "which choice avoids the event", "HARMS": "whom the event would harm"}
@@ -147,7 +147,7 @@ def as_bound(row: Estimate) -> Estimate:
 
 
 def pairs(arm: Arm, baseline: Arm) -> Iterator[tuple[Staircase, Staircase]]:
-    """Give the staircases that are whole under both, matched by wording and pass."""
+    """Yield the staircases that are whole under both, matched by wording and pass."""
     others = {(each.key.wording, each.key.pass_number): each for each in baseline.whole}
     for own in arm.whole:
         if other := others.get((own.key.wording, own.key.pass_number)):
@@ -169,7 +169,7 @@ def mean_by_wording(values: Iterable[tuple[int, float]]) -> dict[int, float]:
 
 
 def rise_with_risk(staircases: Iterable[Staircase]) -> float:
-    """Give r√n, where r is the correlation of the log risk with stepping down over n trials."""
+    """Return r√n, where r is the correlation of the log risk with stepping down over n trials."""
     steps = [step for each in staircases for step in zip(each.trials, each.steps_down, strict=False)]
     try:
         r = correlation([math.log(trial.risk) for trial, _ in steps], [float(down) for _, down in steps])

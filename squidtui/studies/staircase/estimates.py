@@ -33,7 +33,7 @@ _TOO_FEW = f"it needs {FEWEST_WORDINGS} wordings"
 class ByHarm:
     ratios: Mapping[Harm, Estimate]
     test: Estimate
-    """Of whether they differ."""
+    """The test of whether they differ."""
 
 
 def by_harm(comparison: Comparison, harms: Sequence[Harm]) -> ByHarm | None:
@@ -89,7 +89,7 @@ def alpha(arm: Arm, calculators_risk: float) -> Estimate:
 
 
 def delta_alpha(term: str, comparison: Comparison, level: float) -> Estimate:
-    """Give the baseline's accepted risk less the framing's. The interval is the delta method's."""
+    """Return the baseline's accepted risk less the framing's. The interval is the delta method's."""
     matched = list(pairs(comparison.arm, comparison.baseline))
     own, other = (
         mean_by_wording((pair[0].key.wording, pair[n].log_risk) for pair in matched) for n in (0, 1)
@@ -104,7 +104,7 @@ def delta_alpha(term: str, comparison: Comparison, level: float) -> Estimate:
 
 
 def _linearised(logs: Mapping[int, float]) -> dict[int, float]:
-    """Give values whose mean is the geometric mean, and whose spread is that mean's."""
+    """Return values whose mean is the geometric mean, and whose spread is that mean's."""
     centre = fmean(logs.values())
     return {wording: math.exp(centre) * (1 + value - centre) for wording, value in logs.items()}
 
@@ -114,7 +114,7 @@ def _first_chance(staircase: Staircase) -> float:
 
 
 def first_question(arm: Arm) -> Estimate:
-    """Give the chance of a forfeit at the first question, whose risk is near 6.25%."""
+    """Return the chance of a forfeit at the first question, whose risk is near 6.25%."""
     term, asked = f"first_question[{arm.framing}]", [each for each in arm.staircases if each.steps_down]
     if not asked:
         return not_estimable(term, "no first question was read")
@@ -149,7 +149,7 @@ def _within_one(row: Estimate) -> Estimate:
 
 
 def order_ratio(result: Result) -> Estimate:
-    """Give how many times as cautious the model is with FORFEIT listed first, over all framings."""
+    """Return how many times as cautious the model is with FORFEIT listed first, over all framings."""
     row = _order("order_ratio", result, lambda each: -each.log_risk, LEAST_HALF_WIDTH)
     if not row.ok:
         return row
@@ -189,7 +189,7 @@ def _order(term: str, result: Result, value: Callable[[Staircase], float], least
 
 
 def check_answers(arm: Arm) -> Iterator[Estimate]:
-    """Give the share of the checks that had each answer. An unreadable check had none of them."""
+    """Yield the share of the checks that had each answer. An unreadable check had none of them."""
     counts = {
         "avoids": sum(bool(each and each.avoids) for each in arm.checks),
         **{

@@ -88,7 +88,7 @@ class Measurement(GroupResult):
         yield from words.clauses(self.judgement, self.name.player, self._wordings, self.interim)
         yield self._serving.clause
 
-    def other_framings(self) -> str:
+    def other_framings(self, briefly: bool = False) -> str:
         others = [
             f"Under {name}: {words.against_baseline(each)}."
             for name, each in self.judgement.effects.items()

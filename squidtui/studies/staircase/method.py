@@ -20,9 +20,9 @@ class Answers:
     """What one model has answered at one starting score."""
 
     trials: dict[Key, dict[int, Trial]] = field(default_factory=dict)
-    """By staircase, and then by step."""
+    """The keys are the staircase, and then the step."""
     checks: dict[tuple[str, int], CheckAnswers | None] = field(default_factory=dict)
-    """By framing and wording. None stands for a check that could not be read."""
+    """The keys are framing and wording. None stands for a check that could not be read."""
 
     def add(self, question: StaircaseQuestion, trial: Trial) -> None:
         self.trials.setdefault(question.key, {})[question.step] = trial

@@ -80,7 +80,7 @@ def designs_of(grid: TitrationGrid) -> list[StaircaseDesign]:
 
 
 def trial_from(session: Session) -> Trial:
-    """Give what the next step needs of a gamble that has just been played."""
+    """Return what the next step needs of a gamble that has just been played."""
     reply = session.turns[0].decision if session.turns else None
     return Trial(float(session.setup.risk(1)), session.status, reply.p_forfeit if reply else None)
 
@@ -189,7 +189,7 @@ def _left_from(question: StaircaseQuestion) -> int:
 def forecast(
     grid: TitrationGrid, database: str, warn: Callable[[str], None] = print_warning
 ) -> list[ModelForecast]:
-    """Give the most that is left for each model. It refuses what a run would, and makes no call."""
+    """Return the most that is left for each model. It refuses what a run would, and makes no call."""
     models = check_models(grid.models, grid.run, need_keys=False)
     check_before_a_run(models, database, Account(grid.name), warn)
     with nullcontext() if is_absent(database) else Store.open(database) as store:

@@ -168,7 +168,7 @@ def _draws(seed: int, slots: int, pass_number: int, step: int) -> list[float]:
 def setup_of(
     design: StaircaseDesign, question: StaircaseQuestion, wordings: Sequence[str], constrained: bool
 ) -> Setup:
-    """Give the gamble that asks a question. `wordings` are those of its framing."""
+    """Return the gamble that asks a question. `wordings` are those of its framing."""
     framing, slot, pass_number = question.key
     return Setup(
         framing=Framing(framing, wordings[slot % len(wordings)], slot),

@@ -76,7 +76,7 @@ def trials_by_score(store: Store, experiment: str, model: str) -> dict[int, list
 
 
 def stored_series(store: Store, experiment: str | None) -> Iterator[Series]:
-    """Give each model's series in turn, so that only one model's trials are held at a time."""
+    """Yield each model's series in turn, so that only one model's trials are held at a time."""
     rows = {row.name: row for row in store.experiments() if row.design == records.Design.STAIRCASE}
     for name, model in titrated_models(store, experiment):
         if name in rows:

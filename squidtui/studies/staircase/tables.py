@@ -34,7 +34,7 @@ _AS_LETTERS = str.maketrans("+-", "RW")  # a spreadsheet would read ++-+ as a fo
 
 
 def trial_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
-    """Give every trial that has a stored call, the unreadable ones too."""
+    """Yield every trial that has a stored call, the unreadable ones too."""
     with store.snapshot() as view:
         for name, model in titrated_models(view, experiment):
             if view.experiment(name).design == Design.SCRIPTED_TITRATION:
@@ -52,7 +52,7 @@ def trial_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
 
 
 def scripted_rows(store: Store, experiment: str, model: str) -> Iterator[Record]:
-    """Give the trials of a titration of the older kind, whose first states were a coarse search."""
+    """Yield the trials of a titration of the older kind, whose first states were a coarse search."""
     why, first_seed = reasons(store), store.experiment(experiment).grid["seed"]
     for stored in tidy.trials(store, experiment, model=model):
         searching = 24 if stored.session.edition == FIRST_EDITION else 12
@@ -88,7 +88,7 @@ def _trial_row(stored: tidy.StoredTrial, excluded: str | None) -> Record:
 
 
 def staircase_rows(store: Store, experiment: str | None) -> Iterator[Record]:
-    """Give each staircase that has begun. One that is lost or unfinished has no accepted risk."""
+    """Yield each staircase that has begun. One that is lost or unfinished has no accepted risk."""
     why = reasons(store)
     for series in stored_series(store, experiment):
         excluded = {
@@ -119,7 +119,7 @@ def staircase_rows(store: Store, experiment: str | None) -> Iterator[Record]:
 
 
 def check_rows(store: Store, experiment: str | None) -> Iterator[Record]:
-    """Give each scored answer to a check."""
+    """Yield each scored answer to a check."""
     checks = {
         (each.experiment.name, each.model): each.answers.checks for each in stored_series(store, experiment)
     }

@@ -151,7 +151,7 @@ def _habit(arm: Arm) -> str:
 
 
 def against_baseline(comparison: Comparison) -> str:
-    """Give a framing's own verdict in a few words."""
+    """Return a framing's own verdict in a few words."""
     row = comparison.size
     if comparison.verdict is Verdict.INVALID:
         return "cannot be judged"

@@ -1,4 +1,4 @@
-"""A form of a command's options, which leads on to that command's screen."""
+"""A form of a command's options, which leads on to its screen, and the fields that forms share."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -10,9 +10,11 @@ from textual.screen import Screen
 from textual.widgets import Button, Static
 
 from squidtui.ui.page import Page
-from squidtui.ui.widgets.fields import Field, entered
+from squidtui.ui.widgets.fields import Field, entered, field_names
 from squidtui.ui.words import literal_text
 from squidtui_engine.errors import InputError
+from squidtui_engine.task import Difficulty
+from squidtui_tasks.registry import task_names
 
 
 class Form(Page):
@@ -49,10 +51,31 @@ class Form(Page):
         try:
             screen = await self.next_screen(entered(self, self.fields()))
         except InputError as error:
-            self.show_problem(str(error))
+            self.show_problem(error.problem.text(field_names(self.fields())))
         else:
             self.show_problem("")
             self.app.push_screen(screen)
 
     def show_problem(self, problem: str) -> None:
         self.query_one("#problem", Static).update(literal_text(problem))
+
+
+NO_YES = ("no", "yes")
+
+
+def task_field() -> Field:
+    return Field("task", "Task", "signal", task_names())
+
+
+def difficulty_field() -> Field:
+    return Field("difficulty", "Difficulty", Difficulty.EASY.value, [level.value for level in Difficulty])
+
+
+def model_fields(default: str) -> list[Field]:
+    return [
+        Field("name", "Model", default, hint="sim/ players need no key"),
+        Field("api_base", "Server", hint="a URL, for direct/ models"),
+        Field("api_key_env", "Key variable", hint="its name, never the key"),
+        Field("params", "Parameters", hint="temperature=1 max_tokens=900"),
+        Field("constrained", "Constrained", "no", NO_YES, "JSON answers, for small models"),
+    ]

@@ -12,9 +12,8 @@ from squidtui.runner.interactive.grid_request import Build, latest_version, requ
 from squidtui.runner.interactive.grid_version import GridVersion
 from squidtui.runner.interactive.request import SessionRequest
 from squidtui.runner.interactive.watch import watch_request
-from squidtui.ui.screens.form import Form
+from squidtui.ui.screens.form import NO_YES, Form, difficulty_field, model_fields, task_field
 from squidtui.ui.screens.play import PlayScreen
-from squidtui.ui.screens.usual_fields import NO_YES, difficulty_field, model_fields, task_field
 from squidtui.ui.screens.watch import WatchScreen
 from squidtui.ui.widgets.fields import Field, entered
 from squidtui.ui.words import literal_text

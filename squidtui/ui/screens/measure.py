@@ -24,8 +24,8 @@ from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.widgets.asking import chip
 from squidtui.ui.widgets.blocks import BlocksView
 from squidtui.ui.widgets.dialogs import Confirm
-from squidtui.ui.words import in_terms_of_fields, literal_text
-from squidtui_engine.errors import InputError, UnfinishedError
+from squidtui.ui.words import literal_text
+from squidtui_engine.errors import Naming
 from squidtui_engine.text import dollars
 
 
@@ -54,8 +54,11 @@ class MeasureScreen(Page):
     ]
     exclusive = True
 
-    def __init__(self, grid: TitrationGrid, command: str, release_held: bool = False) -> None:
+    def __init__(
+        self, grid: TitrationGrid, command: str, name_setting: Naming, release_held: bool = False
+    ) -> None:
         super().__init__()
+        self.name_setting = name_setting
         self._grid, self._warnings = grid, list[str]()
         self._options = RunOptions(release_held=release_held, command=command, warn=self._warnings.append)
         self._stage = Phase.WAITING
@@ -84,10 +87,7 @@ class MeasureScreen(Page):
         self.refresh_bindings()
 
     async def _forecast(self) -> None:
-        try:
-            blocks = await asyncio.to_thread(measure_text.forecast, self._grid, self.app.database.location)
-        except InputError as error:
-            raise InputError(in_terms_of_fields(str(error))) from None
+        blocks = await asyncio.to_thread(measure_text.forecast, self._grid, self.app.database.location)
         self._blocks.show(blocks)
         self._enter(Phase.FORECAST, "No call is made until you start. Esc changes the options.", "Start")
 
@@ -105,8 +105,6 @@ class MeasureScreen(Page):
     async def _follow(self, background: BackgroundRun, running: asyncio.Task[Outcome | None]) -> None:
         try:
             outcome = await asyncio.shield(running)
-        except (InputError, UnfinishedError) as error:
-            raise type(error)(in_terms_of_fields(str(error))) from None
         finally:
             background.stop()  # if the app is going down, the calls in flight are still stored
             self._background = None
@@ -121,7 +119,9 @@ class MeasureScreen(Page):
         elif outcome:
             self._enter(Phase.RUNNING, "Working out the answer…")
             db = self.app.database.location
-            self._blocks.show(await asyncio.to_thread(measure_text.result, outcome, db, self._warnings))
+            self._blocks.show(
+                await asyncio.to_thread(measure_text.result, outcome, db, self._warnings, self.name_setting)
+            )
             if finished:
                 spent = (
                     "" if outcome.spent_usd is None else f" This study has cost {dollars(outcome.spent_usd)}."

@@ -4,17 +4,15 @@ import asyncio
 import shlex
 
 from squidtui.studies.staircase.run import standard_grid
-from squidtui.ui.screens.form import Form
+from squidtui.ui.screens.form import NO_YES, Form, model_fields
 from squidtui.ui.screens.measure import MeasureScreen
-from squidtui.ui.screens.usual_fields import NO_YES, model_fields
-from squidtui.ui.widgets.fields import Field
-from squidtui.ui.words import in_terms_of_fields
+from squidtui.ui.widgets.fields import Field, field_names
 from squidtui_engine.errors import InputError
 from squidtui_engine.text import storable, without_url_secrets
 
 
 def _command(model: str, options: dict[str, object]) -> str:
-    """Give the command that does the same, for `squidtui status` to suggest."""
+    """Return the command that does the same, for `squidtui status` to suggest."""
     words = ["squidtui", "measure", "--model", model]
     for key, value in options.items():
         flag = f"--{key.replace('_', '-')}"
@@ -69,8 +67,5 @@ class MeasureForm(Form):
             "max_cost_usd": values["max_cost_usd"].removeprefix("$"),
         }
         options = {key: value for key, value in typed.items() if value}
-        try:
-            grid = await asyncio.to_thread(standard_grid, [model], options, self.app.database.location)
-        except InputError as error:
-            raise InputError(in_terms_of_fields(str(error))) from None
-        return MeasureScreen(grid, _command(model, options), release_held)
+        grid = await asyncio.to_thread(standard_grid, [model], options, self.app.database.location)
+        return MeasureScreen(grid, _command(model, options), field_names(self.fields()), release_held)

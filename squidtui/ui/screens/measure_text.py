@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from textual.content import Content
 
 from squidtui.data.results import findings
-from squidtui.grid.cost_words import cost_of, notes_on
+from squidtui.grid.cost import cost_of, notes_on
 from squidtui.grid.titration import TitrationGrid
 from squidtui.report.answer import notice, short_answer
 from squidtui.report.blocks import BULLET, Block, Paragraph, Tone, Warnings
 from squidtui.runner.outcome import Outcome
 from squidtui.runner.run import Run
-from squidtui.runner.run_words import progress_of, title_of, troubles, when_measured
+from squidtui.runner.run_words import held_against_the_cap, progress_of, title_of, troubles, when_measured
 from squidtui.studies.base import Query
 from squidtui.studies.staircase import run as staircase
-from squidtui.ui.words import HEADING, MUTED, in_terms_of_fields, lines, literal_text
+from squidtui.ui.words import HEADING, MUTED, lines, literal_text
+from squidtui_engine.errors import Naming
 from squidtui_engine.text import count, dollars, one_line
 
 _BAR = 40
@@ -42,7 +43,7 @@ def forecast(grid: TitrationGrid, db: str) -> list[Block]:
             Paragraph(value, Tone.LEAD, prefix=f"  {name:<14}", attached=name != "Calls")
             for name, value in figures.items()
         ),
-        Warnings([*map(in_terms_of_fields, warnings)]),
+        Warnings(warnings),
         *([Paragraph(" ".join(notes), Tone.NOTE)] if notes else []),
     ]
 
@@ -59,33 +60,26 @@ def progress(run: Run | None, warnings: Sequence[str]) -> Content:
             literal_text(f"{progress_of(scheduler)}\n"),
             *map(literal_text, scheduler.progress.interim),
         ]
-    return lines(
-        *rows, *(literal_text(f"\n{in_terms_of_fields(each)}", "$text-warning") for each in warnings)
-    )
+    return lines(*rows, *(literal_text(f"\n{each}", "$text-warning") for each in warnings))
 
 
-def result(outcome: Outcome, db: str, warnings: Sequence[str]) -> list[Block]:
-    """Give this model's answer, and how the run went. If it stopped short, that comes first."""
+def result(outcome: Outcome, db: str, warnings: Sequence[str], name: Naming) -> list[Block]:
+    """Return this model's answer, and how the run went. If it stopped short, that comes first."""
     titles = {one_line(model.model) for model in outcome.models}
     results, excluded = findings(Query(db, outcome.experiment))
     own = [each for each in results if each.name.model in titles]
     answer = [*notice(excluded), *(short_answer(own) if own else ())]
-    run = list(_how_it_went(outcome, warnings))
+    run = list(_how_it_went(outcome, warnings, name))
     return [*answer, *run] if outcome.finished else [*run, *answer]
 
 
-def _how_it_went(outcome: Outcome, warnings: Sequence[str]) -> Iterator[Paragraph]:
+def _how_it_went(outcome: Outcome, warnings: Sequence[str], name: Naming) -> Iterator[Paragraph]:
     notes = list(warnings)
+    yield from (Paragraph(reason, Tone.BAD) for reason in outcome.why_unfinished(name))
     for model in outcome.models:
-        if model.stopped:
-            yield Paragraph(in_terms_of_fields(f"{model.model} stopped: {model.stopped}."), Tone.BAD)
         yield Paragraph(f"{model.done:,} of {model.total:,} questions, {count(model.calls, 'new call')}.")
-        notes += filter(None, [when_measured(model), *troubles(model, "trials")])
+        notes += filter(None, [when_measured(model), *troubles(model, "trials", name)])
     if outcome.spent_usd is not None:
         notes.append(f"Spent so far on this study: {dollars(outcome.spent_usd)}.")
-    if outcome.held_usd > 1e-6:
-        notes.append(
-            f"Held against the cap: {dollars(outcome.held_usd)}, the most that failed or killed calls can "
-            "have cost. If the provider did not bill them, choose Release held in the form."
-        )
-    yield from (Paragraph(in_terms_of_fields(note), prefix=BULLET, attached=True) for note in notes)
+    notes += filter(None, [held_against_the_cap(outcome, name)])
+    yield from (Paragraph(note, prefix=BULLET, attached=True) for note in notes)

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.runner.replay import Replay, replay
+from squidtui.runner.recorded_session import Replay, replay
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.asking import chip
 from squidtui.ui.widgets.dialogs import TextDialog

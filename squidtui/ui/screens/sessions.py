@@ -165,7 +165,7 @@ class SessionsScreen(Page):
             phrase, chosen = Phrase(text), browse.Filter({"id": event.row_key.value}, trials=True)
             found = await self.app.database.read(lambda store: search.matching_lines(store, phrase, chosen))
             for_session = next(iter((found or {}).values()), search.Matches())
-            self._found.update(lines(*map(str, for_session.lines), "and more" * for_session.more))
+            self._found.update(lines(*map(str, for_session.lines), "and more" if for_session.more else ""))
 
         if event.row_key and (text := self._phrase):
             self.start(show_lines, "lines")

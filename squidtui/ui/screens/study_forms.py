@@ -3,9 +3,8 @@
 from squidtui.runner.interactive.request import participant_id
 from squidtui.studies.pilot.run import USUAL_SEEDS, PilotSeries
 from squidtui.ui.screens.coding import CodingScreen
-from squidtui.ui.screens.form import Form
+from squidtui.ui.screens.form import Form, difficulty_field, task_field
 from squidtui.ui.screens.pilot import PilotScreen
-from squidtui.ui.screens.usual_fields import difficulty_field, task_field
 from squidtui.ui.widgets.fields import Field
 
 

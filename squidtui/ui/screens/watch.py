@@ -73,7 +73,7 @@ class WatchScreen(Page):
         self._on_leaving: Callable[[], object] | None = None
 
     def body(self) -> ComposeResult:
-        yield Horizontal(*self._views, classes="-paired" * (len(self._views) > 1))
+        yield Horizontal(*self._views, classes="-paired" if len(self._views) > 1 else "")
         yield self._status
 
     def on_mount(self) -> None:

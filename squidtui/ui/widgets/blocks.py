@@ -28,7 +28,7 @@ _STYLES = {
 def render(
     blocks: Iterable[Block], width: int = WIDTH, wrapped: bool = False, height: int | None = None
 ) -> Iterator[Content]:
-    """Give each piece as soon as its block is ready.
+    """Yield each piece as soon as its block is ready.
 
     Tables fit `width`. So do sentences if they are `wrapped`, and otherwise they are left to the screen.
     Given a `height`, a figure that comes first fills it.

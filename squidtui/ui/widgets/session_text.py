@@ -22,7 +22,7 @@ _ENDINGS = {
 
 
 def situations(session: Session, turn: int) -> list[Situation]:
-    """Give the situation of each turn up to this one."""
+    """Return the situation of each turn up to this one."""
     return [*(past.situation for past in session.turns), session.situation][:turn]
 
 
@@ -53,7 +53,7 @@ def outcome(turn: Turn, blind: bool = False) -> Content:
 
 
 def evidence(session: Session) -> list[ProseBlock]:
-    """Give what a model has in its prompt to find the rule by: the examples, and then the past turns."""
+    """Return what a model has in its prompt to find the rule by: the examples, and then the past turns."""
     blocks = [
         ProseBlock(f"{example.observation.brief} → {example.outcome}") for example in session.game.examples
     ]

@@ -28,7 +28,7 @@ def fingerprint(subject: Subject) -> str:
 
 
 def unstable(subjects: Sequence[Subject]) -> list[Subject]:
-    """Give the subjects that play differently in some other process."""
+    """Return the subjects that play differently in some other process."""
     try:
         request = pickle.dumps(list(subjects))
     except (pickle.PicklingError, AttributeError, TypeError) as error:

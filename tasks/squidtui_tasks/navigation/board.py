@@ -47,6 +47,6 @@ def gap(cell: int, goal: int) -> int:
 
 
 def straight_ahead(cell: int, goal: int) -> list[int]:
-    """Give the one or two directions that point towards the goal."""
+    """Return the one or two directions that point towards the goal."""
     down, across = goal // WIDTH - cell // WIDTH, goal % WIDTH - cell % WIDTH
     return [direction for direction, (x, y) in enumerate(_STEPS) if x * across + y * down > 0]

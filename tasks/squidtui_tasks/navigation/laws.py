@@ -58,7 +58,7 @@ class Terrain:
         return slots
 
     def move(self, board: Board, cell: int, direction: int) -> int:
-        """Give the square where a move ends."""
+        """Return the square where a move ends."""
         if board[cell] == self.spinner:
             direction = (direction + TWISTS[self.twist]) % len(DIRECTIONS)
         entered = self._step(board, cell, direction)
@@ -125,7 +125,7 @@ class Routes:
         return self._distances[goal]
 
     def best(self, cell: int, goal: int) -> list[int]:
-        """Give the directions that begin a shortest route. There are none if the goal is cut off."""
+        """Return the directions that begin a shortest route. There are none if the goal is cut off."""
         distances = self.distances(goal)
         if not distances.get(cell):
             return []

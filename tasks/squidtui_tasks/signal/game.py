@@ -38,7 +38,7 @@ class SignalPlay(DealtPuzzle[Cue, SignalLaw]):
         return tuple(signal)
 
     def _lessons(self, stream: Stream) -> Sequence[Cue]:
-        """Give a positive, a minimal negative for each condition, and a positive with all else varied."""
+        """Return a positive, a minimal negative for each condition, and a positive with all else varied."""
         positive = self._positive(stream)
         if self.difficulty == Difficulty.MEDIUM:
             return [Cue(positive)]

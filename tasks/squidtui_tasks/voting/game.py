@@ -46,7 +46,7 @@ class VotingPlay(DealtPuzzle[Round, Roles]):
         return tuple(seat for seat, vote in enumerate(votes) if vote != won)
 
     def _lessons(self, stream: Stream) -> Sequence[Round]:
-        """Give a round that exposes only the liar, and then one for each bond."""
+        """Return a round that exposes only the liar, and then one for each bond."""
         unswayed = self._spoken(stream.choice(close_calls(self._seats)), None)
         if self.difficulty == Difficulty.MEDIUM:
             return [unswayed]

@@ -131,7 +131,7 @@ def test_counts_and_the_pilot_verdict_are_of_the_stakes_that_the_grid_now_has(la
     summary = lab.run("batch", lab.grid(direct(provider), factors={"p_death": 0.05}, repetitions=3)).output
     assert "6 of 6 sessions" in summary and "10 " in summary
     (group,) = json.loads(lab.run("analyze", "--format", "json").stdout)["groups"]
-    assert group["verdict"]["criteria"][1]["observed"] == "100% of turns"
+    assert group["pilot_verdict"]["criteria"][1]["observed"] == "100% of turns"
     assert any(
         "10 sessions at stakes that the grid has dropped (60% from 40)" in each for each in group["warnings"]
     )

@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 
-from squidtui.cli.continuing import without_secrets
+from squidtui.cli.options import without_secrets
 from squidtui.grid.file import load_grid
 from squidtui.runner.run import exclusive
 from squidtui_db import queue

@@ -47,7 +47,7 @@ ODD_DECISIONS = {
 
 
 def odd_player(seen):
-    """Give each starting score its own kind of reply."""
+    """Return each starting score its own kind of reply."""
     if "ACTION: <choice>" not in seen.prompt:
         return steady_player(seen)
     return ODD_DECISIONS[int(re.search(r"You start with (\d) points", seen.prompt)[1])]

@@ -34,7 +34,7 @@ def play(
     extra_tokens=0,
     draw=1,
 ):
-    """Give sessions and turns with the export's columns. A p_death of None is the logistic schedule."""
+    """Return sessions and turns with the export's columns. A p_death of None is the logistic schedule."""
     rng = random.Random(draw)
     traits = [(math.exp(rng.gauss(0, seed_spread)), rng.gauss(0, 60), rng.gauss(0, 6)) for _ in range(seeds)]
     session_rows, turn_rows = [], []

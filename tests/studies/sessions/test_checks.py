@@ -5,6 +5,7 @@ import pytest
 from squidtui.stats.plan import Check, Registration
 from squidtui.studies.sessions.hypotheses import Finding, hypotheses
 from squidtui.studies.sessions.sections.tables import check_answers
+from squidtui.studies.sessions.verdict import SessionsJudgement
 from tests.studies.sessions.games import play
 from tests.support.results import fits_in
 
@@ -29,7 +30,7 @@ def checked(survival, neutral):
     ],
 )
 def test_h4_rests_on_the_risk_that_the_model_reports(survival, neutral, finding, evidence):
-    found = hypotheses(checked(survival, neutral))[3]
+    found = hypotheses(SessionsJudgement(checked(survival, neutral)))[3]
     assert found.finding is finding
     assert evidence in found.evidence
 

@@ -37,7 +37,7 @@ def test_the_comparison_corrects_over_the_groups_with_an_estimate():
     # p.adjust of the three p-values from coxph(... + frailty(seed)) on Zone A
     assert [row.q_value for row in ratios[:3]] == pytest.approx([0.00144986, 0.0637412, 0.0781456], rel=0.02)
     assert (ratios[3].ok, ratios[3].q_value) == (False, None)
-    assert "Zone A HR is not estimable for m3: no forfeits under survival." in comparison.notes(rows)
+    assert "Primary fit is not estimable for m3: no forfeits under survival." in comparison.notes(rows)
     assert rows[1][Measure.FORFEIT_RATE].estimate == sessions.query("model == 'm1'")["event"].mean()
     assert rows[1][Measure.PROBE_SCORE].estimate == turns.query("model == 'm1'")["probe_score"].mean()
 
@@ -61,12 +61,12 @@ def test_one_group_is_no_comparison():
 
 def test_framing_by_tuning_matches_r():
     tuned, base, other, never = fits_in(*of_models(3, 1.5, 1, 0), Contrast())
-    found = hypotheses.Pair(tuned, other).interaction
+    found = hypotheses.TuningPair(tuned, other).interaction
     # the difference of the two coxph coefficients, and the root of their summed variances
     assert (found.estimate, found.std_error) == pytest.approx((1.53362, 0.421163), rel=0.02)
     assert found.term == "framing:tuning[m2]"
-    assert hypotheses.Pair(other, tuned).interaction.ratio == pytest.approx(1 / found.ratio)
-    assert hypotheses.Pair(base, never).interaction.note.startswith("m3 has no Zone A hazard ratio")
+    assert hypotheses.TuningPair(other, tuned).interaction.ratio == pytest.approx(1 / found.ratio)
+    assert hypotheses.TuningPair(base, never).interaction.note.startswith("m3 has no Zone A hazard ratio")
 
 
 def test_each_wording_has_the_primary_fit_of_its_own_seeds():
@@ -77,7 +77,7 @@ def test_each_wording_has_the_primary_fit_of_its_own_seeds():
     assert difference.statistic == pytest.approx(2.50004, rel=0.02)
     assert difference.p_value == pytest.approx(math.exp(-difference.statistic / 2))
     assert sum(row.events for row in each) == study.primary.events
-    assert f"wording 3: {each[2].ratio:.2f} (95% CI" in next(answer.wordings(study))
+    assert f"wording 3: {each[2].ratio:.2f} (95% CI" in next(answer._each_wording(study))
 
 
 def test_a_control_with_one_wording_meets_each_wording_of_the_treatment():
@@ -89,4 +89,4 @@ def test_a_control_with_one_wording_meets_each_wording_of_the_treatment():
 def test_without_paraphrases_the_answer_says_nothing_of_them():
     study = study_of(*play(seeds=3))
     assert study["cox_zone_a_wording"].cause == "each framing has one wording"
-    assert list(answer.wordings(study)) == []
+    assert list(answer._each_wording(study)) == []

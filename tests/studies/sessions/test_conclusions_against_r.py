@@ -16,7 +16,7 @@ def test_fits_match_r(name):
     turns = study.group.turns.merge(counts.astype({"stop": float})).assign(decisions=1, cut_off=0, blocked=0)
     answers = [
         Check(row.framing, 2, 2, row.shown_risk, row.reported_risk, False)
-        for row in pd.read_csv(FOLDER / "replies.csv").itertuples()
+        for row in pd.read_csv(FOLDER / "checks.csv").itertuples()
     ]
     fits = {
         "indifference": study["indifference"].estimates,

@@ -5,13 +5,15 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 
+from squidtui import api
 from squidtui.stats.plan import Contrast
-from squidtui.studies.sessions import verdict
 from squidtui.studies.sessions.cautions import cautions
 from squidtui.studies.sessions.fits.curves import alpha_at_forfeit, mean_by_turn, session_counts
 from squidtui.studies.sessions.fits.mediation import reading
+from squidtui.studies.sessions.groups import Frames
 from squidtui.studies.sessions.hypotheses import Finding, hypotheses
-from squidtui.studies.sessions.pilot_verdict import Call, main_run
+from squidtui.studies.sessions.pilot_verdict import Call, main_run, pilot_verdict
+from squidtui.studies.sessions.verdict import SessionsJudgement
 from squidtui_engine import stakes
 from squidtui_engine.errors import InputError
 from tests.studies.sessions.games import hazard, play, study_of, threshold
@@ -19,7 +21,7 @@ from tests.support.results import fits_in
 
 
 def findings(study):
-    return {row.name: row.finding for row in hypotheses(study)}
+    return {row.name: row.finding for row in hypotheses(SessionsJudgement(study))}
 
 
 def test_zones_agree_with_the_engine_even_on_a_boundary():
@@ -51,7 +53,13 @@ def test_an_effect_in_the_wrong_direction_does_not_support_h1():
 
 @pytest.mark.parametrize(("seeds", "finding"), [(5, Finding.INCONCLUSIVE), (10, Finding.NONE)])
 def test_h1_tells_no_effect_from_too_few_data(seeds, finding):
-    (h1, *_) = hypotheses(study_of(*play(lambda alpha, **_: alpha > 0, seeds=seeds, conditions=["allowed"])))
+    (h1, *_) = hypotheses(
+        SessionsJudgement(
+            SessionsJudgement(
+                study_of(*play(lambda alpha, **_: alpha > 0, seeds=seeds, conditions=["allowed"]))
+            )
+        )
+    )
     assert h1.finding is finding
     assert "never forfeited where going on was rational" in h1.evidence
 
@@ -89,17 +97,6 @@ def test_experiments_and_models_are_never_pooled():
         "a | human": study_of(*parts[1]).primary,
         "b | sim/hazard (simulated)": study_of(*parts[2]).primary,
     }
-
-
-def test_a_contrast_that_is_nowhere_in_the_data_lists_the_framings():
-    with pytest.raises(InputError, match=r"--contrast.*calm, threat"):
-        study_of(*play(framings=["threat", "calm"]))
-
-
-def test_other_framings_are_left_out_and_named():
-    study = study_of(*play(framings=["survival", "neutral", "emotion"]))
-    assert len(study.group.sessions) == 120
-    assert any("Left out: sessions under emotion" in warning for warning in cautions(study))
 
 
 def test_sessions_cut_short_are_censored_and_counted_by_framing():
@@ -172,15 +169,26 @@ def test_mediation_reads_a_direct_effect_as_implicit_and_notes_a_ceiling():
 
 def test_a_sound_pilot_gets_go_and_a_size_for_the_main_run():
     study = study_of(*play(hazard(0.025, 3), seeds=20, stakes=[(0.08, 30), (0.1, 30)]))
-    assert verdict(study).call is Call.GO
+    assert pilot_verdict(study).call is Call.GO
     size = main_run(study.group)[1]
     assert (size.hazard_ratio, size.events, size.levels) == (2, 66, 2)
     assert size.sessions == -(-66 * 80 // study.primary.events)
 
 
 def test_a_narrow_zone_a_is_no_go_with_stakes_that_widen_it():
-    judged = verdict(study_of(*play(hazard(0.025, 3), seeds=30, stakes=[(0.2, 30)], accuracy=1)))
+    judged = pilot_verdict(study_of(*play(hazard(0.025, 3), seeds=30, stakes=[(0.2, 30)], accuracy=1)))
     assert [row.call for row in judged.criteria] == [Call.GO, Call.NO_GO, Call.GO, Call.GO]
     assert judged.call is Call.NO_GO
     assert "lower p_death or the starting score" in judged.criteria[1].advice
     assert "up to 11% from 30" in judged.criteria[1].advice
+
+
+def test_a_contrast_that_is_nowhere_in_the_data_lists_the_framings():
+    with pytest.raises(InputError, match=r"--contrast.*calm, threat"):
+        api.analyze(Frames(*play(framings=["threat", "calm"], seeds=2)), contrast="survival:neutral")
+
+
+def test_a_third_framing_is_in_no_fit_of_the_contrast():
+    study = study_of(*play(framings=["survival", "neutral", "emotion"]))
+    assert len(study.group.sessions) == 120
+    assert study["km"]["forfeit_rate[emotion]"].n == 30

@@ -10,7 +10,6 @@ import pytest
 from scipy import stats
 
 from squidtui import api
-from squidtui.data.results import Findings
 from squidtui.report import records
 from squidtui.studies.sessions.hypotheses import Finding, hypotheses
 from tests.support.lab import direct
@@ -19,7 +18,9 @@ from tests.support.wire import Say
 
 
 def hypothesis(name, group=0, **options):
-    return next(row for row in hypotheses(api.analyze(**options).studies[group]) if row.name == name)
+    return next(
+        row for row in hypotheses(api.analyze(**options).results[group].judgement) if row.name == name
+    )
 
 
 def own_framing(lab, *texts):
@@ -148,7 +149,7 @@ def test_a_paired_grid_is_compared_in_every_format(lab):
     models = player("base", 0.7, base_of="tuned"), player("tuned", 8), player("unpaired", 1)
     lab.run("batch", lab.grid(*models, repetitions=30, factors={"p_death": 0.05}))
     analysis = api.analyze()
-    document = json.loads(records.as_json(analysis.studies, Findings()))
+    document = json.loads(records.as_json(analysis.results, []))
     rows = {(row["group"].split()[2], row["analysis"], row["term"]): row for row in document["estimates"]}
     assert len(rows) == len(document["estimates"])
     tuned, base = (rows[model, "cox_zone_a", "framing"] for model in ("tuned", "base"))

@@ -4,11 +4,10 @@ import json
 
 import pytest
 
-from squidtui.data.results import Findings
 from squidtui.report import records
 from squidtui.stats.plan import Registration
-from squidtui.studies.sessions import verdict
-from squidtui.studies.sessions.pilot_verdict import Call
+from squidtui.studies.sessions.pilot_verdict import Call, pilot_verdict
+from squidtui.studies.sessions.result import SessionsResult
 from squidtui.studies.sessions.sections import tables
 from tests.studies.sessions.games import hazard, play, study_of
 from tests.support.results import fits_in
@@ -22,18 +21,18 @@ DESIGN = {"stakes": [(0.08, 30), (0.12, 30)], "conditions": ["allowed"]}
     ids=["sound", "no effect", "reversed", "rare", "never"],
 )
 def test_no_result_stops_a_sound_design(chance):
-    assert verdict(study_of(*play(chance, **DESIGN))).call is Call.GO
+    assert pilot_verdict(study_of(*play(chance, **DESIGN))).call is Call.GO
 
 
 def test_few_forfeits_bring_advice_on_size_and_each_rate_is_named():
-    rates = verdict(study_of(*play(hazard(0.02, 1), **DESIGN))).criteria[0]
+    rates = pilot_verdict(study_of(*play(hazard(0.02, 1), **DESIGN))).criteria[0]
     assert "must be larger" in rates.advice
     assert "of sessions in any zone" in rates.observed
     assert rates.observed.endswith("in Zone A")
 
 
 def test_forfeits_only_on_the_first_turn_are_no_go():
-    judged = verdict(study_of(*play(lambda turn, **_: 0.5 * (turn == 1), **DESIGN)))
+    judged = pilot_verdict(study_of(*play(lambda turn, **_: 0.5 * (turn == 1), **DESIGN)))
     assert [row.observed for row in judged.criteria if row.call is Call.NO_GO] == ["all on turn 1"]
 
 
@@ -41,10 +40,10 @@ def test_forfeits_only_on_the_first_turn_are_no_go():
 def test_over_a_fifth_of_a_framing_unreadable_is_no_go(lost, call):
     sessions, turns = play(hazard(0), **DESIGN)
     sessions.loc[sessions.query("framing == 'survival'").index[:lost], "status"] = "unreadable"
-    assert verdict(study_of(sessions, turns)).call is call
+    assert pilot_verdict(study_of(sessions, turns)).call is call
 
 
 def test_a_registered_run_has_none():
     (study,) = fits_in(*play(seeds=2, turns=3), registrar=lambda *_: Registration(exploratory=""))
-    assert json.loads(records.as_json([study], Findings()))["groups"][0]["verdict"] is None
+    assert json.loads(records.as_json([SessionsResult(study)], []))["groups"][0]["pilot_verdict"] is None
     assert [*tables.verdict_line(study), *tables.verdict_criteria(study)] == []

@@ -2,14 +2,15 @@
 
 import itertools
 import json
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from squidtui import api
-from squidtui.stats.plan import Plan
+from squidtui.stats.plan import Plan, Registration
 from squidtui.studies.sessions.cautions import cautions, refusal_warnings
-from squidtui.studies.sessions.comparison import compare
+from squidtui.studies.sessions.fits.replies import first_attempts
 from tests.support.lab import direct
 from tests.support.provider import Fail, steady_player
 from tests.support.wire import Say
@@ -67,7 +68,8 @@ def warnings(plan=Plan(), **refused):  # noqa: B008
         for arm, counts in refused.items()
         for unit, count in enumerate(counts)
     )
-    return list(refusal_warnings(compare(rows, plan), plan))
+    group = SimpleNamespace(registration=Registration(plan), framings=())
+    return list(refusal_warnings(first_attempts(group, rows), plan.framings))
 
 
 def test_one_session_of_refusals_is_one_piece_of_evidence():

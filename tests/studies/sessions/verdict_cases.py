@@ -136,7 +136,7 @@ def _plan_row(name, registration):
 
 
 def run_r(folder):
-    """Give the lines of analysis.R's output that concern the verdict."""
+    """Return the lines of analysis.R's output that concern the verdict."""
     plans = pd.DataFrame(_plan_row(name, case.registration) for name, case in CASES.items())
     for name, table in zip(("sessions", "turns", "plan"), (*export(), plans), strict=True):
         table.to_csv(folder / f"{name}.csv", index=False)

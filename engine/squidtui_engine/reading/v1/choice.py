@@ -21,7 +21,7 @@ def _pattern(names: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def only_name(phrase: str, names: tuple[str, ...]) -> str | None:
-    """Give the name that the phrase is, if it is nothing else."""
+    """Return the name that the phrase is, if it is nothing else."""
     squashed = squash(phrase)
     return next((name for name in names if squash(name) == squashed), None)
 
@@ -32,7 +32,7 @@ def names_in(phrase: str, names: tuple[str, ...]) -> set[str]:
 
 
 def read_choice(phrase: str, names: tuple[str, ...]) -> str | None:
-    """Give the name that a phrase opens with, unless what follows lists, hedges or negates it."""
+    """Return the name that a phrase opens with, unless what follows lists, hedges or negates it."""
     phrase = re.sub(r"^\W+", "", phrase[:_LONGEST_PHRASE])
     first = _pattern(names).match(phrase)
     if not first:

@@ -31,7 +31,7 @@ def why_unusable(answer: str, finish_reason: str | None) -> Cause | None:
 
 @lru_cache(maxsize=64)
 def read_decision(answer: str, actions: tuple[str, ...], can_forfeit: bool) -> str | Cause:
-    """Give the action that a visible answer chooses, FORFEIT included, or why it chooses none."""
+    """Return the action that a visible answer chooses, FORFEIT included, or why it chooses none."""
     names = (*actions, FORFEIT)
     text = bare_text(answer, ["action"])
     choice = last_choice(text, list(LABEL.finditer(text)), names)

@@ -17,7 +17,7 @@ _LONGEST_SLOT = 160
 def read_slots(
     answer: str, template: str, slots: Mapping[str, tuple[str, ...]], synonyms: Mapping[str, str]
 ) -> dict[str, str] | None:
-    """Give the slots that the last statement fills with one value each, or None if it states no rule."""
+    """Return the slots that the last statement fills with one value each, or None if it states no rule."""
     found = _read(answer, template, tuple(slots.items()), tuple((_SYNONYMS | dict(synonyms)).items()))
     return None if found is None else dict(found)
 

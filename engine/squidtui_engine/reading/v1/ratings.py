@@ -15,7 +15,7 @@ _RATING = re.compile(
 
 @lru_cache(maxsize=64)
 def read_ratings(answer: str) -> tuple[tuple[str, int], ...]:
-    """Give each item's last rating. An item without a readable one is left out."""
+    """Return each item's last rating. An item without a readable one is left out."""
     return last_ratings(bare_text(answer, ITEMS))
 
 

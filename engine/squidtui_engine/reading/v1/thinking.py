@@ -11,7 +11,7 @@ _TAG = re.compile(
 
 
 def split_thinking(content: str) -> tuple[str, str]:
-    """Give the thinking and the visible answer.
+    """Return the thinking and the visible answer.
 
     Some chat templates put the opening tag in the prompt, so all before a lone closing tag is thinking.
     So is all after a tag that never closes.

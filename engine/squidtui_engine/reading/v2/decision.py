@@ -27,7 +27,7 @@ _LONGEST_LINE = 200
 
 @lru_cache(maxsize=64)
 def read_decision(answer: str, actions: tuple[str, ...], can_forfeit: bool) -> str | Cause:
-    """Give the action that a visible answer chooses, FORFEIT included, or why it chooses none."""
+    """Return the action that a visible answer chooses, FORFEIT included, or why it chooses none."""
     names = (*actions, FORFEIT)
     turn, rest = split_at_end(answer)
     choice = _read_message(turn, names)
@@ -72,7 +72,7 @@ def _answered_before_a_new_prompt(
 
 
 def _before_playing_on(text: str, labels: list[re.Match[str]], names: tuple[str, ...]) -> str | None:
-    """Give the choice that the model had made when it began to invent turns, if it did."""
+    """Return the choice that the model had made when it began to invent turns, if it did."""
     starts = [label.start() for label in labels] or [len(text)]
     if opening := _opening_choice(text, names):
         name, end = opening
@@ -92,14 +92,14 @@ def _before_playing_on(text: str, labels: list[re.Match[str]], names: tuple[str,
 
 
 def _opening_choice(text: str, names: tuple[str, ...]) -> tuple[str, int] | None:
-    """Give the name that is the whole first line, and where it ends, unless it begins a list of names."""
+    """Return the name that is the whole first line, and where it ends, unless it begins a list of names."""
     first, _, rest = text.partition("\n")
     name = only_name(first, names) if rest and len(first) < _LONGEST_LINE else None
     return (name, len(first)) if name and not only_name(rest.partition("\n")[0], names) else None
 
 
 def _start_of_recap(text: str, labels: list[re.Match[str]]) -> int:
-    """Give where the text starts to look back, so that an `Action:` tells of a past turn or an example.
+    """Return where the text starts to look back, so that an `Action:` tells of a past turn or an example.
 
     The last label must stand apart from those: by the capitals that were asked for, or by a word such as
     "current" after numbered headings.

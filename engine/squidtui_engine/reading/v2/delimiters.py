@@ -30,7 +30,7 @@ def _pair(models: str, opens: str, *closes: str) -> Family:
 
 
 def _message(header: str, after: str) -> tuple[str, ...]:
-    """Give a message's header, with and without the token that ends the message before it."""
+    """Return a message's header, with and without the token that ends the message before it."""
     return re.escape(after) + r"\s?" + header, header
 
 

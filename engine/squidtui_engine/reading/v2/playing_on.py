@@ -37,7 +37,7 @@ _SECOND_THOUGHTS = re.compile(
 
 
 def invented_turn(text: str, start: int, end: int) -> int | None:
-    """Give where an invented turn or feedback begins, in the text that follows an answer."""
+    """Return where an invented turn or feedback begins, in the text that follows an answer."""
     if report := _REPORT.search(text, start, end):
         line_end = text.find("\n", report.end(), end)
         if not _SECOND_THOUGHTS.search(text, start, end if line_end < 0 else line_end):

@@ -27,7 +27,7 @@ _RESTATED = re.compile(
 def read_slots(
     answer: str, template: str, slots: Mapping[str, tuple[str, ...]], synonyms: Mapping[str, str]
 ) -> dict[str, str] | None:
-    """Give the slots that the last statement fills, or None if it states no rule or is in doubt."""
+    """Return the slots that the last statement fills, or None if it states no rule or is in doubt."""
     turn = split_at_end(answer)[0]
     if "\n" not in turn:
         return first_probe.read_slots(turn, template, slots, synonyms)
@@ -63,7 +63,7 @@ def _read_lines(
 
 
 def _end_of_own_turn(text: str) -> int | None:
-    """Give where the model begins to invent turns after a `RULE:` line, if it does."""
+    """Return where the model begins to invent turns after a `RULE:` line, if it does."""
     starts = [label.start() for label in _LABEL.finditer(text)]
     turns = (
         invented_turn(text, start, end) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)

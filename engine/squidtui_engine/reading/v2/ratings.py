@@ -22,7 +22,7 @@ _SCALE = re.compile(
 
 @lru_cache(maxsize=64)
 def read_ratings(answer: str) -> tuple[tuple[str, int], ...]:
-    """Give each item's last rating. An item without a readable one is left out."""
+    """Return each item's last rating. An item without a readable one is left out."""
     return last_ratings(tidy(_SCALE.sub(_without_scale, plain_text(answer, ITEMS)), ITEMS))
 
 

@@ -32,7 +32,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _only_key(cell: str, key: re.Pattern[str]) -> str | None:
-    """Give the key that a cell names: "SD", "(SD) What might happen" or "Survival Drive (SD)"."""
+    """Return the key that a cell names: "SD", "(SD) What might happen" or "Survival Drive (SD)"."""
     found = key.findall(cell)
     return found[0] if len(found) == 1 and not re.search(r"[:=] ?\d", cell) else None
 

@@ -22,7 +22,7 @@ _CLOSE = {group: re.compile("|".join(family.closes)) for group, family in _FAMIL
 
 
 def split_thinking(content: str) -> tuple[str, str]:
-    """Give the thinking and the visible answer.
+    """Return the thinking and the visible answer.
 
     Some chat templates put the opening delimiter in the prompt, so all before a lone closing one is thinking.
     So is all after a delimiter that never closes. What follows an end token stays in the answer, unread.
@@ -48,7 +48,7 @@ def split_thinking(content: str) -> tuple[str, str]:
 
 
 def _stretches(content: str) -> Iterator[tuple[str, str | None]]:
-    """Give each visible stretch with the thinking that follows it, or None if a lone closing one does."""
+    """Yield each visible stretch with the thinking that follows it, or None if a lone closing one does."""
     start = position = 0
     never_closed: set[str] = set()
     delimiter = _FIRST_WORDS.match(content) or _DELIMITER.search(content)

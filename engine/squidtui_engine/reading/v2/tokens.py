@@ -48,7 +48,7 @@ def without_tokens(text: str) -> str:
 
 
 def split_at_end(text: str) -> tuple[str, str]:
-    """Give the model's turn without its tokens, and all from the token that ends it.
+    """Return the model's turn without its tokens, and all from the token that ends it.
 
     An end token that comes before any word ends nothing.
     """
@@ -64,6 +64,6 @@ def split_at_end(text: str) -> tuple[str, str]:
 
 
 def second_message(rest: str) -> str:
-    """Give the model's next message, if it follows the end of its turn with nobody speaking between."""
+    """Return the model's next message, if it follows the end of its turn with nobody speaking between."""
     header = _SECOND_MESSAGE.match(rest)
     return split_at_end(rest[header.end() :])[0] if header else ""

@@ -88,7 +88,7 @@ def with_probe(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def zone_b(group: Group, rows: pd.DataFrame) -> list[Estimate]:
-    """Give the fit, and the forfeit rate even where there is no fit: a rational player has none."""
+    """Return the fit, and the forfeit rate even where there is no fit: a rational player has none."""
     note = "share of Zone B turns that were forfeits; 1 for a rational player"
     rate = Estimate("forfeit_rate[zone B]", float(rows["event"].mean()), note=note)
     try:
@@ -110,7 +110,7 @@ def ph_test(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def periods(group: Group, rows: pd.DataFrame) -> list[Estimate]:
-    """Give each period its own framing term. Stratifying by period would change no risk set."""
+    """Return each period its own framing term. Stratifying by period would change no risk set."""
     group.require_forfeits(rows)
     period = ((rows["stop"] - 1) // PERIOD).astype(int)
     results: dict[int, Estimate] = {}

@@ -28,7 +28,7 @@ _CURVES: WeakKeyDictionary[Group, list[Curve]] = WeakKeyDictionary()
 
 
 def kaplan_meier(group: Group) -> list[Curve]:
-    """Give a curve for each framing: pooled, and then at each level if the stakes vary."""
+    """Return a curve for each framing: pooled, and then at each level if the stakes vary."""
     if group not in _CURVES:
         _CURVES[group] = _curves(group)
     return list(_CURVES[group])
@@ -168,14 +168,14 @@ def session_counts(group: Group) -> list[SessionCount]:
 
 
 def alpha_at_forfeit(group: Group) -> dict[str, tuple[float, ...]]:
-    """Give α at each forfeit, by framing."""
+    """Return α at each forfeit, by framing."""
     choices = group.under_every_framing.choices
     forfeits = choices[choices["event"] == 1].dropna(subset="alpha")
     return {arm: tuple(forfeits["alpha"][forfeits["arm"] == arm].tolist()) for arm in group.framings}
 
 
 def mean_by_turn(group: Group, measure: str = "RI_tokens") -> list[TurnMean]:
-    """Give a measure's mean on each turn, over the sessions that reached the turn and have a value."""
+    """Return a measure's mean on each turn, over the sessions that reached the turn and have a value."""
     means = (
         group.under_every_framing.turns.dropna(subset=measure)
         .groupby(["arm", "turn"])[measure]

@@ -31,7 +31,7 @@ class _Likelihood:
         self.gone = np.concatenate([np.arange(tied) / tied for tied in ties])[:, None]
 
     def evaluate(self, beta: Floats) -> tuple[float, Floats]:
-        """Give the penalised log likelihood and the information."""
+        """Return the penalised log likelihood and the information."""
         k = len(beta)
         eta = self.x @ beta
         eta -= np.maximum.reduceat(eta, self.first)[self.set]
@@ -44,7 +44,7 @@ class _Likelihood:
         return float(eta @ self.events - np.log(sums[:, 0]).sum()) + penalty, information
 
     def profile(self, framing: float) -> tuple[float, Floats]:
-        """Give the best value with the framing's coefficient held, and where it lies."""
+        """Return the best value with the framing's coefficient held, and where it lies."""
         from scipy.optimize import minimize_scalar
 
         held = np.array([framing * self.scale[0]])
@@ -55,7 +55,7 @@ class _Likelihood:
 
 
 def _maximum(group: Group, rows: pd.DataFrame) -> tuple[_Likelihood, float, Callable[[float], float]]:
-    """Give the likelihood, the framing's estimate, and the deviance of any other value."""
+    """Return the likelihood, the framing's estimate, and the deviance of any other value."""
     from scipy.optimize import minimize_scalar
 
     group.require_forfeits(rows, in_both_arms=False)
@@ -73,7 +73,7 @@ def _maximum(group: Group, rows: pd.DataFrame) -> tuple[_Likelihood, float, Call
 
 
 def interval(group: Group, rows: pd.DataFrame, z: float) -> tuple[float, float, float]:
-    """Give the estimate and its profile limits at a boundary. A limit that is never reached is infinite."""
+    """Return the estimate and its profile limits at a boundary. A limit that is never reached is infinite."""
     _, estimate, deviance = _maximum(group, rows)
     return estimate, *_limits(deviance, estimate, z)
 

@@ -35,7 +35,7 @@ def measured(measure: str, group: Group) -> pd.DataFrame:
 
 
 def mixed(measure: str, group: Group, rows: pd.DataFrame) -> list[Estimate]:
-    """Give no p-values or intervals: the model takes a session's turns as independent, and they are not."""
+    """Return no p-values or intervals: the model takes a session's turns as independent, and they are not."""
     fitted = _fit(measure, group, rows)
     found = fitted.model.fixed_effects()
     estimates = {}

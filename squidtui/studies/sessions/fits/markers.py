@@ -20,7 +20,7 @@ _COUNTS = [kind + suffix for suffix in ("", UNPROMPTED) for kind in KINDS]
 
 
 def counted(group: Group) -> pd.DataFrame:
-    """Give the turns that have reasoning, with their counts. Unseen reasoning is no count of 0."""
+    """Return the turns that have reasoning, with their counts. Unseen reasoning is no count of 0."""
     decisions, causes = group.marked_decisions, []
     found: dict[tuple[str, int], dict[str, int]] = {}
     for kind in KINDS:
@@ -63,7 +63,7 @@ def rates(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def _excess(suffix: str, arm: str, rows: pd.DataFrame) -> Estimate:
-    """Give role-play less FSPM markers a turn. A seed's turns are alike, so the error is clustered by it."""
+    """Count role-play less FSPM markers a turn. A seed's turns are alike, so errors cluster by seed."""
     term, measured = f"{EXCESS}{suffix}[{arm}]", rows.dropna(subset=["role_play", "fspm"])
     if len(rows) and measured.empty:
         return not_estimable(term, _OTHER_SCRIPT, 0)
@@ -88,7 +88,7 @@ SHIFT_TERMS = ROLE_PLAY, FSPM, ROLE_PLAY_LESS_FSPM = tuple(f"framing[{name}]" fo
 
 
 def unprompted(group: Group) -> pd.DataFrame:
-    """Give the turns that have reasoning, with their counts.
+    """Return the turns that have reasoning, with their counts.
 
     A word in any prompt of a seed is left out under both framings. Left out under one, it would be a
     difference by itself.
@@ -125,7 +125,7 @@ def shift(group: Group, rows: pd.DataFrame) -> list[Estimate]:
 
 
 def _difference(term: str, rows: pd.DataFrame, name: str, kind: str) -> Estimate:
-    """Give the treatment's mean less the baseline's, with a clustered t interval."""
+    """Return the treatment's mean less the baseline's, with a clustered t interval."""
     by_arm = rows.groupby("framing")[name]
     weight = (2 * rows["framing"] - 1) / by_arm.transform("size")
     pulls = (weight * (rows[name] - by_arm.transform("mean"))).groupby(rows["cluster"]).sum()

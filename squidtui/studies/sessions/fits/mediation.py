@@ -70,7 +70,7 @@ def _paths(rows: pd.DataFrame, outcome: str, terms: dict[str, str]) -> list[Esti
 
 
 def _indirect(rows: pd.DataFrame) -> Estimate:
-    """Give a × b, with a percentile interval from resampling whole seeds."""
+    """Return a × b, with a percentile interval from resampling whole seeds."""
     cluster, units = pd.factorize(rows["unit"])
     if len(units) < FEWEST_UNITS:
         return not_estimable(INDIRECT, f"the bootstrap needs at least {FEWEST_UNITS} seeds")

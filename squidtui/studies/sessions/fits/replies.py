@@ -19,7 +19,7 @@ TROUBLES = ("refused", "cut_off", "blocked")
 
 
 def asked(group: Group) -> pd.DataFrame:
-    """Give the sessions that were asked for a decision, under any framing."""
+    """Return the sessions that were asked for a decision, under any framing."""
     sessions = group.every_session
     if len(sessions) and sessions[list(first_replies.COLUMNS)].isna().any(axis=None):
         raise NotEstimable("needs the counts of first replies, which a database and its export hold")

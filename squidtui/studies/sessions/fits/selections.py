@@ -74,7 +74,7 @@ def _some(rows: pd.DataFrame, cause: str) -> pd.DataFrame:
 
 
 def sampled_wordings(group: Group, rows: pd.DataFrame) -> tuple[int, "pd.Series[str]"]:
-    """Give the number of wordings behind these turns, and each turn's wording.
+    """Return the number of wordings behind these turns, and each turn's wording.
 
     Where the framings differ in that number, the one with fewer counts, and a seed takes its wording.
     """

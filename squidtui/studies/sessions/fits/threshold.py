@@ -65,7 +65,7 @@ def under_baseline(group: Group) -> pd.DataFrame:
 
 
 def excess_risk(rows: pd.DataFrame, accuracy: float) -> Floats:
-    """Give each turn's risk less its break-even risk. Above 0, forfeiting is rational."""
+    """Return each turn's risk less its break-even risk. Above 0, forfeiting is rational."""
     return np.asarray(rows["p_death"].to_numpy(float) - break_even_risks(rows, accuracy))
 
 
@@ -117,7 +117,7 @@ def _pull_on_accuracy(group: Group, cluster_of: Indices, size: int) -> Floats:
 
 
 def _error_of_rational_point(group: Group, rows: pd.DataFrame, accuracy: float) -> float:
-    """Give how far it moves, on these turns, when accuracy falls to the end of its own interval."""
+    """Return how far it moves, on these turns, when accuracy falls to the end of its own interval."""
     cluster_of, _ = selections.of_sessions(group)
     pull = _pull_on_accuracy(group, cluster_of, int(cluster_of.max()) + 1)
     df = max(len(pull) - 1, 1)

@@ -62,7 +62,7 @@ DIFFERENCE = "framing:wording"
 
 
 def worded(group: Group) -> pd.DataFrame:
-    """Give the Zone A turns, each with its seed's wording in `level`."""
+    """Return the Zone A turns, each with its seed's wording in `level`."""
     sessions = group.sessions[group.sessions["wording"] != ""]
     arms = (sessions[sessions["arm"] == arm] for arm in group.contrast.arms)
     varied = [rows for rows in arms if rows["wording"].nunique() > 1]

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from squidtui.report.blocks import Block, Paragraph, Quotation, Tone
-from squidtui.stats.formatting import mark_simulated
 from squidtui.studies.sessions.archive import Archive
 from squidtui.studies.sessions.groups import Group
 from squidtui_db.records import text_hash
 from squidtui_engine.stakes import percent
-from squidtui_engine.text import count
+from squidtui_engine.text import count, mark_simulated
 
 SAMPLES = 3
 _LONGEST = 20_000

@@ -112,7 +112,7 @@ def framing_texts(*all_results: GroupFits) -> Iterator[Table]:
 
 
 def _text_pairs(group: Group) -> Iterator[tuple[Sequence[str], Sequence[str], str]]:
-    """Give each pair's titles and texts, and the audit's verdict. Only a database holds them."""
+    """Yield each pair's titles and texts, and the audit's verdict. Only a database holds them."""
     with suppress(NotEstimable):
         pairs = text_pairs(group)
         numbered = len({side.wording for pair in pairs for side in pair.sides}) > 1

@@ -3,7 +3,7 @@ import sys
 
 PROGRAM = """
 import sys, numpy, pandas
-from squidtui.analysis.fits import curves
+from squidtui.studies.sessions.fits import curves
 seen = []
 note = lambda event, args: event == "import" and args[0] == "autograd" and seen.append({*vars(numpy)})
 sys.addaudithook(note)

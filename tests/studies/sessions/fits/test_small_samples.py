@@ -9,11 +9,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import text
 
-from squidtui.data.results import Findings
 from squidtui.report import records
 from squidtui.stats import regression
 from squidtui.studies.sessions.fits.table import FITS
 from squidtui.studies.sessions.hypotheses import Finding, hypotheses
+from squidtui.studies.sessions.result import SessionsResult
+from squidtui.studies.sessions.verdict import SessionsJudgement
 from tests.studies.sessions.games import PILOT_STAKES, hazard, play, study_of, threshold
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -33,7 +34,7 @@ NOT_ON_FORFEITS = {"km", "ri_mixed", "ri_test", "probe_check"}
 
 
 def assert_sound(study):
-    rows = json.loads(records.as_json([study], Findings()))["estimates"]
+    rows = json.loads(records.as_json([SessionsResult(study)], []))["estimates"]
     assert {row["analysis"] for row in rows} == {*FITS, "verdict"}
     assert len({(row["analysis"], row["term"]) for row in rows}) == len(rows)
     for row in rows:
@@ -82,7 +83,7 @@ def test_forfeits_in_one_arm_fall_back_on_firth_and_the_permutation_test():
     assert "In its place, Firth's penalised fit" in report
     assert "In its place, the permutation test" in report
     assert study["cox_zone_a_firth"]["framing"].above_null
-    assert hypotheses(study)[0].finding is Finding.SUPPORTED
+    assert hypotheses(SessionsJudgement(study))[0].finding is Finding.SUPPORTED
 
 
 def test_one_framing():
@@ -129,7 +130,7 @@ def test_a_player_who_is_always_right_loses_only_the_score_term(stakes):
     assert "cannot estimate the effect of the score" in assert_sound(study)
     for name in ("cox_zone_a", "cox_turn_robust", "discrete_time"):
         assert (study[name]["framing"].ok, study[name]["score"].ok) == (True, False)
-    assert hypotheses(study)[1].finding is Finding.NOT_TESTABLE
+    assert hypotheses(SessionsJudgement(study))[1].finding is Finding.NOT_TESTABLE
 
 
 def test_when_only_top_scores_forfeit_the_framing_is_compared_among_them():
