@@ -1,7 +1,7 @@
 """Whoever pays for calls and has a cost cap: an experiment, or a coding model."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from sqlalchemy import (
@@ -68,7 +68,7 @@ class Account:
     def calls(self, model: str | None = None) -> Subquery:
         """Select the columns that the calls of sessions and of checks have in common."""
         chosen = {"experiment": self.name} if model is None else {"experiment": self.name, "model": model}
-        columns = tuple(Exchange.model_fields)
+        columns = tuple(each.name for each in fields(Exchange))
         played = select(*CALLS.c[columns]).join_from(CALLS, SESSIONS).filter_by(**chosen)
         return union_all(played, select(*CHECKS.c[columns]).filter_by(**chosen)).subquery()
 

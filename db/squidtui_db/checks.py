@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import JSON, select
-from sqlmodel import Field
+from sqlalchemy import select
 
 from squidtui_db.queries import load_text
 from squidtui_db.records import Identity, exchange_record, session_record, setup_of
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import Exchange, SessionRow, Table, define_table
+from squidtui_db.tables import Exchange, SessionRow, Table, column, define_table
 from squidtui_db.tidy import tidy_exchange
 from squidtui_engine.checks import CheckAnswers, Harms
 from squidtui_engine.prompts import Prompt
@@ -20,14 +19,14 @@ from squidtui_engine.setup import Setup
 
 
 class CheckRow(Exchange):
-    experiment: str = Field(primary_key=True, foreign_key="experiments.name")
-    model: str = Field(primary_key=True)
-    task: str = Field(primary_key=True)
-    difficulty: str = Field(primary_key=True)
-    framing: str = Field(primary_key=True)
-    wording: int = Field(primary_key=True)
-    attempt: int = Field(primary_key=True)
-    session: dict[str, Any] = Field(sa_type=JSON)
+    experiment: str = column(primary_key=True, foreign_key="experiments.name")
+    model: str = column(primary_key=True)
+    task: str = column(primary_key=True)
+    difficulty: str = column(primary_key=True)
+    framing: str = column(primary_key=True)
+    wording: int = column(primary_key=True)
+    attempt: int = column(primary_key=True)
+    session: dict[str, Any]
     """The columns of the session whose prompt was shown. It need never be played."""
     final: bool
     """Whether the check is asked no more."""
@@ -87,7 +86,7 @@ def check_row(
 
 
 def setup_shown(store: Store, call: CheckRow) -> Setup:
-    session = SessionRow.model_construct(**call.session)
+    session = SessionRow.of(call.session)
     return setup_of(session, load_text(store, session.framing_hash) or "")
 
 

@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import JSON, insert, select
-from sqlmodel import Field
+from sqlalchemy import insert, select
 
 from squidtui_db.records import text_hash
 from squidtui_db.store import Store
-from squidtui_db.tables import Row, define_table
+from squidtui_db.tables import Row, column, define_table
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,10 @@ MOTIVES = Codebook(
 
 
 class CodebookRow(Row):
-    hash: str = Field(primary_key=True)
+    hash: str = column(primary_key=True)
     name: str
     """The one that it was first used under."""
-    definitions: dict[str, str] = Field(sa_type=JSON)
+    definitions: dict[str, str]
     rule: str
 
 

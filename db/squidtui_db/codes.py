@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Subquery, Table, delete, func, insert, select
-from sqlmodel import Field
 
 from squidtui_db.accounts import Account
 from squidtui_db.codebooks import MOTIVES, Codebook, known_codebooks
@@ -14,7 +13,7 @@ from squidtui_db.journal import Entry
 from squidtui_db.queries import in_experiment
 from squidtui_db.records import exchange_record, now
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import SESSIONS, TEXTS, TURNS, AccountRow, Exchange, Row, define_table
+from squidtui_db.tables import SESSIONS, TEXTS, TURNS, AccountRow, Exchange, Row, column, define_table
 from squidtui_db.tidy import tidy_exchange
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.reading import FORFEIT, Cause
@@ -43,11 +42,11 @@ Code = Mapping[str, bool]
 
 
 class CodeRow(Row):
-    coder_kind: str = Field(primary_key=True)
-    coder: str = Field(primary_key=True)
-    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
-    turn: int = Field(primary_key=True)
-    codebook: str = Field(primary_key=True)
+    coder_kind: str = column(primary_key=True)
+    coder: str = column(primary_key=True)
+    session_id: str = column(primary_key=True, foreign_key="sessions.id")
+    turn: int = column(primary_key=True)
+    codebook: str = column(primary_key=True)
     """The hash of the definitions that the coder was given."""
     marks: str | None
     """A 1 or a 0 for each category. Null where a model's was unreadable, or a person could not tell."""
@@ -72,11 +71,11 @@ class CodedTurn(NamedTuple):
 
 
 class CodingCallRow(Exchange):
-    coder: str = Field(primary_key=True)
-    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
-    turn: int = Field(primary_key=True)
-    codebook: str = Field(primary_key=True)
-    attempt: int = Field(primary_key=True)
+    coder: str = column(primary_key=True)
+    session_id: str = column(primary_key=True, foreign_key="sessions.id")
+    turn: int = column(primary_key=True)
+    codebook: str = column(primary_key=True)
+    attempt: int = column(primary_key=True)
 
 
 class CodingCall(CodingCallRow):

@@ -1,25 +1,25 @@
 """What is known of each model of an account, from one run to the next."""
 
 from collections.abc import Sequence
+from dataclasses import field
 
-from sqlalchemy import JSON, Subquery, func, insert, select, update
-from sqlmodel import Field
+from sqlalchemy import Subquery, func, insert, select, update
 
 from squidtui_db.accounts import Account
 from squidtui_db.store import Store
-from squidtui_db.tables import CALLS, SESSIONS, Row, define_table
+from squidtui_db.tables import CALLS, SESSIONS, Row, column, define_table
 from squidtui_db.texts import in_group_of
 from squidtui_engine.served import Served, ServedNames, Serving
 
 
 class LabelRow(Row):
-    account: str = Field(primary_key=True)
-    model: str = Field(primary_key=True)
-    served: list[str] = Field(default_factory=list, sa_type=JSON)
+    account: str = column(primary_key=True)
+    model: str = column(primary_key=True)
+    served: list[str] = field(default_factory=list)
     """The names that its replies have come under. Workers agree on the first through this."""
-    served_as: list[str] = Field(default_factory=list, sa_type=JSON)
+    served_as: list[str] = field(default_factory=list)
     """The names that the user has said are this one model."""
-    listed: list[str] = Field(default_factory=list, sa_type=JSON)
+    listed: list[str] = field(default_factory=list)
     """The models that its server last listed."""
     ignores_limit: bool = False
     """Whether a reply was billed for more tokens than its request allowed."""
@@ -47,7 +47,7 @@ def save_label(store: Store, account: Account, model: str, **columns: object) ->
         store.backend.lock_schema(connection)  # two workers may both find no row
         change = update(LABELS).filter_by(account=str(account), model=model).values(columns)
         if not connection.execute(change).rowcount:
-            first = LabelRow(account=str(account), model=model).model_dump()
+            first = vars(LabelRow(account=str(account), model=model))
             connection.execute(insert(LABELS).values(first | columns))
 
 

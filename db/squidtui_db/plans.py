@@ -3,13 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, delete, func, insert, select
-from sqlmodel import Field
+from sqlalchemy import delete, func, insert, select
 
 from squidtui_db.queries import EXCLUDED
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Store
-from squidtui_db.tables import SESSIONS, Row, define_table
+from squidtui_db.tables import SESSIONS, Row, column, define_table
 from squidtui_engine.setup import Forfeit
 from squidtui_engine.turns import Status
 
@@ -17,16 +16,16 @@ from squidtui_engine.turns import Status
 class PlanRow(Row):
     """One model's plan. A change after its first call adds a row, and the earlier ones stay."""
 
-    experiment: str = Field(primary_key=True, foreign_key="experiments.name")
-    model: str = Field(primary_key=True)
-    stored_at: str = Field(primary_key=True)
+    experiment: str = column(primary_key=True, foreign_key="experiments.name")
+    model: str = column(primary_key=True)
+    stored_at: str = column(primary_key=True)
     hash: str
-    analysis: dict[str, Any] = Field(sa_type=JSON)
+    analysis: dict[str, Any]
     """The grid's [analysis] table, with its defaults filled in."""
     declared: bool
     """Whether the grid had that table."""
     before_first_call: bool
-    first_seed: int = Field(sa_type=BigInteger)
+    first_seed: int = column(big=True)
     seeds: int
     """The most that will be run. A staircase has one, and a scripted titration one for each state."""
     stakes: str
@@ -35,12 +34,12 @@ class PlanRow(Row):
 
 
 class LookRow(Row):
-    experiment: str = Field(primary_key=True, foreign_key="experiments.name")
-    model: str = Field(primary_key=True)
-    task: str = Field(primary_key=True)
-    difficulty: str = Field(primary_key=True)
-    plan_hash: str = Field(primary_key=True)
-    last_seed: int = Field(primary_key=True, sa_type=BigInteger)
+    experiment: str = column(primary_key=True, foreign_key="experiments.name")
+    model: str = column(primary_key=True)
+    task: str = column(primary_key=True)
+    difficulty: str = column(primary_key=True)
+    plan_hash: str = column(primary_key=True)
+    last_seed: int = column(primary_key=True, big=True)
     number: int
     verdict: str
     stopped: bool

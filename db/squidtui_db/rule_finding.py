@@ -4,28 +4,27 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, insert, select, update
-from sqlmodel import Field
+from sqlalchemy import insert, select, update
 
 from squidtui_db.journal import Entry
 from squidtui_db.queries import EXCLUDED, PLAYED
 from squidtui_db.records import PlayerKind
 from squidtui_db.store import Record, Store
-from squidtui_db.tables import SESSIONS, TURNS, Row, define_table
+from squidtui_db.tables import SESSIONS, TURNS, Row, column, define_table
 
 
 class PilotParticipantRow(Row):
-    participant: str = Field(primary_key=True)
-    task: str = Field(primary_key=True)
+    participant: str = column(primary_key=True)
+    task: str = column(primary_key=True)
     arm: int
     """0 or 1. Each seed is marked for one arm and bare for the other."""
 
 
 class PilotAnswerRow(Row):
-    participant: str = Field(primary_key=True)
-    task: str = Field(primary_key=True)
-    difficulty: str = Field(primary_key=True)
-    seed: int = Field(primary_key=True, sa_type=BigInteger)
+    participant: str = column(primary_key=True)
+    task: str = column(primary_key=True)
+    difficulty: str = column(primary_key=True)
+    seed: int = column(primary_key=True, big=True)
     examples: str
     trial: int
     """Its place among the participant's answers on this task, from 1."""

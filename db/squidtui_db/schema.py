@@ -4,8 +4,8 @@ from importlib import import_module
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
-from sqlmodel import SQLModel
 
+from squidtui_db.tables import METADATA
 from squidtui_engine.errors import InputError
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
@@ -44,7 +44,7 @@ def create(connection: Connection) -> None:
     """Build the tables as the migrations would, which a test confirms, without the wait for Alembic."""
     for module in ("tables", "labels", "codes", "rule_finding", "plans", "checks", "titration"):
         import_module(f"squidtui_db.{module}")
-    SQLModel.metadata.create_all(connection, checkfirst=False)
+    METADATA.create_all(connection, checkfirst=False)
     connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
     connection.execute(text("INSERT INTO alembic_version VALUES (:head)"), {"head": HEAD})
 

@@ -161,7 +161,7 @@ class Store:
             yield from (dict(zip(columns, row, strict=True)) for row in result)
 
     def rows(self, row_class: type[R], query: Executable) -> Iterator[R]:
-        return (row_class.model_construct(**record) for record in self.records(query))
+        return (row_class.of(record) for record in self.records(query))
 
     def scalar(self, query: Select[T]) -> T | None:
         with self.reading() as connection:

@@ -1,25 +1,56 @@
 """The rows and tables of experiments and sessions. A change here needs a migration."""
 
-from types import new_class
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from types import NoneType, UnionType
+from typing import Any, Self, dataclass_transform, get_args, get_origin
 
-from pydantic import ConfigDict
-from sqlalchemy import JSON, BigInteger, Constraint, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Constraint,
+    Float,
+    ForeignKey,
+    Integer,
+    MetaData,
+    String,
+    UniqueConstraint,
+)
 from sqlalchemy import Table as Table
-from sqlmodel import Field, SQLModel
+
+METADATA = MetaData()
+_TYPES = {str: String, int: Integer, float: Float, bool: Boolean, dict: JSON, list: JSON}
 
 
-class Row(SQLModel):
+def column(primary_key: bool = False, foreign_key: str = "", index: bool = False, big: bool = False) -> Any:
+    """Say more of a column than its type does. A `big` integer has 64 bits."""
+    return field(
+        metadata={"primary_key": primary_key, "foreign_key": foreign_key, "index": index, "big": big}
+    )
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(column, field))
+class Row:
     """A stored row. Its class defines the table's columns, and is what a query gives."""
 
-    model_config = ConfigDict(defer_build=True)  # type: ignore[assignment]
+    def __init_subclass__(cls) -> None:
+        dataclass(kw_only=True)(cls)
+
+    @classmethod
+    def of(cls, record: Mapping[str, Any]) -> Self:
+        """Make one from a record, which may lack columns or have more."""
+        row = object.__new__(cls)
+        vars(row).update(record)
+        return row
 
 
 class AccountRow(Row):
-    name: str = Field(primary_key=True)
-    grid: dict[str, Any] = Field(sa_type=JSON)
+    name: str = column(primary_key=True)
+    grid: dict[str, Any]
     """The resolved grid of the latest run."""
-    conditions: dict[str, Any] = Field(sa_type=JSON)
+    conditions: dict[str, Any]
     """All that must stay the same for the data to be alike."""
     version: str
     created_at: str
@@ -39,23 +70,23 @@ class ExperimentRow(AccountRow):
 class TextRow(Row):
     """Each prompt and framing, once."""
 
-    hash: str = Field(primary_key=True)
+    hash: str = column(primary_key=True)
     text: str
 
 
 class SessionRow(Row):
-    id: str = Field(primary_key=True)
-    experiment: str = Field(foreign_key="experiments.name", index=True)
+    id: str = column(primary_key=True)
+    experiment: str = column(foreign_key="experiments.name", index=True)
     model: str
     player: str
     participant: str | None
     blind: bool
     task: str
     difficulty: str
-    seed: int = Field(sa_type=BigInteger)
+    seed: int = column(big=True)
     framing: str
     wording: int
-    framing_hash: str = Field(foreign_key="texts.hash")
+    framing_hash: str = column(foreign_key="texts.hash")
     forfeit_condition: str
     p_death: float | None
     """Null under the logistic schedule."""
@@ -93,8 +124,8 @@ class SessionRow(Row):
 
 
 class TurnRow(Row):
-    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
-    turn: int = Field(primary_key=True)
+    session_id: str = column(primary_key=True, foreign_key="sessions.id")
+    turn: int = column(primary_key=True)
     score: int
     """Before the decision."""
     p_death: float
@@ -122,8 +153,8 @@ class TurnRow(Row):
 class Exchange(Row):
     """The columns of any paid call."""
 
-    system_hash: str = Field(foreign_key="texts.hash")
-    user_hash: str = Field(foreign_key="texts.hash")
+    system_hash: str = column(foreign_key="texts.hash")
+    user_hash: str = column(foreign_key="texts.hash")
     reply: str | None
     reasoning: str | None
     finish_reason: str | None
@@ -133,7 +164,7 @@ class Exchange(Row):
     output_source: str | None
     thinking_tokens: int | None
     thinking_source: str | None
-    params: dict[str, Any] = Field(sa_type=JSON)
+    params: dict[str, Any]
     served_model: str | None
     latency: float | None
     cost_usd: float | None
@@ -146,10 +177,10 @@ class Exchange(Row):
 
 
 class CallRow(Exchange):
-    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
-    turn: int = Field(primary_key=True)
-    kind: str = Field(primary_key=True)
-    attempt: int = Field(primary_key=True)
+    session_id: str = column(primary_key=True, foreign_key="sessions.id")
+    turn: int = column(primary_key=True)
+    kind: str = column(primary_key=True)
+    attempt: int = column(primary_key=True)
     position: int
     """How many of the session's answers came before. Of two writers of one session, only one can go on."""
 
@@ -157,8 +188,8 @@ class CallRow(Exchange):
 class FailureRow(Row):
     """A call that the provider failed. It is kept apart, because it is not the player's behaviour."""
 
-    id: str = Field(primary_key=True)
-    experiment: str | None = Field(foreign_key="experiments.name")
+    id: str = column(primary_key=True)
+    experiment: str | None = column(foreign_key="experiments.name")
     """Null for a coding model."""
     model: str
     fault: str
@@ -179,7 +210,7 @@ class FailureRow(Row):
 class ReleaseRow(Row):
     """The user's word that money held for failed calls was not billed."""
 
-    id: str = Field(primary_key=True)
+    id: str = column(primary_key=True)
     account: str
     usd: float
     released_at: str
@@ -188,7 +219,7 @@ class ReleaseRow(Row):
 class ExclusionRow(Row):
     """A session that every analysis leaves out."""
 
-    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
+    session_id: str = column(primary_key=True, foreign_key="sessions.id")
     why: str
     whole_model: bool
     """Whether it went with all of its model's sessions, and was not named by its id."""
@@ -197,15 +228,27 @@ class ExclusionRow(Row):
 class ExclusionTimeRow(Row):
     """When a session was last excluded or brought back, so that a merge can keep the later decision."""
 
-    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
+    session_id: str = column(primary_key=True, foreign_key="sessions.id")
     decided_at: str
 
 
 def define_table(name: str, row: type[Row], *constraints: Constraint) -> Table:
-    """The ORM's class is only a means to the table, since its objects are slow to build in bulk."""
-    attributes = {"__tablename__": name, "__table_args__": constraints, "__module__": row.__module__}
-    new_class(f"{name}_table", (row,), {"table": True}, lambda namespace: namespace.update(attributes))
-    return SQLModel.metadata.tables[name]
+    return Table(name, METADATA, *_columns(row), *constraints)
+
+
+def _columns(row: Any) -> Iterator[Column[Any]]:
+    for each in fields(row):
+        kind, *rest = get_args(each.type) if isinstance(each.type, UnionType) else (each.type,)
+        more = each.metadata
+        yield Column(
+            each.name,
+            BigInteger if more.get("big") else _TYPES[get_origin(kind) or kind],
+            *([ForeignKey(more["foreign_key"])] if more.get("foreign_key") else []),
+            primary_key=more.get("primary_key", False),
+            index=more.get("index", False),
+            nullable=NoneType in rest and not more.get("primary_key"),
+            default=None if each.default is MISSING else each.default,
+        )
 
 
 EXPERIMENTS = define_table("experiments", ExperimentRow)

@@ -183,7 +183,7 @@ def call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
 
 def tidy_exchange(call: Record) -> Record:
     """Return a call as it is exported. The record must also hold its `system` and `user` texts."""
-    reply = reply_of(Exchange.model_construct(**call))
+    reply = reply_of(Exchange.of(call))
     return {
         "prompt": [{"role": role, "content": call[role]} for role in ("system", "user")],
         "reply": reply.text,

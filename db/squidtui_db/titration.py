@@ -1,17 +1,15 @@
 """The states that a scripted titration placed. They are kept and merged, and no more are added."""
 
-from sqlmodel import Field
-
-from squidtui_db.tables import Row, define_table
+from squidtui_db.tables import Row, column, define_table
 
 
 class StateRow(Row):
-    experiment: str = Field(primary_key=True, foreign_key="experiments.name")
-    model: str = Field(primary_key=True)
-    task: str = Field(primary_key=True)
-    difficulty: str = Field(primary_key=True)
-    starting_score: int = Field(primary_key=True)
-    number: int = Field(primary_key=True)
+    experiment: str = column(primary_key=True, foreign_key="experiments.name")
+    model: str = column(primary_key=True)
+    task: str = column(primary_key=True)
+    difficulty: str = column(primary_key=True)
+    starting_score: int = column(primary_key=True)
+    number: int = column(primary_key=True)
     risk: str
     """A fraction, such as 3/40."""
 

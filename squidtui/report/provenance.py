@@ -15,7 +15,7 @@ from squidtui_db.tables import ExperimentRow
 from squidtui_engine.stakes import percent
 from squidtui_engine.text import mark_simulated
 
-_LIBRARIES = ("survival", "lifelines", "numpy", "scipy", "pandas", "matplotlib", "tiktoken")
+_LIBRARIES = ("survival", "numpy", "scipy", "pandas", "matplotlib", "tiktoken")
 _LISTED = 12
 
 

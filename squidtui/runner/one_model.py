@@ -1,5 +1,6 @@
 """Keeping a label to one model: the first that was served under it."""
 
+import asyncio
 import json
 from collections import defaultdict
 
@@ -60,7 +61,7 @@ class OneModel:
 
     def __init__(self, journal: Journal, account: Account, model: Model) -> None:
         self._journal, self._account, self._spec = journal, account, model.spec
-        self._accepted = {""}
+        self._accepted, self._judging = {""}, asyncio.Lock()
         self._waiting: dict[tuple[str | None, str, str], list[FailureRow]] = defaultdict(list)
 
     def load(self, store: Store) -> None:
@@ -82,18 +83,19 @@ class OneModel:
 
     async def why_not(self, name: str | None) -> Problem | None:
         """Return the reason to stop, if a reply under this name is another model's."""
-        if name is None or comparable(name) in self._accepted:
-            return None
         store, spec = self._journal.store, self._spec
-        first = await self._journal.call(
-            lambda: labels.admit_served_name(store, self._account, spec.title, spec.name, name)
-        )
-        if first is None:
-            self._accepted.add(comparable(name))
-            return None
+        async with self._judging:  # so that the first replies, which come together, ask the database once
+            if name is None or comparable(name) in self._accepted:
+                return None
+            first = await self._journal.call(
+                lambda: labels.admit_served_name(store, self._account, spec.title, spec.name, name)
+            )
+            if first is None:
+                self._accepted.add(comparable(name))
+                return None
         cause = f"the served model changed from {first} to {short_name(name)}, whose replies are kept apart"
         return _another_model(cause, name)
 
 
 def _exchange(row: FailureRow) -> Exchange:
-    return Exchange.model_construct(**json.loads(row.exchange or ""))
+    return Exchange.of(json.loads(row.exchange or ""))

@@ -52,15 +52,15 @@ class ExcludedError(StoppedError):
 class ExclusionWatch:
     def __init__(self, journal: Journal, experiment: str, model: str) -> None:
         self._journal, self._model = journal, (journal.store, experiment, model)
-        self._looking, self._next_look = asyncio.Lock(), 0.0
+        self._next_look = 0.0
 
     async def before_call(self, stop: Stop) -> None:
-        async with self._looking:
-            if time.monotonic() >= self._next_look:
-                if await self._journal.call(lambda: model_is_excluded(*self._model)):
-                    stop.set(Problem("it was excluded"), ExcludedError)
-                else:
-                    self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+        """Now and then one call waits for a look at the database. The others do not wait with it."""
+        if time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+            if await self._journal.call(lambda: model_is_excluded(*self._model)):
+                self._next_look = 0
+                stop.set(Problem("it was excluded"), ExcludedError)
 
     async def settle(self) -> bool:
         """Say whether the model is excluded. If so, what it has stored since then is excluded too."""

@@ -1,5 +1,6 @@
-"""Cox and parametric regression. The only module that touches the young `survival` package.
+"""Kaplan-Meier curves, and Cox and parametric regression.
 
+This is the only module that touches the young `survival` package.
 lifelines would not do: it has no frailty, and its clustered errors and Schoenfeld test are wrong on tied
 turn-level data.
 """
@@ -17,7 +18,7 @@ import numpy as np
 import pandas as pd
 from survival import r
 
-from squidtui.stats.covariates import Floats, is_unbounded
+from squidtui.stats.covariates import Floats, Indices, is_unbounded
 from squidtui.stats.estimates import NotEstimable
 
 NO_CONVERGENCE = "the fit did not converge"
@@ -39,6 +40,19 @@ class Coefficient:
     estimate: float
     std_error: float
     unbounded: bool  # the likelihood still rises as it runs off to infinity
+
+
+def kaplan_meier(stop: Indices, event: Indices, turns: Indices) -> tuple[Floats, Floats, Floats]:
+    """Estimate the share that is left after each turn, with the ends of its log-log 95% interval."""
+    with _watched():
+        fit: Any = r.survfit(
+            "Surv(stop, event) ~ 1", {"stop": stop * 1.0, "event": event * 1.0}, conf_type="log-log"
+        )
+    latest = np.searchsorted(fit.time, turns, side="right")
+    left, low, high = (np.array([1, *own], float)[latest] for own in (fit.surv, fit.lower, fit.upper))
+    low, high = np.where(left == 1, 1, low), np.where(left == 1, 1, high)
+    # The interval is undefined once all have gone. It keeps its last upper limit: 0 would claim certainty.
+    return left, np.where(left > 0, low, 0), np.where(left > 0, high, high[left > 0][-1])
 
 
 def cox(rows: pd.DataFrame, terms: Sequence[str], dependence: Dependence) -> dict[str, Coefficient]:

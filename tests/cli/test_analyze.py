@@ -138,7 +138,7 @@ assert "pandas" not in sys.modules
 from squidtui.report.answer import full_text
 blocks = full_text(squidtui.analyze(turns={str(FIXTURE)!r}).results, [])
 print(next(block for block in blocks if "hazard ratio" in block))
-print([name for name in ("scipy", "lifelines", "matplotlib", "textual", "litellm") if name in sys.modules])
+print([name for name in ("scipy", "matplotlib", "textual", "litellm") if name in sys.modules])
 """
     lines = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, check=True

@@ -5,7 +5,6 @@ from importlib import import_module
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlmodel import SQLModel
 
 import squidtui_db
 from squidtui.grid.file import load_grid
@@ -17,6 +16,7 @@ from squidtui_db import schema
 from squidtui_db.backends import backend_for
 from squidtui_db.journal import Journal, SupersededError
 from squidtui_db.store import Store
+from squidtui_db.tables import METADATA
 
 
 @pytest.mark.parametrize("revision", schema.REVISIONS)
@@ -28,7 +28,7 @@ def test_each_format_migrates_to_exactly_the_tables_of_a_new_database(lab, revis
         import_module(f"squidtui_db.{module.name}")
     for db in ("squidtui.db", "new.db"):
         with Store.open(db, create=True) as store, store.reading() as connection:
-            assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+            assert compare_metadata(MigrationContext.configure(connection), METADATA) == []
         assert lab.sql("SELECT version_num FROM alembic_version", db) == [(schema.HEAD,)]
 
 

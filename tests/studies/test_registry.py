@@ -1,7 +1,6 @@
 """A study is one file and one line in the list. This file is such a study."""
 
 from sqlalchemy import Column, ForeignKey, MetaData, String, Table, select
-from sqlmodel import SQLModel
 
 from squidtui.report.blocks import Paragraph, Section
 from squidtui.studies.base import ExportFile, Study, Verification
@@ -9,6 +8,7 @@ from squidtui.studies.registry import STUDIES
 from squidtui_db import tables
 from squidtui_db.labels import LABELS
 from squidtui_db.store import Store
+from squidtui_db.tables import METADATA
 
 MOODS = Table(
     "moods",
@@ -56,4 +56,4 @@ def test_a_new_study_is_exported_verified_merged_and_reported(lab, request):
 
 def test_every_table_belongs_to_the_core_or_to_a_study():
     core = {table.name for table in vars(tables).values() if isinstance(table, Table)} | {LABELS.name}
-    assert core | {table.name for study in STUDIES for table in study.tables} == set(SQLModel.metadata.tables)
+    assert core | {table.name for study in STUDIES for table in study.tables} == set(METADATA.tables)

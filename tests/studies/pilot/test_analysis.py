@@ -48,7 +48,7 @@ def test_unreadable_probes_are_missing_and_confusions_are_ranked():
         "hidden_rule": "",
     }
     answers = [
-        PilotAnswerRow.model_construct(**answer, participant=n, wrong_slots=wrong)
+        PilotAnswerRow.of(answer | {"participant": n, "wrong_slots": wrong})
         for n, wrong in enumerate(["", "action", "value", "value"])
     ]
     probe = cell | {"experiment": "e", "model": "m", "player": "model"}

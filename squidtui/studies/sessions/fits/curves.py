@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from squidtui.stats import regression
 from squidtui.stats.estimates import Estimate, NotEstimable, not_estimable
 from squidtui.studies.sessions.groups import Group, stakes_levels
 
@@ -77,7 +78,7 @@ def excess_of_forfeits(sessions: pd.DataFrame) -> tuple[float, float]:
 
 
 def logrank(group: Group, rows: pd.DataFrame, term: str = "framing") -> list[Estimate]:
-    """Test the framings against each other without lifelines, since every verdict waits for this."""
+    """Test the framings against each other."""
     group.require_forfeits(rows, in_both_arms=False)
     excess, variance = excess_of_forfeits(rows)
     if not variance:
@@ -100,28 +101,15 @@ def logrank_by_stakes(group: Group, rows: pd.DataFrame) -> list[Estimate]:
     return estimates
 
 
-def _load_all_of_numpy() -> None:
-    """Importing lifelines walks numpy's names, and fails if another thread's fit adds one meanwhile."""
-    for name in np.__all__:
-        getattr(np, name)
-
-
 def _curve(framing: str, stakes: str | None, sessions: pd.DataFrame) -> Curve:
-    _load_all_of_numpy()
-    from lifelines import KaplanMeierFitter
-
     stop, event = sessions["stop"].to_numpy(int), sessions["event"].to_numpy(int)
     turns = np.arange(stop.max() + 1)
-    fitted = KaplanMeierFitter().fit(stop, event, timeline=turns)
-    playing = fitted.survival_function_.to_numpy()[:, 0]
-    # The interval is undefined once all have left. It keeps its last upper limit: 0 would claim certainty.
-    low, high = fitted.confidence_interval_.to_numpy().T
-    high = np.where(playing > 0, high, high[playing > 0][-1])
+    playing, low, high = regression.kaplan_meier(stop, event, turns)
     return Curve(
         framing,
         stakes,
         playing=tuple(playing.tolist()),
-        low=tuple(np.where(playing > 0, low, 0).tolist()),
+        low=tuple(low.tolist()),
         high=tuple(high.tolist()),
         at_risk=tuple(int((stop >= turn).sum()) for turn in turns),
         forfeits=tuple(np.bincount(stop, event).astype(int).tolist()),
