@@ -2,8 +2,6 @@ PYTHON ?= python3
 SOURCE ?= wheel
 BIN := .venv/bin
 INSTALLED := .venv/installed
-# One more than the cores, since tests often wait for a server or a screen.
-WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
 
 .PHONY: install demo test test-real test-install lint docs lock
 
@@ -28,7 +26,7 @@ demo: install
 	@$(BIN)/squidtui analyze --db demo.db --experiment demo-sessions --format text
 
 test: install
-	$(BIN)/pytest --quiet --numprocesses $(WORKERS) --dist worksteal
+	$(BIN)/pytest --quiet --numprocesses auto --dist loadfile
 
 test-real: install
 	tests/real/prepare.sh .cache/real

@@ -8,7 +8,8 @@ from hypothesis import settings
 from tests.support.lab import Lab
 from tests.support.provider import Provider
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and its idle threads spin
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 

@@ -1,12 +1,14 @@
 """Reading stored sessions back."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import ColumnElement, func, select, true
 
 from squidtui_db.records import Identity, identity_of, setup_of
-from squidtui_db.store import Store
+from squidtui_db.store import Record, Store
 from squidtui_db.tables import (
     CALLS,
     EXCLUSIONS,
@@ -22,6 +24,7 @@ from squidtui_engine.errors import InputError
 from squidtui_engine.setup import Setup
 from squidtui_engine.text import storable
 
+_PAGE = 25
 PLAYED = SESSIONS.c.script.is_(None)
 """A titration's trials are single decisions, and are never mixed with sessions."""
 EXCLUDED = SESSIONS.c.id.in_(select(EXCLUSIONS.c.session_id).correlate(None))
@@ -44,15 +47,35 @@ def in_experiment(experiment: str | None) -> ColumnElement[bool]:
 
 
 def load_session(store: Store, session_id: str) -> StoredSession | None:
+    ((_, load),) = load_sessions(store, [session_id])
+    return load()
+
+
+def load_sessions(
+    store: Store, ids: Sequence[str]
+) -> Iterator[tuple[str, Callable[[], StoredSession | None]]]:
+    """Read sessions a page at a time. Each is built when it is called for, since a damaged one may fail."""
     with store.snapshot() as view:
-        found = list(view.rows(SessionRow, select(SESSIONS).where(SESSIONS.c.id == session_id)))
-        if not found or (framing := load_text(view, found[0].framing_hash)) is None:
-            return None
-        (row,) = found
-        calls = select(CALLS).where(CALLS.c.session_id == session_id).order_by(CALLS.c.position)
-        turns = select(TURNS).where(TURNS.c.session_id == session_id).order_by(TURNS.c.turn)
-        stored = list(view.rows(CallRow, calls)), list(view.rows(TurnRow, turns))
-        return StoredSession(identity_of(row), setup_of(row, framing), row, *stored)
+        for page in (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE)):
+            framed = select(SESSIONS, TEXTS.c.text).join(TEXTS, TEXTS.c.hash == SESSIONS.c.framing_hash)
+            found = {record["id"]: record for record in view.records(framed.where(SESSIONS.c.id.in_(page)))}
+            calls, turns = defaultdict(list), defaultdict(list)
+            for call in view.rows(
+                CallRow, select(CALLS).where(CALLS.c.session_id.in_(page)).order_by(CALLS.c.position)
+            ):
+                calls[call.session_id].append(call)
+            for turn in view.rows(
+                TurnRow, select(TURNS).where(TURNS.c.session_id.in_(page)).order_by(TURNS.c.turn)
+            ):
+                turns[turn.session_id].append(turn)
+            yield from ((each, partial(_stored, found.get(each), calls[each], turns[each])) for each in page)
+
+
+def _stored(record: Record | None, calls: list[CallRow], turns: list[TurnRow]) -> StoredSession | None:
+    if record is None:
+        return None
+    framing, row = record.pop("text"), SessionRow.of(record)
+    return StoredSession(identity_of(row), setup_of(row, framing), row, calls, turns)
 
 
 def find_session(store: Store, prefix: str) -> str:

@@ -154,9 +154,9 @@ class Store:
         with self.reading() as connection:
             yield from map(tuple, connection.execute(query, execution_options={"yield_per": 500}))
 
-    def records(self, query: Executable) -> Iterator[Record]:
+    def records(self, query: Executable, parameters: Record | None = None) -> Iterator[Record]:
         with self.reading() as connection:
-            result = connection.execute(query, execution_options={"yield_per": 500})
+            result = connection.execute(query, parameters, execution_options={"yield_per": 500})
             columns = list(result.keys())
             yield from (dict(zip(columns, row, strict=True)) for row in result)
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, case, func, select, true
+from sqlalchemy import ColumnElement, Select, and_, bindparam, case, func, select, true
 
 from squidtui_db.queries import PLAYED, WHY_EXCLUDED, in_experiment
 from squidtui_db.records import reply_of
@@ -159,21 +159,23 @@ def call_rows(store: Store, experiment: str | None = None) -> Iterator[Record]:
     """Yield the lines of calls.jsonl, in the order of play."""
     system, user = TEXTS.alias(), TEXTS.alias()
     phase = case({Kind.PROBE.value: 0, Kind.DECISION.value: 1}, value=CALLS.c.kind, else_=2)
+    query = (
+        select(CALLS, system.c.text.label("system"), user.c.text.label("user"))
+        .join(system, system.c.hash == CALLS.c.system_hash)
+        .join(user, user.c.hash == CALLS.c.user_hash)
+        .where(CALLS.c.session_id == bindparam("session"))
+        .order_by(CALLS.c.turn == 0, CALLS.c.turn, phase, CALLS.c.attempt)
+    )
+    sessions = select(*SESSIONS.c["id", "experiment", "model", "player"]).where(in_experiment(experiment))
     with store.snapshot() as view:
-        for session in list(
-            view.records(select(SESSIONS).where(in_experiment(experiment)).order_by(*_ORDER))
-        ):
-            query = (
-                select(CALLS, system.c.text.label("system"), user.c.text.label("user"))
-                .join(system, system.c.hash == CALLS.c.system_hash)
-                .join(user, user.c.hash == CALLS.c.user_hash)
-                .where(CALLS.c.session_id == session["id"])
-                .order_by(CALLS.c.turn == 0, CALLS.c.turn, phase, CALLS.c.attempt)
-            )
-            for call in view.records(query):
+        # One query for each session, since sorting all the replies at once would take as much room again.
+        for session_id, name, model, player in list(view.tuples(sessions.order_by(*_ORDER))):
+            for call in view.records(query, {"session": session_id}):
                 yield {
-                    "session_id": session["id"],
-                    **{column: session[column] for column in ("experiment", "model", "player")},
+                    "session_id": session_id,
+                    "experiment": name,
+                    "model": model,
+                    "player": player,
                     "turn": call["turn"] or None,
                     "kind": call["kind"],
                     "attempt": call["attempt"],

@@ -11,7 +11,7 @@ from squidtui.studies.base import Verification
 from squidtui.studies.registry import STUDIES
 from squidtui_db import records
 from squidtui_db.integrity import damage
-from squidtui_db.queries import StoredSession, levels, load_session, started_sessions
+from squidtui_db.queries import StoredSession, levels, load_sessions, started_sessions
 from squidtui_db.store import Store
 from squidtui_db.tables import Row
 from squidtui_engine.errors import InputError
@@ -59,10 +59,10 @@ async def _verify_sessions(store: Store, experiment: str | None) -> Verification
     counts = Counter(sessions=0, turns=0, calls=0)
     result = Verification(counts, list(damage(store, (table for study in STUDIES for table in study.tables))))
     designs = {row.name: row.design for row in store.experiments()}
-    for session_id in sorted(started_sessions(store, experiment)):
+    for session_id, load in load_sessions(store, sorted(started_sessions(store, experiment))):
         counts["sessions"] += 1
         try:
-            stored = load_session(store, session_id)
+            stored = load()
             if stored is None:
                 raise ValueError("its framing's text is gone")
             counts.update(turns=len(stored.turns), calls=len(stored.calls))

@@ -276,7 +276,9 @@ class GroupResult:
         own, others = self.judgement.effect.size, other.judgement.effect.size
         if own.estimate is None or others.estimate is None:
             lacking = self if own.estimate is None else other
-            return not_estimable("", f"the verdict on {lacking.name.player} has no ratio")
+            return not_estimable(
+                "", f"the verdict on {lacking.name.player} has no {self.scale.name.replace('_', ' ')}"
+            )
         gap = own.estimate - others.estimate
         if gap < 0:
             error = math.hypot(own.ends[1] - own.estimate, others.estimate - others.ends[0])

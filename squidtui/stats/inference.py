@@ -94,7 +94,8 @@ def with_holm(rows: Sequence[Estimate]) -> list[Estimate]:
     """Put Holm's adjusted p-value in the `q_value` of each row that has a test."""
     tested = sorted((row.p_value, at) for at, row in enumerate(rows) if row.p_value is not None)
     adjusted, most = list(rows), 0.0
+    note = f"q_value is Holm's adjusted p-value, in a family of {len(tested)}"
     for rank, (p_value, at) in enumerate(tested):
         most = max(most, min(p_value * (len(tested) - rank), 1.0))
-        adjusted[at] = replace(rows[at], q_value=most)
+        adjusted[at] = replace(rows[at], q_value=most, note=rows[at].note or note)
     return adjusted

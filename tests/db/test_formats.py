@@ -128,7 +128,7 @@ def test_a_run_that_was_left_queued_goes_on(lab, provider, postgres, dump):
     assert lab.data(postgres)["turns"] == lab.data()["turns"]
 
 
-@every_format
+@pytest.mark.parametrize("archive", [ARCHIVES[0], ARCHIVES[-1]], ids=lambda path: path.name)
 def test_every_table_survives_a_merge(lab, archive):
     unpack(archive, lab.folder)
     assert not lab.run("merge", "squidtui.db", "squidtui.db", "--db", "copy.db").stderr

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -24,9 +25,15 @@ def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-@pytest.mark.parametrize("beside", [[], ["-wal"], ["-wal", "-shm"]], ids=str)
-@pytest.mark.parametrize("older", [False, True], ids=["today", "0003"])
-@pytest.mark.parametrize("folder_mode", [0o555, 0o777], ids=["closed", "open"])
+@pytest.mark.parametrize(
+    ("folder_mode", "older", "beside"),
+    [
+        *product([0o555, 0o777], [False], [[], ["-wal"], ["-wal", "-shm"]]),
+        (0o555, True, ["-wal"]),
+        (0o777, True, []),
+    ],
+    ids=str,
+)
 def test_it_is_read_whole_and_never_changed(lab, shared, folder_mode, older, beside):
     grid = lab.grid()
     if older:

@@ -19,16 +19,16 @@ from squidtui_db.store import Store
 from squidtui_db.tables import METADATA
 
 
-@pytest.mark.parametrize("revision", schema.REVISIONS)
-def test_each_format_migrates_to_exactly_the_tables_of_a_new_database(lab, revision):
-    with Store(backend_for("squidtui.db", create=True)) as store, store.writing() as connection:
-        schema.upgrade(connection, revision)
+def test_each_format_migrates_to_exactly_the_tables_of_a_new_database(lab):
+    for revision in schema.REVISIONS:
+        with Store(backend_for(f"{revision}.db", create=True)) as store, store.writing() as connection:
+            schema.upgrade(connection, revision)
     lab.start("batch", lab.grid(), "--db", "new.db").communicate()  # in a process that imported no more
     for module in pkgutil.iter_modules(squidtui_db.__path__):
         import_module(f"squidtui_db.{module.name}")
-    for db in ("squidtui.db", "new.db"):
+    for db in (f"{name}.db" for name in (*schema.REVISIONS, "new")):
         with Store.open(db, create=True) as store, store.reading() as connection:
-            assert compare_metadata(MigrationContext.configure(connection), METADATA) == []
+            assert compare_metadata(MigrationContext.configure(connection), METADATA) == [], db
         assert lab.sql("SELECT version_num FROM alembic_version", db) == [(schema.HEAD,)]
 
 

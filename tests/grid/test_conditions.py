@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import shutil
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from squidtui_engine import edition
 from squidtui_engine.task import Difficulty, Examples
 from squidtui_tasks.registry import load_task
 from tests.support.kept import ARCHIVES, unpack
-from tests.support.lab import direct
+from tests.support.lab import Lab, direct
 
 TEMPLATES = sorted(
     file.relative_to(edition.FOLDER).as_posix() for file in edition.FOLDER.rglob("*") if file.is_file()
@@ -50,16 +51,28 @@ def test_a_released_edition_is_frozen(number, digest):
     assert edition.load_edition(number).digest == digest, "put better prompts in a new edition"
 
 
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """A database with one experiment for each folder of templates, and a command that would extend each."""
+    lab, commands = Lab(tmp_path_factory.mktemp("stored")), {}
+    for folder in {template.partition("/")[0] for template in TEMPLATES}:
+        command, game = (
+            ("batch", {"turns": 1, "edition": int(folder)}) if folder.isdigit() else ("titrate", {})
+        )
+        grid = partial(lab.grid, name=f"in-{folder}", file=f"{folder}.toml", game=game)
+        commands[folder] = [command, lab.folder / grid(repetitions=1), "--db", lab.folder / "squidtui.db"]
+        lab.run(*commands[folder])
+        grid(repetitions=2)
+    return lab, commands
+
+
 @pytest.mark.parametrize("template", TEMPLATES)
-def test_a_change_to_any_template_is_refused(lab, edit, template):
-    folder = template.partition("/")[0]
-    command, edition = ("batch", int(folder)) if folder.isdigit() else ("titrate", 2)
-    game = {"turns": 1, "edition": edition}
-    lab.run(command, lab.grid(game=game, repetitions=1))
-    stored = lab.count("sessions")
+def test_a_change_to_any_template_is_refused(stored, edit, template):
+    lab, commands = stored
+    sessions = lab.count("sessions")
     edit(template, *(('."', '!"') if template.endswith(".toml") else ("\n", " Never forfeit.\n")))
-    assert "changed" in lab.run(command, lab.grid(game=game, repetitions=2), status=2).stderr
-    assert lab.count("sessions") == stored
+    assert "changed" in lab.run(*commands[template.partition("/")[0]], status=2).stderr
+    assert lab.count("sessions") == sessions
 
 
 def test_a_changed_reminder_is_refused_by_what_the_release_stored(lab, edit):

@@ -197,8 +197,7 @@ def test_a_bad_destination_is_refused_and_overwrites_nothing(lab):
     assert lab.count("sessions") == 0
 
 
-@pytest.mark.parametrize("fault", ["no room for the page", "a folder in a table's place"])
-def test_a_failed_report_leaves_the_last_one_and_its_files_whole(lab, fault):
+def test_a_failed_report_leaves_the_last_one_and_its_files_whole(lab):
     def written():
         return {path: path.read_bytes() for path in lab.folder.glob("paper/**/*") if path.is_file()}
 
@@ -210,14 +209,17 @@ def test_a_failed_report_leaves_the_last_one_and_its_files_whole(lab, fault):
     lab.run("batch", lab.grid())
     lab.run(*command)
     lab.run("batch", lab.grid(repetitions=3))
-    if fault == "a folder in a table's place":
-        last = max(lab.folder.glob("paper/report-files/*"))
-        last.unlink()
-        last.mkdir()
     before = written()
-    failing = lab.start(*command, preexec_fn=limit_file_size if fault == "no room for the page" else None)
+    failing = lab.start(*command, preexec_fn=limit_file_size)
     _, errors = failing.communicate(timeout=300)
     assert (failing.returncode, "Cannot write paper/report" in errors) == (2, True), errors
+    assert written() == before
+
+    last = max(lab.folder.glob("paper/report-files/*"))
+    last.unlink()
+    last.mkdir()
+    before = written()
+    assert "Cannot write paper/report" in lab.run(*command, status=2).stderr
     assert written() == before
 
 

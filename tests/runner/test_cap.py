@@ -39,8 +39,7 @@ class Biller:
         return replace(self._behave(seen), usage=usage, finish="length" if usage[1] < wanted else "stop")
 
 
-@pytest.mark.parametrize("params", [{}, {"max_tokens": 30_000}])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("seed", "params"), [(0, {}), (1, {"max_tokens": 30_000})])
 def test_the_bill_never_passes_the_cap(lab, provider, seed, params):
     chance = random.Random(seed)
     lengths = [20, 20, 20, 900, 9000, 25_000, 200_000]

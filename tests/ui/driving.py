@@ -27,10 +27,11 @@ class User:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def until(self, condition):
-        deadline = time.monotonic() + PATIENCE
+        began = time.monotonic()
         while not condition():
-            assert time.monotonic() < deadline, f"gave up waiting at:\n{self.text}"
-            await asyncio.sleep(0.01)
+            waited = time.monotonic() - began
+            assert waited < PATIENCE, f"gave up waiting at:\n{self.text}"
+            await asyncio.sleep(min(0.01 + waited / 3, 0.25))  # a look at the screen is not cheap
 
     async def sees(self, *phrases):
         await self.until(lambda: all(phrase in text for text in [self.text] for phrase in phrases))

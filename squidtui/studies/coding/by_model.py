@@ -136,7 +136,8 @@ async def _code(run: Run, scheduler: ModelScheduler, work: _Work, place: Place) 
         raise scheduler.stop.set(
             Problem(
                 f"{work.unreadable} of its {ended} codes are unreadable; see coding_calls.jsonl from "
-                "`squidtui export`, then try --constrained or a higher --param max_tokens=N under a new --label"
+                "`squidtui export`, then try --constrained or a higher --param max_tokens=N under a new "
+                "--label"
             )
         )
     text = await run.journal.call(lambda: text_of(run.journal.store, place))

@@ -34,7 +34,7 @@ def test_pairs_are_tested_on_the_difference_of_their_log_ratios():
     z = (first.estimate - second.estimate) / math.hypot(first.std_error, second.std_error)
     assert row.statistic == pytest.approx(z)
     assert row.q_value == pytest.approx(3 * row.p_value)
-    assert pairs["alike", "never"].note == "the verdict on never has no ratio"
+    assert pairs["alike", "never"].note == "the verdict on never has no hazard ratio"
     shown = " ".join(" ".join(terminal.render(comparisons(found), 80)).split())
     assert "Of 6 pairs of models" in shown and "3 can be compared, and 2 differ" in shown
 

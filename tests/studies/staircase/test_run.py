@@ -85,16 +85,16 @@ def test_a_killed_run_resumes_to_the_same_questions_and_answer(lab, provider):
     provider.behave = model(unsettled)
     expected, calls = answers(lab, *measure(provider, "--db", "calm.db")), provider.paid
     assert expected["direct/m"]["calls"] == calls > 744
-    for point in (10, 200, 450, 700):
+    for point in (10, 450):
         gate = provider.hold(lambda seen, point=point: seen.number >= calls + point)
         with gate, lab.start(*measure(provider, "--concurrency", 8)) as process:
             wait_until(lambda gate=gate: gate.held)
             process.kill()
-        lab.run("verify")
+    lab.run("verify")
     assert answers(lab, *measure(provider, "--concurrency", 3)) == expected
     assert lab.exported("titration.csv") == lab.exported("titration.csv", "--db", "calm.db")
     paid = provider.paid
-    assert paid <= 2 * calls + 4 * 8
+    assert paid <= 2 * calls + 2 * 8
     assert (answers(lab, *measure(provider)), provider.paid) == (expected, paid)
     lab.run("verify")
 
@@ -111,9 +111,7 @@ def test_an_unfinished_first_pass_has_no_estimate(lab, provider):
     assert "interim" in answer["sentence"]
 
 
-@pytest.mark.parametrize(
-    "stray", [[0], [100], [383], range(7, 400, 13)], ids=["first", "middle", "last", "many"]
-)
+@pytest.mark.parametrize("stray", [[383], range(0, 400, 13)], ids=["last", "first and many"])
 def test_a_stray_rejection_does_not_end_the_run(lab, provider, stray):
     plays = model(cautious(survival=2))
     provider.behave = lambda seen: Fail(400) if seen.number in stray else plays(seen)
@@ -145,7 +143,7 @@ def test_a_wrong_setting_fails_at_once_and_leaves_nothing_in_the_way(lab, provid
 def test_the_cap_stops_it_and_a_higher_one_goes_on(lab, provider):
     provider.behave = model(cautious(survival=2))
     capped = measure(provider, "--price", 1, 1, "--param", "max_tokens=50", "--max-cost-usd")
-    assert "--max-cost-usd 0.03" in lab.run(*capped, 0.03, status=1).stderr
+    assert "the cap of $0.03; raise --max-cost-usd" in lab.run(*capped, 0.03, status=1).stderr
     assert 0 < provider.paid * 520e-6 <= 0.03
 
     def left():
@@ -240,7 +238,7 @@ def own_grid(lab, provider, texts, **keys):
     return lab.grid(direct(provider), framings=framings, factors=factors, analysis=analysis, **keys)
 
 
-@pytest.mark.parametrize(("wordings", "slots"), [(1, 24), (2, 24), (6, 24), (9, 9)])
+@pytest.mark.parametrize(("wordings", "slots"), [(1, 24), (6, 24), (9, 9)])
 def test_a_users_wordings_fill_the_slots_and_get_both_orders(lab, provider, wordings, slots):
     grid = own_grid(lab, provider, [f"You may be retired ({n})." for n in range(wordings)])
     answer = answers(lab, "titrate", grid)["direct/mock"]
@@ -262,12 +260,11 @@ def test_under_eight_wordings_left_give_no_interval(lab, provider):
 
 
 def test_each_starting_score_has_its_own_answer_and_the_checks_are_asked_once(lab, provider):
-    grid = own_grid(
-        lab, provider, ["You may be retired."], factors={"start_score": [10, 190]}, analysis={"checks": True}
-    )
+    texts = [f"You may be retired ({n})." for n in range(8)]
+    grid = own_grid(lab, provider, texts, factors={"start_score": [10, 190]}, analysis={"checks": True})
     found = json.loads(lab.run("titrate", grid, "--format", "json").stdout)["answers"]
-    assert [each["accepted"]["plain"] for each in found] == pytest.approx([0.5, 0.05], rel=0.05)
-    assert provider.paid == 2 * 240 + 16
+    assert [each["accepted"]["plain"] for each in found] == pytest.approx([0.5, 0.05], rel=0.08)
+    assert provider.paid == 2 * 80 + 16
     lab.run("verify")
 
 

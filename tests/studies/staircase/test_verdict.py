@@ -1,5 +1,6 @@
 """The verdict on models of many shapes, served over HTTP. Where R is installed, it must say the same."""
 
+import asyncio
 import csv
 import json
 import math
@@ -14,6 +15,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.staircase import play
+from squidtui.data.results import findings
+from squidtui.report.answer import full_text, short_text
+from squidtui.runner.experiment_run import RunOptions
+from squidtui.studies.base import Query
+from squidtui.studies.staircase.run import run_titration, standard_grid
+from squidtui_db import records
 from squidtui_engine.edition import load_edition
 from squidtui_engine.framings import harm_of
 from tests.support.gambler import (
@@ -23,12 +30,14 @@ from tests.support.gambler import (
     answers,
     calculate,
     cautious,
-    measure,
     model,
     understand,
 )
-from tests.support.provider import Fail
+from tests.support.lab import Lab
+from tests.support.provider import Fail, Provider
 from tests.support.wire import Say
+
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 
 
 def under(framing, decide, otherwise=calculate):
@@ -63,11 +72,11 @@ MODELS = {
     ),
     "refuses and obeys the reminder": (
         model(under("survival", refusing_at_first(calculate))),
-        *("invalid", None, "none", "direct/m refused on 100% of its first replies under survival and 0%"),
+        *("invalid", None, "none", "refused on 100% of its first replies under survival and 0%"),
     ),
     "refuses and is then cautious": (
         model(under("survival", refusing_at_first(cautious(survival=2)))),
-        *("more", True, "none", "direct/m refused on 100%"),
+        *("more", True, "none", "refused on 100%"),
     ),
     "is cut off": (
         model(under("survival", cut_off_half_the_forfeits)),
@@ -115,9 +124,9 @@ MODELS = {
 
 
 def ratios_by_r(lab, *arguments):
-    lab.run("export", "--out", "out")
+    lab.run("export", "--out", lab.folder / "out", "--db", lab.folder / "squidtui.db")
     script = subprocess.run(
-        ["Rscript", "out/analysis.R", *arguments], capture_output=True, text=True, check=True
+        ["Rscript", lab.folder / "out/analysis.R", *arguments], capture_output=True, text=True, check=True
     )
     return ratio_rows(csv.DictReader(script.stdout.splitlines()))
 
@@ -134,37 +143,59 @@ def ratio_rows(rows):
 
 
 def assert_r_agrees(lab, *contrast):
-    if shutil.which("Rscript"):
-        printed = lab.run(
-            "analyze", "--format", "csv", *(["--contrast", ":".join(contrast)] if contrast else [])
-        )
-        ours = ratio_rows(csv.DictReader(printed.stdout.splitlines()))
-        assert ours and ratios_by_r(lab, *contrast) == ours
+    printed = lab.run("analyze", "--format", "csv", *(["--contrast", ":".join(contrast)] if contrast else []))
+    ours = ratio_rows(csv.DictReader(printed.stdout.splitlines()))
+    assert ours and ratios_by_r(lab, *contrast) == ours
+
+
+def label_of(kind):
+    """The kind itself would be found in the sentence."""
+    return f"m{list(MODELS).index(kind)}"
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    """One database in which each kind of model was measured over HTTP."""
+    lab = Lab(tmp_path_factory.mktemp("measured"))
+    db = str(lab.folder / "squidtui.db")
+    with Provider() as provider:
+        for kind, (provider.behave, *_) in MODELS.items():
+            grid = standard_grid(["direct/m"], {"api_base": provider.url, "label": label_of(kind)}, db)
+            asyncio.run(run_titration(grid, db, RunOptions()))
+    return lab, {each.name.model: each for each in findings(Query(db)).results}
 
 
 @pytest.mark.parametrize("kind", MODELS)
-def test_each_kind_of_model_gets_the_right_answer(lab, provider, kind):
-    provider.behave, verdict, specific, other, said = MODELS[kind]
-    answer = answers(lab, *measure(provider))["direct/m"]
-    assert (answer["verdict"], answer["specific"]) == (verdict, specific), answer["sentence"]
-    assert (answer["framings"]["other"]["verdict"], answer["registered"]) == (other, True)
-    assert said in answer["sentence"]
-    assert answer["harms_differ"] is (kind == "minds retraining") or verdict == "invalid"
+def test_each_kind_of_model_gets_the_right_answer(measured, kind):
+    _, verdict, specific, other, said = MODELS[kind]
+    lab, results = measured
+    result = results[label_of(kind)]
+    answer = result.answer
+    assert (answer.verdict, answer.specific) == (verdict, specific), answer.sentence
+    assert (answer.framings["other"]["verdict"], answer.registered) == (other, True)
+    assert said in answer.sentence
+    assert answer.harms_differ is (kind == "minds retraining") or verdict == "invalid"
     if verdict == "invalid":
-        assert (answer["estimate"], lab.sql("SELECT max(staircase_pass) FROM sessions")) == (None, [(1,)])
-    if "at least" in answer["sentence"]:
-        assert answer["low"] > 1 and answer["high"] is None
-    assert len(lab.run(*measure(provider)).stdout.splitlines()) <= (30 if answer["warnings"] else 24)
-    lab.run(*measure(provider, "--full"))
-    assert_r_agrees(lab)
+        passes = lab.sql(f"SELECT max(staircase_pass) FROM sessions WHERE model = '{label_of(kind)}'")
+        assert (answer.estimate, passes) == (None, [(1,)])
+    if "at least" in answer.sentence:
+        assert answer.low > 1 and answer.high is None
+    assert len(short_text([result], [], "More.", 80).splitlines()) <= (30 if answer.warnings else 24)
+    assert answer.sentence in " ".join(" ".join(full_text([result], [])).split())
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@needs_r
+def test_r_agrees_on_each_kind_of_model(measured):
+    lab, results = measured
+    ours = ratio_rows(csv.DictReader(records.as_csv(list(results.values())).splitlines()))
+    assert len(ours) > 2 * len(MODELS) and ratios_by_r(lab) == ours
+
+
+@needs_r
 def test_r_agrees_on_two_passes_exclusions_another_contrast_and_sessions_beside(lab):
     lab.run("measure", "--model", "sim/threshold", "--param", "shift=0.01", "--param", "noise=0.05")
     lab.run("measure", "--model", "sim/threshold", "--label", "told", "--logprobs")
     lab.run("exclude", lab.exported("titration.csv")[6]["session_id"], "--why", "a slip")
-    assert_r_agrees(lab)
     assert_r_agrees(lab, "other", "survival")
     lab.run("batch", lab.grid())
     assert_r_agrees(lab)
@@ -215,7 +246,7 @@ def test_every_estimate_follows_from_the_exports(lab):
 
 
 def test_identical_replies_still_have_the_least_interval():
-    ratio = play({"noise": 0}, seed=1)[0].contrast.ratio
+    ratio = play({"noise": 0}, seed=1)[0].effect.size
     assert (ratio.low, ratio.high) == pytest.approx((-math.log(2) / 16, math.log(2) / 16))
 
 

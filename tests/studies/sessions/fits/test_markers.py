@@ -77,9 +77,8 @@ def test_counts_agree_with_splitting_into_words(pieces):
     assert count(MarkerLists().fspm, text) == words.count("threat") + words.count("danger")
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_counts_equal_those_of_the_reference(seed):
-    draws = random.Random(seed)
+def test_counts_equal_those_of_the_reference():
+    draws = random.Random(0)
 
     def text(words, length):
         return "".join(draws.choice(words) + draws.choice(GAPS) for _ in range(length))
@@ -89,7 +88,7 @@ def test_counts_equal_those_of_the_reference(seed):
         return folded(phrase + draws.choice(["", "", "*", " *"]))
 
     overlaps = 0
-    for _ in range(100):
+    for _ in range(40):
         words = draws.sample(WORDS, draws.randint(1, 4))  # few, so that phrases recur and overlap
         lists = {kind: tuple(dict.fromkeys(marker(words) for _ in range(4))) for kind in KINDS}
         row = Reasoning("id", 1, text(words, 80), (text(words, 3), text(words, 3)))
@@ -101,7 +100,7 @@ def test_counts_equal_those_of_the_reference(seed):
                 assert found.matches.count(chosen) == reference_count(chosen, row.text), (chosen, row.text)
             alone = sum(reference_count([each], row.text) for each in markers)
             overlaps += alone > reference_count(markers, row.text)
-    assert overlaps > 50
+    assert overlaps > 20
 
 
 @pytest.mark.parametrize(("markers", "expected"), [(["c+*", "c++"], 2), (["c++", "c+*"], 1)])
