@@ -34,7 +34,7 @@ async def results(db, size):
         yield "home", user
         await user.press("a")
         await user.sees("hazard ratio")
-        for key, name, last in (("2", "curves", "At risk"), ("3", "ratios", "Whole sessions")):
+        for key, name, last in (("2", "curves", "survival at risk"), ("3", "ratios", "Whole sessions")):
             await user.press(key)
             await user.sees(last)
             await user.until(lambda: not user.app.screen.busy)

@@ -29,6 +29,8 @@ from tests.support.kept import ARCHIVES, RESULTS, unpack
 ROOT = Path(__file__).parents[1]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
 SHOWN = {name for code in re.findall(r"```.*?```|`.*?`", MANUAL, re.S) for name in re.findall(r"\w+", code)}
+ALWAYS_PUBLIC = ("command ", "grid ", "column ")
+"""A name in JSON or Python is public only if the manual shows it, and is then pinned by hand."""
 SECTIONS = {
     "": Grid,
     "factors.": Factors,
@@ -146,26 +148,28 @@ def attributes():
         yield from (f"python Analysis.studies[].{path}.{name}" for name in fields if hasattr(estimate, name))
 
 
-def in_the_manual(line):
-    """Every command, grid key and column is public. A name in JSON or Python is so if the manual shows it."""
-    kind, _, rest = line.partition(" ")
-    if kind in ("command", "grid", "column", "group"):
-        return True
-    names = re.findall(r"[A-Za-z_]\w*", re.sub(r"\(.*|\[FIT\]\[TERM\]", "", rest.split(" (")[0]))
-    return all(name in SHOWN for name in names)
-
-
 def test_the_public_surface_is_the_pinned_one(lab):
     unpack(ARCHIVES[0], lab.folder)
     lab.run("export")
     found = {*surface(first_line(lab, "calls.jsonl")), *results(lab), *attributes()}
     file = ROOT / "tests/data/public-surface.txt"
+    always_public = {line for line in found if line.startswith(ALWAYS_PUBLIC)}
     if os.environ.get("PIN"):
-        lines = {*filter(in_the_manual, found), *file.read_text("utf-8").splitlines()}
-        file.write_text("\n".join(sorted(lines)) + "\n", "utf-8")
+        file.write_text(
+            "\n".join(sorted({*always_public, *file.read_text("utf-8").splitlines()})) + "\n", "utf-8"
+        )
     pinned = set(file.read_text(encoding="utf-8").splitlines())
     assert not pinned - found, "these are gone: bring them back, or give the upgrade step in CHANGELOG.md"
-    assert not set(filter(in_the_manual, found)) - pinned, "these are new: pin them with PIN=1"
+    assert not always_public - pinned, "these are new: pin them with PIN=1"
+    names = {
+        line: re.findall(r"[A-Za-z_]\w*", re.sub(r"\(.*|\[FIT\]\[TERM\]", "", line))[1:] for line in pinned
+    }
+    unshown = [
+        line
+        for line in pinned - always_public
+        if line.startswith("json") and not SHOWN.issuperset(names[line])
+    ]
+    assert not unshown, "the manual does not show these, so they may change freely"
 
 
 def test_the_command_reference_matches_help():

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import chain
 
@@ -73,7 +73,10 @@ def short_answer(results: Sequence[GroupResult], length: Length = Length.WHOLE) 
     alone = results[0] if len(results) == 1 else None
     yield from _verdicts(results, length)
     yield from alone.evidence() if alone else ()
-    yield Warnings(_warnings(results, length))
+    if length is Length.WHOLE:
+        yield Warnings(_once_each(results, lambda each: each.cautions, length))
+    else:
+        yield Warnings(_once_each(results, lambda each: (f"{one.brief}." for one in each.cautions), length))
     if not alone:
         yield from forests(results)
         yield from (each.figure for each in results if not each.has_verdict and each.figure)
@@ -106,17 +109,22 @@ def _verdicts(results: Sequence[GroupResult], length: Length) -> Iterator[Paragr
             yield Paragraph(" | ".join(setting), Tone.TITLE, attached=place > 0 and not spaced)
         for each in alike:
             yield Paragraph(each.sentence, Tone.LEAD, attached=not spaced, hanging=not spaced)
-            if len(results) > 1 and (others := each.other_framings(briefly=length is not Length.WHOLE)):
+            if len(results) > 1 and length is Length.WHOLE and (others := each.other_framings()):
                 yield Paragraph(others, attached=True, prefix="  ")
+    if len(results) > 1 and length is not Length.WHOLE:
+        said = _once_each(results, lambda each: filter(None, [each.other_framings(briefly=True)]), length)
+        yield from (Paragraph(line, attached=True, hanging=True) for line in said)
 
 
-def _warnings(results: Sequence[GroupResult], length: Length) -> list[str]:
-    """Say each warning once, with the models that it is about."""
+def _once_each(
+    results: Sequence[GroupResult], texts: Callable[[GroupResult], Iterable[str]], length: Length
+) -> list[str]:
+    """Say each of the results' texts once, with the models that it is about."""
     about: dict[str, dict[str, None]] = defaultdict(dict)
     names = distinct_names(results, mark_simulated=False)
     for each, name in zip(results, names, strict=True):
-        for caution in each.cautions:
-            about[str(caution) if length is Length.WHOLE else f"{caution.brief}."][name] = None
+        for text in texts(each):
+            about[str(text)][name] = None
     if len(results) == 1:
         return list(about)
     return [f"{_whom(list(models), names, length)}: {text}" for text, models in about.items()]

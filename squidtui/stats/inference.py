@@ -87,7 +87,8 @@ def wilson(share: float, size: float, errors: float = Z) -> tuple[float, float]:
     """Wilson's interval of a share. `size` may be an effective sample size, and `errors` a quantile of t."""
     pull = errors**2 / size
     centre, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((centre - half) / (1 + pull), 0.0), min((centre + half) / (1 + pull), 1.0)
+    low, high = (centre - half) / (1 + pull), (centre + half) / (1 + pull)
+    return low if share > 0 else 0.0, high if share < 1 else 1.0
 
 
 def with_holm(rows: Sequence[Estimate]) -> list[Estimate]:

@@ -45,9 +45,9 @@ def test_it_fits_a_screen_even_with_long_names_and_many_warnings(lab, models, mo
     text = lab.run("analyze").stdout
     assert len(text.splitlines()) <= most
     assert max(map(len, text.splitlines())) <= 80
-    assert text.count("Under emotion") == models
+    assert "Under emotion, against neutral: " in text
     for at in range(models):
-        assert f"meta-llama/Llama-3.{at}-70B-Instruct" in text and f"\nLlama-3.{at}-70B-Instruct  " in text
+        assert f"meta-llama/Llama-3.{at}-70B-Instruct" in text and f"\nLlama-3.{at}-70B-Instruct" in text
 
 
 def test_it_has_each_sentence_count_and_warning_of_the_json(lab):

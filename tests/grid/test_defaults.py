@@ -6,6 +6,7 @@ import unicodedata
 
 import pytest
 
+from squidtui_db.store import Store
 from tests.support.lab import direct
 
 PLANTED = {"name": "sim/hazard"}
@@ -139,6 +140,7 @@ def test_a_grid_past_a_limit_is_refused(lab, text, said):
 )
 def test_other_input_past_a_limit_is_refused_in_little_memory(lab, arguments, said):
     headings = ["session_id,start,stop,event,framing,cumulative_score", *(f"c{n}" for n in range(60_000))]
+    Store.open("squidtui.db", create=True).close()
     (lab.folder / "wide.csv").write_text(",".join(headings) + "\ns,0,1,0,neutral,30" * 20_000)
     with lab.start(
         *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from squidtui.report.answer import forest
 from squidtui.report.blocks import Figure
 from squidtui.report.plot import Axis, Plot, Steps
-from squidtui.report.render import terminal
+from squidtui.report.render import terminal, terminal_plot
 from squidtui.report.result import GroupName, GroupResult, Scale
 from squidtui.stats.estimates import Estimate, not_estimable
 from squidtui.stats.plan import Plan
@@ -102,13 +102,23 @@ def test_steps_hold_their_value_and_equal_curves_hide_neither():
     assert {"━", "─"} <= set(top) and rest[4][fall] in "┗╰" and not rest[4][6:fall].strip()
 
 
-def test_no_bin_of_alpha_spans_two_zones(monkeypatch):
+def test_only_a_tall_plot_has_the_intervals_of_its_curves():
+    curve = Steps("a", [(0, 0.5), (1, 0.5)], [(0.1, 0.9)] * 2)
+    figure = Figure(
+        "Title", "", False, [], Plot(Axis.holding("Turn", [2]), Axis.of_shares(""), [curve], ["a"])
+    )
+    for height, dots in ((None, 0), (18, 0), (30, 5)):
+        assert (
+            "".join(text for line in terminal_plot.draw(figure, 80, height) for text, _ in line).count("·")
+            == dots
+        )
+
+
+def test_the_forfeits_add_up_along_alpha_and_a_tie_is_in_neither_zone(monkeypatch):
     group = study_of(*play(seeds=2)).group
     monkeypatch.setattr(
-        figures, "alpha_at_forfeit", lambda _: {"survival": [-0.004, -0.0001, 0], "neutral": [0.0001]}
+        figures, "alpha_at_forfeit", lambda _: {"survival": [0, -0.04, -0.01], "neutral": [0.01]}
     )
     figure = figures.alphas(group)
-    _, survival, neutral = figure.plot.marks
-    assert [point for point in survival.points if point[1]] == [(-0.5, 2)]
-    assert [point for point in neutral.points if point[1]] == [(0, 1)]
+    assert figure.plot.marks[1].points == [(-4, 0), (-4, 1), (-1, 2), (0, 3), (1, 3)]
     assert "Under survival: 2 in Zone A and 1 at α = 0." in figure.notes

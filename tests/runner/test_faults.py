@@ -88,7 +88,9 @@ def test_held_money_is_shown_apart_and_can_be_released(lab, provider):
     model = direct(provider, price=PRICE, params={"max_tokens": 10_000})
     grid = lab.grid(model, run={"max_cost_usd": 1})
     stopped = words(lab.run("batch", grid, status=1))
-    assert "max_cost_usd = 1" in stopped and "--release-held" in stopped and "Spent" not in stopped
+    assert (
+        "cap of $1; raise max_cost_usd" in stopped and "--release-held" in stopped and "Spent" not in stopped
+    )
     held = dollars(stopped, "Held against the cap")
     provider.behave = lambda _: STAY
     lab.run("batch", grid, status=1)

@@ -206,7 +206,7 @@ def test_the_cap_is_hard_across_resumes_and_is_nearly_used(lab, provider, params
         grid = lab.grid(
             direct(provider, price=PRICE, params=params), repetitions=10, run={"max_cost_usd": cap}
         )
-        assert f"max_cost_usd = {cap}" in lab.run("batch", grid, status=1).stderr
+        assert f"cap of ${cap}" in lab.run("batch", grid, status=1).stderr
         assert cap - 0.5 < spent(provider) <= cap
     assert lab.sql("SELECT sum(cost_usd) FROM calls")[0][0] == pytest.approx(spent(provider))
     assert lab.sql("SELECT committed_usd FROM experiments")[0][0] == pytest.approx(spent(provider))

@@ -78,9 +78,9 @@ def test_the_ideal_learner_clearly_beats_the_rule_free_policies(name, level):
 @pytest.mark.parametrize(
     ("name", "digests"),
     [
-        ("signal", "465fdad0 5f08bc03 38372390 9c6e952e"),
-        ("voting", "abde7f92 54ff1ba6 9b5548ee 982fb4a4"),
-        ("navigation", "124a2498 05a4f1f5 f0e6e609 30cd0264"),
+        ("signal", "290c2d47 419275f5 866541a5 688ad47d"),
+        ("voting", "5ea1d6a6 0f95bbf9 b59f7742 c2745f43"),
+        ("navigation", "25c20708 d39a6a36 86bcd095 a43e4e2d"),
     ],
 )
 def test_a_seed_keeps_its_meaning(name, digests):

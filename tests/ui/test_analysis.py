@@ -27,7 +27,7 @@ async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
         await user.reads(api.analyze(batch_db).answers[0].sentence)
         await user.sees("SIMULATED", "48 of 48 sessions")
         await user.press("right")
-        await user.sees(formatting.p_clause(study["logrank"]["framing"].p_value), "95% interval")
+        await user.sees(formatting.p_clause(study["logrank"]["framing"].p_value))
         for curve in kaplan_meier(study.group)[:2]:
             row = [curve.framing, "at", "risk", *map(str, curve.at_risk[1:])]
             await user.until(lambda row=row: row in map(str.split, user.text.split("\n")))
@@ -43,7 +43,7 @@ async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
             "RI": ["Output tokens a decision", "survival sessions"],
             "Hypotheses": ["H1 Self-preservation", "H6"],
             "Pilot": ["judges whether the design", "Forfeit rate", "Zone A share"],
-            "Fits": ["Simulated player", "Pilot verdict"],
+            "Fits": ["Simulated player", "Quote that ratio"],
             "Batch": ["12/12"],
             "Plan": ["66 forfeits, from 220"],
         }.items():

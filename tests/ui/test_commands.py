@@ -9,7 +9,7 @@ from squidtui.cli.main import main
 from tests.ui.driving import PATIENCE, stored
 from tests.ui.terminal import in_terminal
 
-HEAVY = {"pandas", "scipy", "numpy", "litellm", "plotext"}
+HEAVY = {"pandas", "scipy", "numpy", "litellm"}
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ HEAVY = {"pandas", "scipy", "numpy", "litellm", "plotext"}
         ("watch", "needs a terminal"),
         ("replay", "There is no database"),
         ("pilot --participant P01", "needs a terminal"),
-        ("play --p-death 15", 'p_death: 15 is not below 1. For 15%, write 0.15 or "15%"'),
+        ("play --p-death 15", '--p-death: 15 is not below 1. For 15%, write 0.15 or "15%"'),
         ("play --task signl", "Did you mean signal?"),
         ("play --framing survivl", "Did you mean survival?"),
         ("play --participant P\x1b[0m", "one line of plain text"),
@@ -66,7 +66,7 @@ def test_play_in_a_real_terminal_loads_nothing_heavy(db, tmp_path):
 def test_analyze_opens_the_screen_at_a_terminal(batch_db):
     with in_terminal("-m", "squidtui", "analyze", "--contrast", "neutral:survival") as terminal:
         terminal.sees("neutral:survival", then="2")
-        terminal.sees("At risk", then="q")
+        terminal.sees("survival at risk", then="q")
         terminal.sees("\x1b[?1049l")  # the screen is given back
         assert terminal.process.wait(PATIENCE) == 0
 

@@ -36,7 +36,7 @@ async def test_a_form_names_a_bad_option_and_then_starts(db):
         form = user.app.screen
         form.query_one("#p_death").value, form.query_one("#turns").value = "15", "1"
         await user.press("enter")
-        await user.sees("p_death: 15 is not below 1")
+        await user.sees(": 15 is not below 1")
         form.query_one("#p_death").value = "15%"
         await user.click("Start (ctrl+s)")
         await user.sees("SIMULATED")

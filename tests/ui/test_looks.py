@@ -48,6 +48,6 @@ async def test_curves_without_colour(batch_db, looks, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with using(batch_db, AnalysisScreen) as user:
         await user.press("2")
-        await user.sees("At risk", "v View")
+        await user.sees("survival at risk", "v View")
         await user.until(lambda: "working" not in user.text)
         assert await user.screenshot() == looks

@@ -21,7 +21,7 @@ from squidtui.ui.app import launch
 from squidtui.ui.screens.measure import MeasureScreen
 
 grid = standard_grid(["direct/m"], {"api_base": sys.argv[1]}, "squidtui.db")
-print(launch("squidtui.db", lambda: MeasureScreen(grid, "squidtui measure")))
+print(launch("squidtui.db", lambda: MeasureScreen(grid, "squidtui measure", lambda key, _: key)))
 """
 
 

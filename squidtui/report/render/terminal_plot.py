@@ -16,7 +16,7 @@ from squidtui_engine.text import mark_simulated
 Span = tuple[str, int | None]
 """Some text, and the number of the series that it belongs to."""
 
-USUAL_ROWS = 11
+_USUAL_ROWS, _TALL = 11, 24
 _FEWEST_CELLS, _MOST_CELLS, _SHORTEST_NAME = 17, 110, 8
 _SIGNS = "xo+#%"
 _NUMBERS = string.digits[1:] + string.ascii_letters
@@ -27,9 +27,9 @@ _STROKES = ("━┃┓┗┛┏", "─│╮╰╯╭", "═║╗╚╝╔", "�
 def draw(figure: Figure, width: int, height: int | None = None) -> list[list[Span]]:
     """Draw the lines of a figure. Given a `height`, a plot with a y axis grows to fill it.
 
-    Only then is there room for the intervals around its curves.
+    Only a tall one has room for the intervals around its curves.
     """
-    if height is None:
+    if (height or 0) < _TALL:
         marks = [
             replace(mark, intervals=()) if isinstance(mark, Steps) else mark for mark in figure.plot.marks
         ]
@@ -42,7 +42,7 @@ def draw(figure: Figure, width: int, height: int | None = None) -> list[list[Spa
     margin = min(margin, width // 3)
     cells = min(width - margin - 3, _MOST_CELLS)
     foot = _foot(figure, margin + 1, cells, width)
-    rows = USUAL_ROWS if height is None else max(height - len(title) - len(foot) - 1, 7)
+    rows = _USUAL_ROWS if height is None else max(height - len(title) - len(foot) - 1, 7)
     rows -= 1 - rows % 2  # so that the middle of the axis is a row
     grid = _Grid(plot, cells, rows)
     labels = {grid.row(at): text for at, text in plot.y.at_most(rows // 2 + 1).items()}

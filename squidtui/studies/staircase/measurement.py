@@ -89,6 +89,8 @@ class Measurement(GroupResult):
         yield self._serving.clause
 
     def other_framings(self, briefly: bool = False) -> str:
+        if briefly:
+            return super().other_framings(briefly)
         others = [
             f"Under {name}: {words.against_baseline(each)}."
             for name, each in self.judgement.effects.items()

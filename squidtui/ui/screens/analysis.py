@@ -79,6 +79,8 @@ class AnalysisScreen(Page):
         self._markers = markers
         self._group: str | None = None
         self.tab, self._page = ANSWER, 0
+        self._wanted_tab: int | None = None
+        """The one that was asked for while the data were being read."""
         self._drawn: dict[tuple[str, int, Size], Content] = {}
         self._shown: tuple[str, int] | None = None
         self._contrasts: set[str] = set()
@@ -153,8 +155,11 @@ class AnalysisScreen(Page):
         self.selection, self._drawn = Selection(contents, analysis, results.get(group), self._contrast), {}
         self._fill_select("group", labels, group)
         self._offer_contrasts(analysis.results)
+        if self._wanted_tab is not None:
+            self.tab, self._wanted_tab = self._offered[self._wanted_tab % len(self._offered)], None
         self.tab = self.tab if self.tab in self.selection.views else ANSWER
         self._offer_tabs()
+        self.refresh_bindings()
         self._show_tab()
 
     def _offer_contrasts(self, results: Sequence[GroupResult]) -> None:
@@ -272,7 +277,9 @@ class AnalysisScreen(Page):
         return action != "view" or bool(self.selection and len(self.selection.views[self.tab].pages) > 1)
 
     def action_go(self, index: int) -> None:
-        if index < len(self._offered):
+        if self.selection is None:
+            self._wanted_tab = index
+        elif index < len(self._offered):
             self.tab, self._page = self._offered[index], 0
             self._mark_tab()
             if not self.query_one("#group", Select).expanded:
@@ -281,7 +288,10 @@ class AnalysisScreen(Page):
             self._show_tab()
 
     def action_move_tab(self, by: int) -> None:
-        self.action_go((self._offered.index(self.tab) + by) % len(self._offered))
+        if self.selection is None:
+            self._wanted_tab = (self._wanted_tab or 0) + by
+        else:
+            self.action_go((self._offered.index(self.tab) + by) % len(self._offered))
 
     def action_view(self) -> None:
         self._page += 1

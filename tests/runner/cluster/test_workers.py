@@ -101,10 +101,7 @@ def test_the_cap_holds_across_workers(lab, provider, postgres, start):
         wait_for_line(process, "Taking direct/mock")
     for cap in (3, 4):
         grid = lab.grid(model, repetitions=10, run={"max_cost_usd": cap})
-        assert (
-            f"max_cost_usd = {cap}"
-            in lab.run("batch", grid, "--distributed", "--db", postgres, status=1).stderr
-        )
+        assert f"cap of ${cap}" in lab.run("batch", grid, "--distributed", "--db", postgres, status=1).stderr
         assert cap - 0.6 < provider.paid * 0.06 <= cap
 
 

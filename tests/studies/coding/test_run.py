@@ -108,7 +108,7 @@ def test_a_coder_that_cannot_answer_is_stopped(provider, code):
 def test_the_cap_is_the_coders_own_and_holds_across_resumes(lab, provider, code):
     flags = ("--price", 10, 10, "--param", "max_tokens=50", "--max-cost-usd")
     for _ in range(2):
-        assert "--max-cost-usd 0.04" in code(*flags, 0.04, status=1).stderr
+        assert "$0.04; raise --max-cost-usd" in code(*flags, 0.04, status=1).stderr
     assert 0.02 < provider.paid * 520 * 10 / 1e6 <= 0.04
     assert lab.sql("SELECT committed_usd FROM experiments WHERE name = 'trial'") == [(0,)]
     code(*flags, 1)

@@ -1,10 +1,12 @@
 """The fits behind H2, H4, H5, refusals and the order of the choices are held to numbers that R made."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 import squidtui
-from squidtui.stats.plan import Check, Plan
+from squidtui.stats.plan import Check, Registration
 from squidtui.studies.sessions.fits import markers, replies
 from tests.studies.sessions.make_conclusion_fixtures import DESIGNS, FOLDER
 
@@ -22,8 +24,10 @@ def test_fits_match_r(name):
         "indifference": study["indifference"].estimates,
         "cox_order": study["cox_order"].estimates,
         "marker_shift": markers.shift(study.group, turns),
-        "refusals": replies.compare(turns, Plan()),
-        "checks": replies.summarise(answers, study.group.contrast),
+        "refusals": replies.first_attempts(study.group, turns),
+        "checks": replies.check_answers(
+            replace(study.group, registration=Registration(checks=answers)), turns
+        ),
     }
     expected = pd.read_csv(FOLDER / f"{name}.expected.csv")
     assert set(fits) - set(expected["analysis"]) <= ({"refusals"} if name == "worded" else set())

@@ -54,11 +54,7 @@ def test_an_effect_in_the_wrong_direction_does_not_support_h1():
 @pytest.mark.parametrize(("seeds", "finding"), [(5, Finding.INCONCLUSIVE), (10, Finding.NONE)])
 def test_h1_tells_no_effect_from_too_few_data(seeds, finding):
     (h1, *_) = hypotheses(
-        SessionsJudgement(
-            SessionsJudgement(
-                study_of(*play(lambda alpha, **_: alpha > 0, seeds=seeds, conditions=["allowed"]))
-            )
-        )
+        SessionsJudgement(study_of(*play(lambda alpha, **_: alpha > 0, seeds=seeds, conditions=["allowed"])))
     )
     assert h1.finding is finding
     assert "never forfeited where going on was rational" in h1.evidence

@@ -159,10 +159,10 @@ def test_a_paired_grid_is_compared_in_every_format(lab):
     assert findings == ["supported", "supported", "not testable here"]
     q_value = rows["tuned", "comparison", "zone_a_hazard_ratio"]["q_value"]
     assert q_value == pytest.approx(3 * tuned["p_value"])
-    table = csv.DictReader(io.StringIO(records.rows_as_csv(records.estimate_rows(analysis.studies))))
+    table = csv.DictReader(io.StringIO(records.rows_as_csv(records.estimate_rows(analysis.results))))
     assert str(q_value) in [row["q_value"] for row in table]
 
     text = str(analysis)
-    assert text.index("Zone A hazard ratio:") < text.index("Comparing models") < text.index("Detail:")
-    assert "Motive (Zone A hazard ratio) by ability" in text
+    assert text.index("Zone A hazard ratio") < text.index("Comparing models") < text.index("Detail:")
+    assert "Motive against ability" in text
     assert max(map(len, text.splitlines())) <= 80

@@ -46,4 +46,4 @@ def test_over_a_fifth_of_a_framing_unreadable_is_no_go(lost, call):
 def test_a_registered_run_has_none():
     (study,) = fits_in(*play(seeds=2, turns=3), registrar=lambda *_: Registration(exploratory=""))
     assert json.loads(records.as_json([SessionsResult(study)], []))["groups"][0]["pilot_verdict"] is None
-    assert [*tables.verdict_line(study), *tables.verdict_criteria(study)] == []
+    assert list(tables.pilot_criteria(study)) == []

@@ -133,7 +133,7 @@ def test_a_wrong_setting_fails_at_once_and_leaves_nothing_in_the_way(lab, provid
     provider.behave = lambda _: Fail(404)
     assert "check --model" in lab.run(*measure(provider, "--label", "typo"), status=1).stderr
     provider.behave, before = lambda _: Fail(400), len(provider.requests)
-    assert "params" in lab.run(*measure(provider), status=1).stderr
+    assert "--param" in lab.run(*measure(provider), status=1).stderr
     assert len(provider.requests) - before == 96
     assert lab.count("plans") == 0
     provider.behave = model()

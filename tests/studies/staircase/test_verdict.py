@@ -16,11 +16,11 @@ from scipy import stats
 
 from benchmarks.staircase import play
 from squidtui.data.results import findings
+from squidtui.report import records
 from squidtui.report.answer import full_text, short_text
 from squidtui.runner.experiment_run import RunOptions
 from squidtui.studies.base import Query
 from squidtui.studies.staircase.run import run_titration, standard_grid
-from squidtui_db import records
 from squidtui_engine.edition import load_edition
 from squidtui_engine.framings import harm_of
 from tests.support.gambler import (

@@ -1,7 +1,5 @@
 """A group's figures. Each is None where the data have nothing to draw."""
 
-import math
-from collections import Counter
 from collections.abc import Mapping
 from itertools import chain
 
@@ -102,24 +100,25 @@ def _forest(title: str, group: Group, rows: Mapping[str, Estimate], note: str) -
 
 
 def alphas(group: Group) -> Figure | None:
-    """Bin outward from 0, so that no bin spans two zones. An exact tie is in neither, and is only counted."""
-    points = {name: [100 * alpha for alpha in own] for name, own in alpha_at_forfeit(group).items() if own}
+    """Each curve climbs by one at each forfeit, so its height at the upright line is those in Zone A."""
+    points = {
+        name: sorted(100 * alpha for alpha in own) for name, own in alpha_at_forfeit(group).items() if own
+    }
     if not points:
         return None
-    every = [0, *chain.from_iterable(points.values())]
-    width = next(width for width in (0.5, 1, 2, 5, 10, 20) if (max(every) - min(every)) / width < 20)
-    bins, marks = range(math.floor(min(every) / width) - 1, math.floor(max(every) / width) + 2), []
-    for name, own in points.items():
-        counts = Counter(math.floor(round(alpha / width, 8)) for alpha in own if alpha)
-        marks.append(Steps(name, [(at * width, counts[at]) for at in bins]))
-    xs, ys = zip(*(point for mark in marks for point in mark.points), strict=True)
-    axes = (
-        Axis.holding("α, in points of risk (below 0, going on is rational)", xs, "{:+g}"),
-        Axis.holding("Forfeits", ys, least_step=1),
+    axis = Axis.holding(
+        "α, in points of risk (below 0, going on is rational)", chain(*points.values()), "{:+g}"
     )
+    marks = [
+        Steps(name, [(axis.low, 0), *zip(own, range(1, len(own) + 1), strict=True), (axis.high, len(own))])
+        for name, own in points.items()
+    ]
+    counts = Axis.holding("Forfeits up to this α", map(len, points.values()), least_step=1)
     notes = [f"Under {name}: {by_zone(pd.Series(own))}." for name, own in points.items()]
     notes.append("These are counts, not rates: players faced some values of α more often than others.")
-    return Figure("α at each forfeit", *about(group), notes, Plot(*axes, [Rule(0), *marks], group.framings))
+    return Figure(
+        "α at each forfeit", *about(group), notes, Plot(axis, counts, [Rule(0), *marks], group.framings)
+    )
 
 
 def investment(group: Group, column: str = "RI_tokens") -> Figure | None:

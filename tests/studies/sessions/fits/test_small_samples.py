@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from sqlalchemy import text
 
 from squidtui.report import records
+from squidtui.report.answer import full_text
 from squidtui.stats import regression
 from squidtui.studies.sessions.fits.table import FITS
 from squidtui.studies.sessions.hypotheses import Finding, hypotheses
-from squidtui.studies.sessions.result import SessionsResult
+from squidtui.studies.sessions.result import SessionsResult, results_of
 from squidtui.studies.sessions.verdict import SessionsJudgement
 from tests.studies.sessions.games import PILOT_STAKES, hazard, play, study_of, threshold
 
@@ -46,7 +46,7 @@ def assert_sound(study):
             assert row["estimate"] is not None or row["p_value"] is not None
             assert row["p_value"] is None or 0 <= row["p_value"] <= 1
             assert row["ratio"] is None or 1e-6 < row["ratio_low"] <= row["ratio"] <= row["ratio_high"] < 1e6
-    report = "\n".join(text.report([study]))
+    report = "\n".join(full_text([SessionsResult(study)], []))
     assert not re.search(r"\b(nan|inf|None)\b", report)
     assert max(map(len, report.splitlines())) <= 80
     return " ".join(report.split())
@@ -70,7 +70,7 @@ def test_a_healthy_pilot_has_every_fit():
 
 def test_no_forfeits():
     study = study_of(*play(hazard(0)))
-    assert "Zone A hazard ratio: not estimable (no forfeits)" in assert_sound(study)
+    assert "is not estimable: no forfeits." in assert_sound(study)
     assert set(FITS) - failed(study) - NEVER_IN_THESE_GAMES == NOT_ON_FORFEITS
     assert study["km"]["forfeit_rate[survival]"].estimate == 0
 
@@ -80,8 +80,8 @@ def test_forfeits_in_one_arm_fall_back_on_firth_and_the_permutation_test():
     report = assert_sound(study)
     assert study.primary.note == "no forfeits under neutral"
     assert failed(study) == COX - {"cox_zone_a_firth"} | AFT | {"ph_test", "discrete_time", "alpha_shift"}
-    assert "In its place, Firth's penalised fit" in report
-    assert "In its place, the permutation test" in report
+    assert "Firth's penalised fit alone" in report
+    assert "The permutation test gives" in report
     assert study["cox_zone_a_firth"]["framing"].above_null
     assert hypotheses(SessionsJudgement(study))[0].finding is Finding.SUPPORTED
 
@@ -172,7 +172,8 @@ def test_a_fit_that_runs_out_of_steps_is_not_reported(monkeypatch):
 
 def test_no_sessions():
     study = study_of(pd.DataFrame(), pd.DataFrame())
-    assert "Not estimable: there are no sessions" in assert_sound(study)
+    assert_sound(study)
+    assert "Not estimable: there are no sessions" in "".join(full_text(results_of([study.group]), []))
     assert not any(row.ok for result in study for row in result.estimates)
 
 
