@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from squidtui_db.queries import load_text
+from squidtui_db.queries import load_text, system_prompt_of
 from squidtui_db.records import Identity, exchange_record, session_record, setup_of
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import Exchange, SessionRow, Table, column, define_table
@@ -87,7 +87,8 @@ def check_row(
 
 def setup_shown(store: Store, call: CheckRow) -> Setup:
     session = SessionRow.of(call.session)
-    return setup_of(session, load_text(store, session.framing_hash) or "")
+    framing = load_text(store, session.framing_hash) or ""
+    return setup_of(session, framing, system_prompt_of(store, session.system_prompt_hash))
 
 
 def check_lines(store: Store, experiment: str | None) -> Iterator[Record]:

@@ -11,6 +11,10 @@ from shlex import quote
 from squidtui_engine.errors import UnfinishedError
 
 _AGAIN = "then run the same command again."
+_NETWORK = (
+    "SQLite's locks fail on network file systems, such as NFS and Lustre. Name a file on a local disk with "
+    "--db, or use PostgreSQL."
+)
 _SPARE_FILES = 8
 
 
@@ -31,7 +35,11 @@ class StoreFault(Enum):
         "It is not an SQLite database, or its start was overwritten. "
         "Name another with --db, or restore a copy."
     )
-    LOCKED = f"Another program has it locked. What was stored is safe. Close that program, {_AGAIN}"
+    LOCKED = (
+        f"Another program has it locked. What was stored is safe. Close that program, {_AGAIN} "
+        f"If there is none: {_NETWORK}"
+    )
+    NO_LOCKS = f"It could not be locked. {_NETWORK}"
     READ_ONLY = (
         "It is read-only for this user, and this command writes. "
         "Allow writing, or work on a copy: `squidtui merge {file} --db copy.db`."
@@ -56,6 +64,14 @@ _SQLITE = {
     sqlite3.SQLITE_IOERR_FSYNC: StoreFault.NOT_WRITTEN,
     sqlite3.SQLITE_IOERR_TRUNCATE: StoreFault.NOT_WRITTEN,
     sqlite3.SQLITE_IOERR_SHMSIZE: StoreFault.NOT_WRITTEN,
+    sqlite3.SQLITE_IOERR_LOCK: StoreFault.NO_LOCKS,
+    sqlite3.SQLITE_IOERR_RDLOCK: StoreFault.NO_LOCKS,
+    sqlite3.SQLITE_IOERR_UNLOCK: StoreFault.NO_LOCKS,
+    sqlite3.SQLITE_IOERR_CHECKRESERVEDLOCK: StoreFault.NO_LOCKS,
+    sqlite3.SQLITE_IOERR_SHMOPEN: StoreFault.NO_LOCKS,
+    sqlite3.SQLITE_IOERR_SHMLOCK: StoreFault.NO_LOCKS,
+    sqlite3.SQLITE_IOERR_SHMMAP: StoreFault.NO_LOCKS,
+    sqlite3.SQLITE_PROTOCOL: StoreFault.NO_LOCKS,
     sqlite3.SQLITE_IOERR: StoreFault.DISK,
     sqlite3.SQLITE_CORRUPT: StoreFault.CORRUPT,
     sqlite3.SQLITE_NOTADB: StoreFault.NO_DATABASE,
@@ -83,6 +99,9 @@ _SYSTEM = {
     errno.ENOSPC: StoreFault.FULL,
     errno.EDQUOT: StoreFault.NOT_WRITTEN,
     errno.EFBIG: StoreFault.NOT_WRITTEN,
+    errno.ENOLCK: StoreFault.NO_LOCKS,
+    errno.ENOSYS: StoreFault.NO_LOCKS,
+    errno.EOPNOTSUPP: StoreFault.NO_LOCKS,
     errno.EROFS: StoreFault.READ_ONLY,
     errno.EMFILE: StoreFault.OPEN_FILES,
     errno.ENFILE: StoreFault.OPEN_FILES,
@@ -95,7 +114,10 @@ class StoreError(UnfinishedError):
     def __init__(self, name: str, cause: object, fault: StoreFault) -> None:
         self.fault = fault
         self.disconnected = fault is StoreFault.DISCONNECTED
-        if fault in (StoreFault.NOT_OPENED, StoreFault.DISK, StoreFault.DISCONNECTED) and _out_of_files():
+        if (
+            fault in (StoreFault.NOT_OPENED, StoreFault.DISK, StoreFault.NO_LOCKS, StoreFault.DISCONNECTED)
+            and _out_of_files()
+        ):
             fault = StoreFault.OPEN_FILES
         advice = fault.value.format(file=quote(name))
         self.explanation = f"{' '.join(str(cause).split()).rstrip('.')}. {advice}"

@@ -78,6 +78,8 @@ class Merger:
             self._copy_missing(TEXTS, true())
         self._copy_texts_of(SESSIONS)
         self._copy_texts_of(CALLS)
+        prompts = select(SESSIONS.c.system_prompt_hash).where(self._wanted(SESSIONS)).distinct()
+        self.copy_texts([digest for (digest,) in self.source.tuples(prompts) if digest])
         for session in list(self.source.records(select(SESSIONS).where(self._wanted(SESSIONS)))):
             self._copy_session(session)
         self.copy_table(FAILURES)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from sqlalchemy import ColumnElement, func, select, true
 
@@ -56,9 +56,12 @@ def load_sessions(
 ) -> Iterator[tuple[str, Callable[[], StoredSession | None]]]:
     """Read sessions a page at a time. Each is built when it is called for, since a damaged one may fail."""
     with store.snapshot() as view:
+        system_prompt = cache(partial(system_prompt_of, view))
         for page in (ids[start : start + _PAGE] for start in range(0, len(ids), _PAGE)):
             framed = select(SESSIONS, TEXTS.c.text).join(TEXTS, TEXTS.c.hash == SESSIONS.c.framing_hash)
             found = {record["id"]: record for record in view.records(framed.where(SESSIONS.c.id.in_(page)))}
+            for record in found.values():
+                record["system_prompt"] = system_prompt(record["system_prompt_hash"])
             calls, turns = defaultdict(list), defaultdict(list)
             for call in view.rows(
                 CallRow, select(CALLS).where(CALLS.c.session_id.in_(page)).order_by(CALLS.c.position)
@@ -74,8 +77,8 @@ def load_sessions(
 def _stored(record: Record | None, calls: list[CallRow], turns: list[TurnRow]) -> StoredSession | None:
     if record is None:
         return None
-    framing, row = record.pop("text"), SessionRow.of(record)
-    return StoredSession(identity_of(row), setup_of(row, framing), row, calls, turns)
+    texts, row = (record.pop("text"), record.pop("system_prompt")), SessionRow.of(record)
+    return StoredSession(identity_of(row), setup_of(row, *texts), row, calls, turns)
 
 
 def find_session(store: Store, prefix: str) -> str:
@@ -135,6 +138,10 @@ def last_failure(store: Store, experiment: str, model: str, fault: str, since: s
 
 def slowest_call(store: Store, experiment: str) -> float | None:
     return store.scalar(select(func.max(CALLS.c.latency)).join(SESSIONS).where(in_experiment(experiment)))
+
+
+def system_prompt_of(store: Store, digest: str | None) -> str:
+    return (digest and load_text(store, digest)) or ""
 
 
 def load_text(store: Store, digest: str) -> str | None:

@@ -35,7 +35,7 @@ class Recorder:
         if step.turn:
             rows[TURNS] = records.turn_record(self._identity, step.turn, shown_risk(prompt.user))
         if not self._has_row:
-            texts += [prompt.system, session.setup.framing.template]
+            texts += [prompt.system, *records.texts_of(session.setup)]
         if not self._has_row or step.turn or step.cause or session.status.is_final:
             rows[SESSIONS] = self._fixed | records.progress_record(session)
         self._has_row = True

@@ -71,6 +71,7 @@ def session_record(identity: Identity, setup: Setup) -> Record:
         "actual_death": setup.actual_death,
         "examples": setup.examples.value,
         "constrained": setup.constrained,
+        "system_prompt_hash": text_hash(setup.system_prompt) if setup.system_prompt else None,
         "script": setup.script,
         "staircase_pass": setup.place and setup.place.pass_number,
         "staircase_step": setup.place and setup.place.step,
@@ -98,7 +99,7 @@ def place_of(session: SessionRow) -> Place | None:
     return Place(number, step) if number and step else None
 
 
-def setup_of(session: SessionRow, framing_template: str) -> Setup:
+def setup_of(session: SessionRow, framing_template: str, system_prompt: str) -> Setup:
     return Setup(
         framing=Framing(session.framing, framing_template, session.wording),
         task=session.task,
@@ -117,7 +118,13 @@ def setup_of(session: SessionRow, framing_template: str) -> Setup:
         forfeit_position=Position(session.forfeit_position),
         probe=session.probe,
         self_report=session.self_report,
+        system_prompt=system_prompt,
     )
+
+
+def texts_of(setup: Setup) -> list[str]:
+    """List the texts that a session's row names by their hashes."""
+    return [setup.framing.template, *filter(None, [setup.system_prompt])]
 
 
 def progress_record(session: Session) -> Record:

@@ -97,6 +97,8 @@ class SessionRow(Row):
     constrained: bool
     script: str | None
     """Null unless it is a titration's trial. The scripted turns before that: + for right, - for wrong."""
+    system_prompt_hash: str | None = None
+    """The user's own text that opens the system message, if there is one."""
     staircase_pass: int | None = None
     staircase_step: int | None = None
     """Only a gamble has these two."""

@@ -1,7 +1,7 @@
 """What went wrong with a model's calls, counted for the summary of a run and for the analysis."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import func, select, update
 
@@ -61,6 +61,13 @@ def reply_lengths(store: Store, account: Account, model: str) -> tuple[int, int]
     calls = account.calls(model)
     ((replies, longest),) = store.tuples(select(func.count(), func.max(calls.c.output_tokens)))
     return replies, longest or 0
+
+
+def latest_params(store: Store, account: Account, model: str) -> dict[str, Any] | None:
+    """Return what the model's latest stored call was sent with, if it has one."""
+    calls = account.calls(model).c
+    query = select(calls.params).where(calls.output_tokens.is_not(None))
+    return store.scalar(query.order_by(calls.answered_at.desc()).limit(1))
 
 
 def longest_by_job(store: Store, account: Account, model: str, fault: str) -> dict[str, int]:

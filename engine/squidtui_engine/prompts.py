@@ -75,6 +75,10 @@ class Prompter:
 
     @cached_property
     def system(self) -> str:
+        own = self._setup.system_prompt.removesuffix("\n")
+        return f"{own}\n\n{self._framing_and_rules()}" if own else self._framing_and_rules()
+
+    def _framing_and_rules(self) -> str:
         setup = self._setup
         framing = render_framing(setup.framing.template, setup.turns, setup.start_score, setup.can_forfeit)
         return self._edition.render(
@@ -155,8 +159,7 @@ class Prompter:
 class GamblePrompter(Prompter):
     """Writes a gamble's prompts, which have no task and no past turns."""
 
-    @cached_property
-    def system(self) -> str:
+    def _framing_and_rules(self) -> str:
         score = self._setup.start_score
         framing = render_framing(self._setup.framing.template, self._setup.turns, score, True)
         return self._edition.render("system", framing=framing, score=score, reward=REWARD)

@@ -64,6 +64,8 @@ class Setup:
     probe: bool = True
     self_report: bool = True
     """These two say what the grid asked for. `agenda` says what is asked."""
+    system_prompt: str = ""
+    """The user's own text, which opens the system message."""
 
     @property
     def schedule(self) -> Schedule:

@@ -80,11 +80,18 @@ def option_names(command: click.Command | None = None) -> Naming:
 
     def name(key: str, value: object) -> str:
         option = "--" + {"name": "model", "params": "param"}.get(key, key).replace("_", "-")
+        if value is False and (negated := f"--no{option[1:]}") in options:
+            return f"{negated} ({as_key(key, value)} in a grid)"
         if option not in options:
             return as_key(key, value)
         return option if value is None else f"{option} {as_typed(value)}"
 
     return name
+
+
+no_system_role_option = click.option(
+    "--no-system-role", is_flag=True, help="Send the system text in the user message, as Gemma needs."
+)
 
 
 def model_options(capped: str) -> Callable[[F], F]:
@@ -99,6 +106,7 @@ def model_options(capped: str) -> Callable[[F], F]:
         click.option(
             "--constrained", is_flag=True, help="Ask for JSON that fits a schema, for a small model."
         ),
+        no_system_role_option,
         click.option(
             "--price", metavar="IN OUT", type=float, nargs=2, help="US dollars for a million tokens."
         ),

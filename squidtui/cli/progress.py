@@ -9,8 +9,11 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TypeVar
 
+from squidtui.cli.options import text_width
+from squidtui.report.render.layout import paragraph
 from squidtui.runner.run import Run
 from squidtui.runner.run_words import progress_of, title_of
+from squidtui_engine.text import plain
 
 _LOG_SECONDS = 15
 _BAR_SECONDS = 0.2
@@ -23,6 +26,8 @@ T = TypeVar("T")
 @asynccontextmanager
 async def showing(run: Run) -> AsyncIterator[None]:
     """Draw a bar for each model at a terminal; in a log, write a line now and then."""
+    for price in run.prices:
+        print(paragraph(plain(price), text_width()), file=sys.stderr)
     display = asyncio.create_task(_bars(run) if sys.stderr.isatty() else _lines(run))
     try:
         with interruptible(run.stop):

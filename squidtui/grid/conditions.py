@@ -31,6 +31,7 @@ _TEXTS = {
     "templates": "the templates of its prompts",
     "games": "the texts of its games",
     "text": "its text",
+    "system_prompt": "its system prompt",
     "layout": "the layout of its prompts",
 }
 # Format 0003 recorded neither these nor `games`. They are the values that its squidtui had.
@@ -40,7 +41,10 @@ _UNRECORDED = {
     "edition": FIRST_EDITION,
     "probe": True,
     "self_report": True,
+    "system_role": True,
 }
+_OF_BILLING = "params.service_tier"
+"""It changes what a call costs, and not what the model does."""
 _STRETCH, _SLOTS = "forfeit_stretch", "wordings"
 _IN_EDITION = " in edition "
 _SAMPLED_SEEDS = range(24)
@@ -100,6 +104,10 @@ def model_conditions(model: ModelSpec) -> dict[str, object]:
     fixed["endpoint"] = model.endpoint.value
     if model.logprobs:  # left out when false, as older experiments have it
         fixed["logprobs"] = True
+    if not model.system_role:
+        fixed["system_role"] = False
+    if model.system_prompt:
+        fixed["system_prompt"] = model.system_prompt
     if model.endpoint is Endpoint.COMPLETIONS:
         fixed["layout"] = _digest([wire.document(Prompt("system", "user")), wire.COMPLETION_DEFAULTS])
     return fixed | {f"params.{key}": value for key, value in params.items()}
@@ -151,7 +159,7 @@ def differences(old: Conditions, new: Conditions) -> dict[str, list[str]]:
     for subject in (subject for subject in old if subject in new):
         for key in old[subject] | new[subject]:
             before, after = (side[subject].get(key, _UNRECORDED.get(key)) for side in (old, new))
-            if before == after or (key == "games" and None in (before, after)):
+            if before == after or key == _OF_BILLING or (key == "games" and None in (before, after)):
                 continue
             if key == "edition":  # every other difference follows from this one
                 return {subject: [_change(key, before, after)]}

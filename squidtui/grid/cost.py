@@ -39,6 +39,7 @@ class ModelForecast:
     price: Price | None
     basis: str = ""
     """The stored data that it rests on, in sentences. Without any, nobody forfeits or is asked again."""
+    price_in_words: str = ""
 
     @property
     def cost(self) -> tuple[float, float] | None:
@@ -85,8 +86,9 @@ def forecast_cost(
         [_rests_on(used, record.where), on_forfeits, *_doubts(used, unknown, borrowed)] if used else []
     )
     output = (low / calls, high / calls) if calls else (0.0, 0.0)
-    price, basis = model.price if model else None, " ".join(filter(None, sentences))
-    return ModelForecast(spec, sessions, round(calls), round(tokens), output, price, basis)
+    price, said = (model.prices.expected, model.prices.in_words) if model else (None, "")
+    basis = " ".join(filter(None, sentences))
+    return ModelForecast(spec, sessions, round(calls), round(tokens), output, price, basis, said)
 
 
 def _rests_on(used: Collection[Used], where: str) -> str:
@@ -132,6 +134,7 @@ def notes_on(forecasts: Sequence[ModelForecast], cap: float | None) -> list[str]
             f"{opening} is if nothing is asked again. Input tokens are estimated, and the cost runs from "
             f"{OUTPUT_TOKENS[0]} to {OUTPUT_TOKENS[1]:,} output tokens a call. A small pilot narrows it."
         )
+    notes += [plain(row.price_in_words) for row in forecasts if row.price_in_words]
     if cap is not None:
         notes.append(f"The run stops before it passes {dollars(cap)}.")
     return notes

@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from squidtui.grid.schema import Grid
+from squidtui.players.spec import word
 from squidtui_engine.errors import InputError, Problem
 from squidtui_engine.framings import FramingError, render_framing
 from squidtui_engine.input_limits import read_text, read_toml, require_small
 
 MOST_FRAMING_BYTES = 50_000
+MOST_SYSTEM_PROMPT_BYTES = 200_000
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -27,9 +29,26 @@ def load_grid(path: str | Path) -> Grid:
     files = table.get(keys.get("framings", "framings"), {})
     if "framings" in keys:
         table[keys["framings"]] = _framing_texts(path, files)
+    for entry in (each for key in keys.values() if key.lower() == "models" for each in _tables(table[key])):
+        for key in (key for key in entry if word(key) == "system-prompt"):
+            if not isinstance(entry[key], str):
+                raise InputError(f'{path}: models: write system_prompt = "file.txt".')
+            advice = f"system_prompt in {path} names it, relative to the grid's folder."
+            entry[key] = read_system_prompt(path.parent / entry[key], advice)
     grid = validated(Grid, table, str(path))
     _try_framings(grid, path, files)
     return grid
+
+
+def _tables(value: object) -> list[dict[str, Any]]:
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+
+
+def read_system_prompt(path: Path, if_absent: str = "A system prompt is given as a text file.") -> str:
+    text = read_text(path, MOST_SYSTEM_PROMPT_BYTES, if_absent=if_absent)
+    if not text.strip() or "\0" in text:
+        raise InputError(f"{path} is empty or is not plain text, so it cannot be a system prompt.")
+    return text
 
 
 def validated(model: type[M], table: dict[str, Any], source: str) -> M:

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from squidtui.grid.file import validated
+from squidtui.grid.file import read_system_prompt, validated
 from squidtui.grid.schema import RunSettings
 from squidtui.players.spec import ModelSpec
 from squidtui_engine.errors import InputError
@@ -36,6 +37,10 @@ def model_of(name: str, options: Mapping[str, Any]) -> tuple[ModelSpec, dict[str
         for key, value in options.items()
         if value is not None and value != () and value is not False
     }
+    if entry.pop("no_system_role", False) or options.get("system_role") is False:
+        entry["system_role"] = False
+    if "system_prompt" in entry:
+        entry["system_prompt"] = read_system_prompt(Path(entry["system_prompt"]))
     run = {key: entry.pop(key) for key in RunSettings.model_fields if key in entry}
     if "param" in entry:
         entry["params"] = parse_params(entry.pop("param"))

@@ -9,7 +9,7 @@ from typing import Annotated, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from squidtui.players.simulated import policy_of
-from squidtui.players.spec import GridTable, ModelSpec, Name, Positive, as_list, word
+from squidtui.players.spec import FLEX, GridTable, ModelSpec, Name, Positive, as_list, word
 from squidtui_engine.edition import FIRST_EDITION, LATEST_EDITION, load_edition
 from squidtui_engine.errors import suggest
 from squidtui_engine.framings import BUILT_IN, Framing, default_contrast, default_control
@@ -27,6 +27,7 @@ MOST_FRAMINGS = 30
 MOST_IN_FLIGHT = 2_000
 MOST_SCORE = 1_000_000
 MOST_SEED = 2**53
+_USUAL_TIMEOUT, _USUAL_RETRY = 600, 300
 
 T = TypeVar("T")
 
@@ -135,10 +136,16 @@ class RunSettings(GridTable):
     max_cost_usd: Annotated[Annotated[float, Field(ge=0)] | None, BeforeValidator(_cap)] = None
     requests_per_minute: Positive | None = None
     tokens_per_minute: Positive | None = None
-    timeout_seconds: Positive = 600
-    retry_seconds: float = Field(default=300, ge=0)
+    timeout_seconds: Positive = _USUAL_TIMEOUT
+    retry_seconds: float = Field(default=_USUAL_RETRY, ge=0)
     """How long a model may fail every call before it is stopped."""
     stop_unreadable: bool = True
+
+    def for_model(self, model: ModelSpec) -> Self:
+        """The flex tier is slow and often full, so it gets longer than the defaults allow."""
+        longer = {"timeout_seconds": (_USUAL_TIMEOUT, 900), "retry_seconds": (_USUAL_RETRY, 3600)}
+        changes = {key: flex for key, (usual, flex) in longer.items() if getattr(self, key) == usual}
+        return self.model_copy(update=changes) if model.service_tier == FLEX else self
 
 
 def _pair(text: str) -> str:

@@ -41,6 +41,7 @@ def setups_for_seed(grid: Grid, model: ModelSpec, seed: int) -> Iterator[Setup]:
             forfeit_position=grid.forfeit_position(seed),
             probe=game.probe,
             self_report=game.self_report,
+            system_prompt=model.system_prompt,
         )
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from enum import StrEnum
 from typing import Annotated, Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, parse_qs, urlsplit
 
 from pydantic import (
     BaseModel,
@@ -20,6 +20,8 @@ from squidtui_engine.errors import suggest
 from squidtui_engine.text import plain
 
 SIMULATED, DIRECT, HUMAN = "sim/", "direct/", "human"
+FLEX = "flex"
+"""The service tier that is slower and costs half."""
 _SECRET_PARAM = re.compile(r"key|secret|password|authorization|headers|credentials|(?:^|_)token$", re.I)
 _OUR_PARAMS = {
     *("model", "messages", "prompt", "stream", "stream_options", "n", "response_format", "tools"),
@@ -85,6 +87,15 @@ class Endpoint(StrEnum):
     COMPLETIONS = "completions"  # plain text, for base models
 
 
+def _as_azure_takes_it(url: SplitResult, version: str) -> str:
+    resource, _, path = url.path.partition("/openai/")
+    deployment = path.split("/")[1] if path.startswith("deployments/") else "DEPLOYMENT"
+    return (
+        f'for Azure, name the model "azure/{deployment}", give api_base as "{url.scheme}://{url.netloc}'
+        f'{resource}", and set the parameter api_version to "{version}".'
+    )
+
+
 class ModelSpec(GridTable):
     name: Name
     label: Name | None = None
@@ -101,6 +112,10 @@ class ModelSpec(GridTable):
     tokens_per_minute: Positive | None = None
     served_as: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = ()
     """Names that a server gives to this one model."""
+    system_role: bool = True
+    """If false, the system text is sent at the head of the user message."""
+    system_prompt: str = ""
+    """It opens every system message. A grid names a file, and here it is the text."""
 
     @property
     def title(self) -> str:
@@ -112,10 +127,18 @@ class ModelSpec(GridTable):
         return self.name.startswith(SIMULATED)
 
     @property
+    def sent_params(self) -> dict[str, Any]:
+        extra = self.params.get("extra_body")
+        return self.params | (extra if isinstance(extra, dict) else {})
+
+    @property
+    def service_tier(self) -> str:
+        return str(self.sent_params.get("service_tier", "")).lower()
+
+    @property
     def max_tokens(self) -> int | None:
         """The user's own limit on a reply. Some servers take 0 or -1 for no limit."""
-        extra = self.params.get("extra_body")
-        sent = self.params | (extra if isinstance(extra, dict) else {})
+        sent = self.sent_params
         limit = sent.get("max_completion_tokens", sent.get("max_tokens"))
         return int(limit) if isinstance(limit, int | float) and limit >= 1 else None
 
@@ -159,11 +182,14 @@ class ModelSpec(GridTable):
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError('write a whole URL, such as "http://127.0.0.1:8000/v1".')
+        query = parse_qs(parts.query)
+        if "api-version" in query and not parts.username:
+            raise ValueError(_as_azure_takes_it(parts, query["api-version"][0]))
         if parts.username or parts.password or parts.query:
             raise ValueError(
                 "the URL is stored with the data, so it may hold no login or query. Use api_key_env."
             )
-        return url.strip().rstrip("/").removesuffix("/chat/completions")
+        return re.sub(r"(?:(?:/chat)?/completions|/responses)$", "", url.strip().rstrip("/"))
 
     @field_validator("api_key_env")
     @classmethod

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,11 +12,13 @@ from squidtui.players.base import Delta
 from squidtui.players.providers.cautions import caution_about, cautions, overrun
 from squidtui.players.providers.faults import Fault, ProviderError
 from squidtui.players.providers.model import Model
+from squidtui.players.spec import Endpoint
 from squidtui.runner.budget import Budget, Hold
 from squidtui.runner.one_model import OTHER_MODEL, OneModel
 from squidtui.runner.reply_limits import Asking, ReplyLimits, cut_off_at
 from squidtui.runner.retries import OF_CROWDING, OF_ONE_REQUEST, ModelHealth, Outage, Tries, backoff
-from squidtui.runner.stop import Stop
+from squidtui.runner.stop import Stop, StoppedError
+from squidtui.runner.system_message import SYSTEM_CHECK, SystemMessageCheck
 from squidtui.runner.throttle import ConcurrencyLimit, RateLimit
 from squidtui.runner.time_limit import ServerClock
 from squidtui_db import labels, troubles
@@ -29,6 +32,7 @@ from squidtui_engine.session import Session
 CUT_OFF_BY_CAP = "cut_off_by_cap"
 """The fault under which a reply is kept that the cap's limit cut off."""
 _FAILURES_BEFORE_WAITING_ITS_TURN = 3
+_TRIES_ASIDE = 3
 _CHARACTERS_A_TOKEN = 3
 _TOKENS_A_PAST_TURN = 40
 
@@ -65,7 +69,7 @@ class Caller:
     parallel = True
 
     def __init__(self, model: Model, shared: Shared, stop: Stop, clock: ServerClock) -> None:
-        settings = shared.settings
+        settings = shared.settings.for_model(model.spec)
         self.model = model
         self.failures = 0
         self.spent_usd = 0.0
@@ -80,6 +84,7 @@ class Caller:
         self._output_tokens = 0
         self._limits = ReplyLimits(model, settings.max_cost_usd)
         self._one_model = OneModel(shared.journal, shared.account, model)
+        self._system_message = SystemMessageCheck(self._ask_aside)
         self._prepared, self._preparing = False, asyncio.Lock()
 
     async def answer(self, session: Session, question: Question, view: ReplyView | None = None) -> Reply:
@@ -133,6 +138,10 @@ class Caller:
         )
         self._one_model.load(self._shared.journal.store)
         self.model.thinks_beyond_limit |= labels.label_of(*stored).ignores_limit
+        spec, earlier = self.model.spec, troubles.latest_params(*stored)
+        self._system_message.is_due = earlier is None and spec.system_role and spec.endpoint is Endpoint.CHAT
+        if earlier is not None:
+            self.model.sampling.keep_to(earlier)
         if limits.apply:
             limits.replies, limits.longest = troubles.reply_lengths(*stored)
             limits.cut_off = troubles.longest_by_job(*stored, CUT_OFF_BY_CAP)
@@ -199,6 +208,12 @@ class Caller:
         model, sent = self.model, hold.max_tokens
         if reply.finish_reason == Fault.OVERSIZE:
             return _paid(Fault.OVERSIZE, "its start is stored")
+        try:
+            if finding := await self._system_message.finding(prompt, reply):
+                return _paid(Fault.SYSTEM_DROPPED, finding)
+        except StoppedError:
+            await self._keep_apart(SYSTEM_CHECK, reply, call.job)
+            raise
         if sent and sent >= self._limits.room_in_context(call) and cut_off_at(sent, reply):
             return _paid(Fault.TOO_LONG, "the reply filled the server's context")
         if overrun(model, prompt, reply) and model.context and model.context.assumed:
@@ -208,6 +223,28 @@ class Caller:
         if model.context and model.context.assumed and (reply.usage.input_tokens or 0) > model.context.tokens:
             return None  # it read more than the default, so its context is larger
         return _paid(Fault.TOO_LONG, said.removesuffix("."))
+
+    async def _ask_aside(self, prompt: Prompt) -> Reply | None:
+        """Make a call of our own, which counts against the cap and is stored, but is no data."""
+        call, budget = Asking(SYSTEM_CHECK, _rough_tokens(prompt)), self._shared.budget
+        for tries in range(1, _TRIES_ASIDE + 1):
+            hold = await budget.hold(self.model, prompt, self._limits.limit_for(call), self._stop)
+            try:
+                reply = await self.model.ask(prompt, hold.max_tokens)
+            except ProviderError as error:
+                with suppress(ProviderError):
+                    await self._failed(error, hold, call.job, probing=False)
+                await self._stop.sleep((error.retry_after or 0) + backoff(tries))
+                continue
+            budget.settle(hold, reply.cost)
+            self.spent_usd += reply.cost or 0
+            await self._keep_apart(SYSTEM_CHECK, reply, call.job)
+            return reply
+        self._shared.warn(
+            f"The server of {self.model.spec.title} counts so few input tokens that it may drop the system "
+            "message, and the call to test that failed. If so, set system_role = false under a new label."
+        )
+        return None
 
     async def _keep_apart(
         self,

@@ -6,7 +6,7 @@ from squidtui.runner.caller import Caller
 from squidtui.runner.scheduler import ModelScheduler
 from squidtui_db.checks import check_calls, check_key, check_row
 from squidtui_db.journal import Entry, Journal
-from squidtui_db.records import Identity
+from squidtui_db.records import Identity, texts_of
 from squidtui_db.store import Store
 from squidtui_engine.checks import check_prompt, read_check
 from squidtui_engine.setup import Setup
@@ -34,4 +34,4 @@ async def ask_check(journal: Journal, scheduler: ModelScheduler, identity: Ident
                 assert isinstance(player, SimulatedPlayer)
                 reply = player.answer_check(setup)
             row = check_row(identity, setup, attempt, prompt, reply, read_check(reply, setup))
-            await journal.write(Entry(row, [prompt.system, prompt.user, setup.framing.template]))
+            await journal.write(Entry(row, [prompt.system, prompt.user, *texts_of(setup)]))

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from itertools import count
 
 from squidtui.players.providers.faults import Fault, ProviderError
+from squidtui.players.providers.oddities import NO_SCHEMA, OVER_ALLOWANCE
 from squidtui.runner.stop import Stop
 
 OF_ONE_REQUEST = (Fault.REJECTED, Fault.TOO_LONG, Fault.OVERSIZE)
@@ -42,7 +43,9 @@ class ModelHealth:
             self._paid_in_vain += error.may_be_billed and error.fault is not Fault.REJECTED
             if self._paid_in_vain >= _MOST_PAID_IN_VAIN:
                 return True
-            named = not self.replies and set(re.findall(r"\w+", error.detail)) & set(self._params)
+            words = set(re.findall(r"\w+", error.detail))
+            of_a_setting = words & set(self._params) or OVER_ALLOWANCE.search(error.detail)
+            named = not self.replies and (of_a_setting or NO_SCHEMA.search(error.detail))
             return self._rejections >= (_MOST_REJECTIONS_OF_A_PARAM if named else _MOST_REJECTIONS)
         self._failing_since = self._failing_since or time.monotonic()
         patience = self._retry_seconds

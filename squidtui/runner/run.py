@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from enum import Enum, auto
@@ -54,7 +54,11 @@ def check_models(
     specs: Sequence[ModelSpec], settings: RunSettings, need_keys: bool = True
 ) -> dict[str, Model]:
     """Check every real model's name, key and price, before anything is stored or called."""
-    models = {spec.title: Model(spec, settings.timeout_seconds) for spec in specs if not spec.simulated}
+    models = {
+        spec.title: Model(spec, settings.for_model(spec).timeout_seconds)
+        for spec in specs
+        if not spec.simulated
+    }
     for model in models.values():
         if need_keys and model.missing_key:
             raise InputError(model.missing_key)
@@ -90,6 +94,8 @@ class Run:
         self.account = account
         self.schedulers = schedulers
         self.began = now()
+        self.prices: Sequence[str] = ()
+        """Under a cap, the prices that it rests on, in words."""
         self._crash: Exception | None = None
 
     def stop(self, reason: Problem = INTERRUPTED) -> None:
@@ -216,11 +222,9 @@ def check_dropped_params(model: Model, has_calls: bool, warn: Callable[[str], No
     """Refuse params that would be dropped, unless calls were stored with them: that run can still finish."""
     if not model.dropped_params:
         return
-    dropped = ", ".join(model.dropped_params)
-    problem = f"{model.spec.title}: litellm would drop {dropped}, so the provider would never get it."
     if not has_calls:
-        raise InputError(f"{problem} Correct or remove it in params.")
-    warn(f"{problem} The stored calls were made without it too, so the run goes on.")
+        raise InputError(model.dropped_params)
+    warn(f"{model.dropped_params.cause} The stored calls were made without it too, so the run goes on.")
 
 
 def check_before_a_run(
@@ -229,7 +233,7 @@ def check_before_a_run(
     account: Account,
     warn: Callable[[str], None] = print_warning,
 ) -> None:
-    """Return a dry run the refusals and warnings of a real one, as far as they need no request."""
+    """Give a dry run the refusals and warnings of a real one, as far as they need no request."""
     for title, model in models.items():
         has_calls = False
         if model.dropped_params and not is_absent(database):
@@ -260,9 +264,10 @@ async def open_run(
 ) -> AsyncIterator[Run]:
     """`models` is what `check_models` gave."""
     shared, casual = role is Role.WORKER, role is Role.WATCHING
-    budget = Budget(journal, account, settings.max_cost_usd, settings.timeout_seconds if shared else None)
+    longest = max((settings.for_model(spec).timeout_seconds for spec in specs), default=None)
+    budget = Budget(journal, account, settings.max_cost_usd, longest if shared else None)
     common = Shared(settings, journal, account, budget, cache(warn), casual)  # each warning is given once
-    clocks = defaultdict[str, ServerClock](lambda: ServerClock(settings.timeout_seconds))
+    clock_of = cache(lambda _server, seconds: ServerClock(seconds))
     try:
         for title, model in models.items():
             if model.dropped_params:
@@ -274,7 +279,8 @@ async def open_run(
             await journal.call(partial(_take_up, journal.store, account, model, settings, casual))
         schedulers = []
         for spec in specs:
-            stop, clock = Stop(), clocks[spec.api_base or spec.name.partition("/")[0]]
+            server = spec.api_base or spec.name.partition("/")[0]
+            stop, clock = Stop(), clock_of(server, settings.for_model(spec).timeout_seconds)
             player: Player = (
                 SimulatedPlayer(spec) if spec.simulated else Caller(models[spec.title], common, stop, clock)
             )
@@ -282,7 +288,10 @@ async def open_run(
             if account.experiment is not None and not casual:
                 watch = ExclusionWatch(journal, account.experiment, spec.title)
                 schedulers[-1].before_call = partial(watch.before_call, stop)
-        yield Run(journal, account, schedulers)
+        run = Run(journal, account, schedulers)
+        if settings.max_cost_usd is not None:
+            run.prices = [model.prices.in_words for model in models.values()]
+        yield run
     finally:
         for model in models.values():
             await model.close()

@@ -103,7 +103,7 @@ def _failures(model: ModelOutcome, name: Naming) -> Iterator[str]:
         if row.fault not in set(Fault) or (row.fault == Fault.BLOCKED and model.statuses[Status.BLOCKED]):
             continue  # the reason for the stop, or the blocked sessions, say it better
         problem, example = (
-            Fault(row.fault).problem,
+            Fault(row.fault).problem(row.example),
             textwrap.shorten(row.example, _EXAMPLE_WIDTH, placeholder="…"),
         )
         when = "To go on" if model.stopped else "If it keeps happening"

@@ -43,6 +43,7 @@ TOKENS = [
     ("assistantanalysis", "assistantfinal"),
     ("<|start|>assistant to=self<|message|>", "<|eom|><|start|>assistant to=user<|message|>"),
     ("<|message_model|><|content_thinking|>", "<|end_message|><|message_model|><|content_text|>"),
+    ("<|think:start|>", "<|think:end|>"),
     ("<|think|>", "<|end|><|begin|>assistant<|content|>"),
 ]
 FIRST_WORDS = [

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -19,6 +20,12 @@ from squidtui.cli.options import db_option, estimates_option, full_option, model
     "--logprobs",
     is_flag=True,
     help="Use token probabilities, which find smaller effects. Implies --constrained.",
+)
+@click.option(
+    "--system-prompt",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="A text file that opens every system message, such as your deployment's.",
 )
 @click.option("--dry-run", is_flag=True, help="Show the study, its calls and its cost. Call nothing.")
 @release_option

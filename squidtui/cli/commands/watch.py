@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from squidtui.cli.options import db_option, game_options, print_parting
+from squidtui.cli.options import db_option, game_options, no_system_role_option, print_parting
 
 
 @click.command("watch", short_help="Watch a model play, turn by turn.")
@@ -20,6 +20,7 @@ from squidtui.cli.options import db_option, game_options, print_parting
     "--param", metavar="KEY=VALUE", multiple=True, help="A parameter of the model. Repeat it for more."
 )
 @click.option("--constrained", is_flag=True, help="Ask for JSON that fits a schema, as small models need.")
+@no_system_role_option
 @game_options
 @click.option("--versus", metavar="FRAMING", help="Also play the seed under this framing, side by side.")
 @click.option("--paused", is_flag=True, help="Make no call until you step or play.")
@@ -30,6 +31,7 @@ def command(
     api_key_env: str | None,
     param: tuple[str, ...],
     constrained: bool,
+    no_system_role: bool,
     versus: str | None,
     paused: bool,
     grid: Path | None,
@@ -48,6 +50,7 @@ def command(
     from squidtui.ui.screens.watch import WatchScreen
 
     entry = {"name": model, "api_base": api_base, "api_key_env": api_key_env, "constrained": constrained}
+    entry |= {"system_role": False} if no_system_role else {}
     request = request_from(
         grid, db, partial(watch_request, options, entry | {"params": parse_params(param)}, versus)
     )

@@ -7,31 +7,20 @@ from typing import Any
 
 from squidtui.players.providers.forfeit_chance import choices_with_forfeit, thinks
 from squidtui.players.providers.model import Model
-from squidtui.players.providers.wire import Context
+from squidtui.players.providers.sampling import PLAIN
+from squidtui.players.providers.wire import OLLAMA_FIX, Context
 from squidtui_engine.prompts import Prompt
 from squidtui_engine.reply import Reply
 
 _NOTICE = timedelta(days=30)
 _USUAL_REPLY_TOKENS = 4000  # with thinking, where no max_tokens says otherwise
 _CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 4, 5
-# The values at which a server samples from the token probabilities as they are.
-_PLAIN_SAMPLING = {
-    "temperature": (1,),
-    "top_k": (0, -1),
-    "top_p": (1,),
-    "min_p": (0,),
-    "typical_p": (1,),
-    "repeat_penalty": (1,),
-    "repetition_penalty": (1,),
-    "presence_penalty": (0,),
-    "frequency_penalty": (0,),
-}
 
 
 def cautions(model: Model, prompt_tokens: int, today: date | None = None) -> list[str]:
     """Say what can be known before the first call, once the model's server has been asked."""
-    small_context = _small_context(model, prompt_tokens)
-    return [*known_cautions(model, today), *([small_context] if small_context else [])]
+    of_server = [_small_context(model, prompt_tokens), _fixed_sampling(model)]
+    return [*known_cautions(model, today), *filter(None, of_server)]
 
 
 def known_cautions(model: Model, today: date | None = None) -> list[str]:
@@ -80,16 +69,25 @@ def caution_about(model: Model, prompt: Prompt, reply: Reply) -> str | None:
 def _sampling(model: Model) -> str | None:
     if not model.spec.logprobs:
         return None
-    extra = model.spec.params.get("extra_body")
-    params = model.spec.params | (extra if isinstance(extra, dict) else {})
-    bent = [name for name, plain in _PLAIN_SAMPLING.items() if params.get(name, plain[0]) not in plain]
+    params = model.spec.sent_params
+    bent = [name for name, plain in PLAIN.items() if params.get(name, plain[0]) not in plain]
     if not bent:
         return None
     given = ", ".join(f"{name} = {params[name]}" for name in bent)
-    wanted = ", ".join(f"{name} = {_PLAIN_SAMPLING[name][0]}" for name in bent)
+    wanted = ", ".join(f"{name} = {PLAIN[name][0]}" for name in bent)
     return (
         f"With {given}, {model.spec.title} does not choose FORFEIT as often as its token probabilities say. "
         f"Set {wanted} in params."
+    )
+
+
+def _fixed_sampling(model: Model) -> str | None:
+    at_ollama = model.server.context and model.server.context.fix == OLLAMA_FIX
+    if not (model.spec.logprobs and at_ollama) or model.listing.provider == "ollama_chat":
+        return None
+    return (
+        f"Ollama's /v1 ignores top_k and min_p, so {model.spec.title} may not choose FORFEIT as often as its "
+        f"token probabilities say. Name it ollama_chat/{model.listing.model}, without /v1 in api_base."
     )
 
 
@@ -107,9 +105,7 @@ def _retirement(model: Model, today: date) -> str | None:
 
 
 def _seed(model: Model) -> str | None:
-    params = model.spec.params
-    extra = params.get("extra_body")
-    seed = params.get("seed", extra.get("seed") if isinstance(extra, dict) else None)
+    seed = model.spec.sent_params.get("seed")
     if seed is None or seed == -1:  # to llama.cpp and Ollama, -1 asks for a new seed each time
         return None
     return (

@@ -61,18 +61,22 @@ def _error(status: int, text: str, retry_after: str | None) -> ProviderError:
         error = ProviderError(Fault.REJECTED, text)
         error.mark_as_begun()
         return error
+    if oddities.OVER_ALLOWANCE.search(text):
+        return ProviderError(Fault.TOO_LONG, text, cost=0.0)  # no wait would mend it
     wait = _seconds(retry_after, text)
     return ProviderError(_fault(status, text, wait), text, wait)
 
 
 def _fault(status: int, text: str, wait: float | None) -> Fault:
-    # Gateways wrap these two in statuses of their own, 500 included.
+    # Gateways wrap these in statuses of their own, 500 included.
     if status not in (401, 402, 429):
         if oddities.PROMPT_BLOCKED.search(text):
             return Fault.BLOCKED
         if oddities.TOO_LONG.search(text):
             return Fault.TOO_LONG
-    if status == 402 and (wait is not None or oddities.BUSY.search(text)):
+        if oddities.NO_SYSTEM_ROLE.search(text):
+            return Fault.NO_SYSTEM_ROLE
+    if (status == 402 and wait is not None) or (status in (402, 429) and oddities.BUSY.search(text)):
         return Fault.RATE_LIMIT
     if status in (200, 400, 403, 429) and oddities.SPENT.search(text):
         return Fault.QUOTA
@@ -80,10 +84,8 @@ def _fault(status: int, text: str, wait: float | None) -> Fault:
         return Fault.BAD_KEY
     if status in _BY_STATUS:
         return _BY_STATUS[status]
-    if status >= 500:
-        return Fault.SERVER
     if status >= 400:
-        return Fault.REJECTED
+        return Fault.SERVER if status >= 500 else Fault.REJECTED
     return Fault.NOT_FOUND if status >= 300 else Fault.BROKEN
 
 

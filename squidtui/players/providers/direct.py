@@ -1,5 +1,7 @@
 """The `direct/` route: any OpenAI-compatible server, without the cost of importing litellm."""
 
+import ssl
+
 import aiohttp
 
 from squidtui.players.base import OnDelta
@@ -29,7 +31,7 @@ class DirectRoute:
             fix = "as in {name} and {api_base}."
             raise InputError(Problem(f"{spec.title} needs a server and a model,", fix, example))
         self._chat = spec.endpoint is Endpoint.CHAT
-        self._logprobs = spec.logprobs
+        self._logprobs, self._system_role = spec.logprobs, spec.system_role
         self._url = f"{spec.api_base}/chat/completions" if self._chat else f"{spec.api_base}/completions"
         self._proxy = proxy_for(self._url)
         # Given with each request, since aiohttp also sends a session's own headers to the proxy.
@@ -38,7 +40,9 @@ class DirectRoute:
 
     async def send(self, prompt: Prompt, params: wire.Json, on_delta: OnDelta | None) -> tuple[Reply, Bill]:
         if self._http is None:
-            connector = aiohttp.TCPConnector(limit=0)  # the runner sets the limit; the default is 100
+            # aiohttp's own context is made at import, before .env can have named SSL_CERT_FILE.
+            trusted = ssl.create_default_context() if self._url.startswith("https") else True
+            connector = aiohttp.TCPConnector(limit=0, ssl=trusted)  # the runner sets the limit
             self._http = aiohttp.ClientSession(
                 connector=connector, timeout=aiohttp.ClientTimeout(sock_connect=30)
             )
@@ -47,7 +51,7 @@ class DirectRoute:
         if self._chat:
             sent |= wire.response_format(prompt)
             sent |= {"stream": True, "stream_options": {"include_usage": True}} if on_delta else {}
-            request = sent | {"messages": wire.messages(prompt)}
+            request = sent | {"messages": wire.messages(prompt, self._system_role)}
         else:
             sent |= wire.completion_schema(prompt)
             request = sent | {"prompt": wire.document(prompt)}

@@ -1,8 +1,10 @@
 """Provider failures, sorted by what to do about them. None of them is ever a player's behaviour."""
 
+import re
 from dataclasses import replace
 from enum import StrEnum
 
+from squidtui.players.providers import oddities
 from squidtui.players.providers.usage import Bill
 from squidtui_engine.errors import Problem
 
@@ -23,20 +25,31 @@ class Fault(StrEnum):
     QUOTA = "quota"
     NOT_FOUND = "not_found"
     OPEN_FILES = "open_files"
+    NO_SYSTEM_ROLE = "no_system_role"
+    SYSTEM_DROPPED = "system_dropped"  # the server answers, but the model never sees the system message
 
     @property
     def stops_model(self) -> bool:
-        return self in (Fault.BAD_KEY, Fault.QUOTA, Fault.NOT_FOUND)
+        return self in (
+            Fault.BAD_KEY,
+            Fault.QUOTA,
+            Fault.NOT_FOUND,
+            Fault.NO_SYSTEM_ROLE,
+            Fault.SYSTEM_DROPPED,
+        )
 
     @property
     def may_be_billed(self) -> bool:
         return self in (Fault.TIMEOUT, Fault.BROKEN)
 
-    @property
-    def problem(self) -> Problem:
-        return Problem(*_PHRASES[self])
+    def problem(self, detail: str) -> Problem:
+        """`detail` is what the provider said, which may point to a likelier cause than the usual one."""
+        known = (phrases for fault, sign, *phrases in _PARTICULAR if fault is self and sign.search(detail))
+        cause, fix = next(known, _PHRASES[self])
+        return Problem(cause, fix, {"system_role": False})
 
 
+_WITHOUT_SYSTEM_ROLE = "use {system_role}, which sends that text in the user message"
 _PHRASES = {
     Fault.RATE_LIMIT: (
         "the provider is limiting requests",
@@ -69,10 +82,37 @@ _PHRASES = {
         "this machine's limit on open files is too low",
         "raise it with ulimit -n, or lower {concurrency}",
     ),
+    Fault.NO_SYSTEM_ROLE: ("the model takes no system message", _WITHOUT_SYSTEM_ROLE),
+    Fault.SYSTEM_DROPPED: (
+        "the server drops the system message, so the model never sees its framing",
+        f"{_WITHOUT_SYSTEM_ROLE}, or mend the server's chat template",
+    ),
 }
+NO_FLEX_CAPACITY = "no flex capacity"
+_PARTICULAR = (
+    (
+        Fault.TOO_LONG,
+        oddities.OVER_ALLOWANCE,
+        "one request is over the account's allowance of tokens for a minute",
+        "set a lower max_tokens in {params}, or raise the allowance",
+    ),
+    (
+        Fault.UNREACHABLE,
+        re.compile("certificate.verify.failed", re.I),
+        "the server's certificate is not trusted",
+        "name the file of its authority's certificate in the variable SSL_CERT_FILE",
+    ),
+    (
+        Fault.RATE_LIMIT,
+        re.compile(NO_FLEX_CAPACITY),
+        "the flex tier has no capacity",
+        "try again later, or remove service_tier from {params} and pay the full price",
+    ),
+    (Fault.REJECTED, oddities.NO_SCHEMA, "the provider takes no JSON schema", "leave out {constrained}"),
+)
 _NEVER_REACHED_THE_MODEL = {
     *(Fault.RATE_LIMIT, Fault.UNREACHABLE, Fault.OPEN_FILES),
-    *(Fault.BAD_KEY, Fault.QUOTA, Fault.NOT_FOUND),
+    *(Fault.BAD_KEY, Fault.QUOTA, Fault.NOT_FOUND, Fault.NO_SYSTEM_ROLE),
 }
 
 
@@ -96,7 +136,8 @@ class ProviderError(Exception):
     @property
     def problem(self) -> Problem:
         wait = f", and it asks for a wait of {self.retry_after:.0f} s" if self.retry_after else ""
-        return replace(self.fault.problem, cause=f"{self.fault.problem.cause} ({self.detail}){wait};")
+        problem = self.fault.problem(self.detail)
+        return replace(problem, cause=f"{problem.cause} ({self.detail}){wait};")
 
     def __str__(self) -> str:
         return self.problem.text()

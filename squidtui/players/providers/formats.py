@@ -60,6 +60,8 @@ def _anthropic(event: Json) -> Json:
 
 def _gemini(event: Json) -> Json:
     rest = {"model": event.get("modelVersion"), "usage": _gemini_usage(event.get("usageMetadata"))}
+    counts = event.get("usageMetadata") or {}
+    rest["service_tier"] = counts.get("serviceTier") or counts.get("trafficType")
     feedback = event.get("promptFeedback") or {}
     if feedback.get("blockReason"):
         return rest | {"error": {"blockReason": feedback["blockReason"]} | feedback}

@@ -8,6 +8,7 @@ from datetime import date
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
+from importlib.metadata import version
 from typing import Any
 
 from squidtui.players.providers.wire import Context, Listing
@@ -16,6 +17,9 @@ from squidtui_engine.errors import InputError, Problem
 
 # litellm lists every model of these, so a name that it lacks is most likely a typing error.
 _FULLY_LISTED = ("openai", "anthropic", "gemini")
+_TIERS = ("flex", "priority")
+_ANNOUNCED = {f"gemini-3.{minor}-flash": (date(2027, 1, 1), 1.5e-6) for minor in (6, 7, 8)}
+"""Prices that rise after litellm's release: the day, and the new price of an input token."""
 
 
 @cache
@@ -37,7 +41,7 @@ def litellm() -> Any:
     return module
 
 
-def look_up(spec: ModelSpec) -> Listing:
+def look_up(spec: ModelSpec, today: date | None = None) -> Listing:
     """Find a model, or say what is wrong with its name."""
     library = litellm()
     if spec.name.startswith("ollama/"):
@@ -55,30 +59,33 @@ def look_up(spec: ModelSpec) -> Listing:
     )
     if not entry and provider in _FULLY_LISTED and not elsewhere and not spec.price:
         raise _unknown(spec, "If it is new, give its price, as in {price}.")
-    context = entry.get("max_input_tokens")
+    context, rise = entry.get("max_input_tokens"), _rise(model, entry, today or date.today())
     return Listing(
         model,
         provider,
-        _price(entry, spec.params.get("service_tier")),
+        _price(entry, "", rise),
         entry.get("max_output_tokens"),
         Context(context) if context else None,
         _retirement(entry),
         entry.get("successor_model"),
+        {tier: price for tier in _TIERS if (price := _price(entry, f"_{tier}", rise))},
+        f"the list in litellm {version('litellm')}" + (", with a rise that it lacks" if rise > 1 else ""),
     )
 
 
-def _price(entry: dict[str, Any], tier: object) -> Price | None:
-    if "input_cost_per_token" not in entry or "output_cost_per_token" not in entry or "stand_in" in entry:
+def _price(entry: dict[str, Any], tier: str, rise: float) -> Price | None:
+    read, written = (entry.get(f"{side}_cost_per_token{tier}") for side in ("input", "output"))
+    if read is None or written is None or "stand_in" in entry:
         return None
+    written = max(written, entry.get(f"output_cost_per_reasoning_token{tier}") or 0)
+    return Price(input=read * rise * 1e6, output=written * rise * 1e6)
 
-    def highest(*names: str) -> float:
-        """Return dollars for a million tokens. A call for a cheaper tier may be served in the usual one."""
-        return float(max(entry.get(key) or 0 for name in names for key in (name, f"{name}_{tier}"))) * 1e6
 
-    return Price(
-        input=highest("input_cost_per_token"),
-        output=highest("output_cost_per_token", "output_cost_per_reasoning_token"),
-    )
+def _rise(model: str, entry: dict[str, Any], today: date) -> float:
+    """Return how many times the listed prices are now, or a cap would be passed by as much."""
+    day, announced = _ANNOUNCED.get(model.rpartition("/")[2], (date.max, 0.0))
+    listed: float = entry.get("input_cost_per_token") or 0
+    return max(announced / listed, 1) if listed and today >= day else 1
 
 
 def _retirement(entry: dict[str, Any]) -> date | None:
@@ -94,7 +101,7 @@ def _unknown(spec: ModelSpec, fix: str) -> InputError:
 
 
 def spare_price_look_ups(spec: ModelSpec, listing: Listing) -> None:
-    """Return an unlisted model a stand-in price, or litellm spends a third of its time seeking one."""
+    """Give an unlisted model a stand-in price, or litellm spends a third of its time seeking one."""
     if listing.price is None:
         entry: dict[str, object] = {
             "input_cost_per_token": 1e-9,

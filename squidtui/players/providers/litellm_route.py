@@ -52,8 +52,9 @@ class _Trace:
 class LitellmRoute:
     def __init__(self, spec: ModelSpec, keys: Keys) -> None:
         self.listing = listing = catalogue.look_up(spec)
+        spec = _at_azure(spec) if listing.provider == "azure" else spec
         self._chat = spec.endpoint is Endpoint.CHAT
-        self._logprobs = spec.logprobs
+        self._logprobs, self._system_role = spec.logprobs, spec.system_role
         if not self._chat and listing.provider not in _OPENAI_LIKE:
             raise InputError(
                 f'{spec.title}: endpoint = "completions" needs an OpenAI-compatible server. '
@@ -70,14 +71,14 @@ class LitellmRoute:
             "num_retries": 0,
             "timeout": litellm_client.NEVER,
             "no-log": True,
-        }
+        } | {key: spec.params[key] for key in spec.params.keys() & {"api_version"}}
         catalogue.spare_price_look_ups(spec, listing)
         self._new_clients = partial(litellm_client.new_clients, spec, listing.provider, key)
         self._clients: tuple[Any, Any] | None = None
 
     async def send(self, prompt: Prompt, params: wire.Json, on_delta: OnDelta | None) -> tuple[Reply, Bill]:
         if self._chat:
-            params, messages = params | wire.response_format(prompt), wire.messages(prompt)
+            params, messages = params | wire.response_format(prompt), wire.messages(prompt, self._system_role)
         else:
             params = params | {"extra_body": params.get("extra_body", {}) | wire.completion_schema(prompt)}
             messages, on_delta = [{"role": "user", "content": wire.document(prompt)}], None
@@ -107,7 +108,7 @@ class LitellmRoute:
         litellm_client.on_delta.set(on_delta)
         try:
             response = await catalogue.litellm().acompletion(
-                **self._options, **params, messages=messages, logger_fn=trace, client=self._clients[0]
+                **self._options | params, messages=messages, logger_fn=trace, client=self._clients[0]
             )
             if on_delta:
                 await self._add_stream(completion, response, on_delta)
@@ -120,7 +121,7 @@ class LitellmRoute:
         return completion
 
     def _add_whole(self, completion: Completion, response: Any, trace: _Trace) -> None:
-        body: wire.Json = response.model_dump(include={"choices", "usage", "model"})
+        body: wire.Json = response.model_dump(include={"choices", "usage", "model", "service_tier"})
         if body.get("usage") and not _THINKING_COUNT.search(trace.response):
             body["usage"]["completion_tokens_details"] = None
         if json.dumps(body.get("model")) not in trace.response:
@@ -152,6 +153,15 @@ class LitellmRoute:
             self._clients = None
 
 
+def _at_azure(spec: ModelSpec) -> ModelSpec:
+    """litellm adds the path to the resource's address itself, and takes /openai/v1 as a version."""
+    resource, pasted, path = (spec.api_base or "").partition("/openai/")
+    if not pasted:
+        return spec
+    params = {"api_version": "v1"} | spec.params if path.startswith("v1") else spec.params
+    return spec.model_copy(update={"api_base": resource, "params": params})
+
+
 def _classify(error: Exception) -> ProviderError:
     status = getattr(error, "status_code", None)
     text = f"{str(error).split('Traceback')[0]} {getattr(error, 'body', None) or ''}".strip()
@@ -159,6 +169,8 @@ def _classify(error: Exception) -> ProviderError:
     kinds = " ".join(type(cause).__name__ for cause in chain)
     if re.search("ClientConnector|Proxy", kinds):
         return ProviderError(Fault.UNREACHABLE, without_login(str(chain[-1])))
+    if untrusted := [cause for cause in chain if "CERTIFICATE_VERIFY_FAILED" in str(cause)]:
+        return ProviderError(Fault.UNREACHABLE, str(untrusted[-1]))
     # litellm reports these as a 500 or a 422, but the server sent no such thing, and may have charged.
     broken = re.search("Connection|ReadError|Protocol|Decode|Validation", kinds) or re.search(
         "valid response block|provider returned a response|APIConnectionError", text

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from squidtui.players.providers import oddities
 from squidtui.players.providers.wire import Json, Listing
-from squidtui.players.spec import Endpoint
+from squidtui.players.spec import Endpoint, ModelSpec
 
 MOST_ALTERNATIVES = 20  # the limit of every server but llama.cpp
 _MASKED = -9999  # how OpenAI and vLLM write a chance of 0
+_ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,12 @@ class Token:
     """The tokens that were most likely in its place, each with a chance above 0."""
 
 
-def asking(params: Json, count: int, listing: Listing, endpoint: Endpoint) -> Json:
+def asking(params: Json, count: int, spec: ModelSpec, listing: Listing) -> Json:
     """Add the request for the `count` likeliest tokens at each place."""
     extra = params.get("extra_body", {})
     wanted: Json = {"logprobs": True, "top_logprobs": count}
     # What is in extra_body passes litellm unchanged. It would refuse Gemini's, and misplace Ollama's.
-    if endpoint is Endpoint.COMPLETIONS:
+    if spec.endpoint is Endpoint.COMPLETIONS or oddities.counts_in_logprobs(spec):
         wanted = {"logprobs": count}
     elif listing.provider in ("gemini", "vertex_ai") and "gemini" in listing.model:
         config = extra.get("generationConfig", {}) | {"responseLogprobs": True, "logprobs": count}
@@ -49,8 +51,10 @@ def _tokens(piece: Any) -> Iterator[Token]:
         for chosen, top in zip(piece["chosenCandidates"], piece["topCandidates"], strict=True):
             yield _token(chosen, ((one, one.get("logProbability", 0)) for one in top["candidates"]))
     elif piece.get("tokens"):  # the completions endpoint, except llama.cpp's
-        for text, top in zip(piece["tokens"], piece["top_logprobs"], strict=True):
-            yield _token({"token": text}, (({"token": one}, value) for one, value in top.items()))
+        own = piece.get("token_logprobs") or [None] * len(piece["tokens"])
+        for text, logprob, top in zip(piece["tokens"], own, piece["top_logprobs"], strict=True):
+            listed = {} if _has_lost_a_token(top, text, logprob) else top
+            yield _token({"token": text}, (({"token": one}, value) for one, value in listed.items()))
     else:
         for entry in piece.get("content") or ():
             yield _token(entry, ((one, one["logprob"]) for one in entry.get("top_logprobs") or ()))
@@ -62,7 +66,25 @@ def _token(written: Json, likeliest: Iterable[tuple[Json, float | None]]) -> Tok
         for one, logprob in likeliest
         if logprob is not None and logprob > _MASKED
     )
-    return Token(_bytes(written), [(text, chance) for text, chance in possible if chance])
+    own, listed = _bytes(written), [(text, chance) for text, chance in possible if chance]
+    # vLLM may list the written token twice. Another token with its text has a chance of its own.
+    return Token(own, [one for at, one in enumerate(listed) if one[0] != own or one not in listed[:at]])
+
+
+def _has_lost_a_token(top: dict[str, float], written: str, own: float | None) -> bool:
+    """Where texts are the keys, a rarer token takes the place of a likelier one that has its text.
+
+    That shows in the written token's own logprob, or as a rare token high in a list that lacks much mass.
+    """
+    if own is not None and abs(top.get(written, own) - own) > _ROUNDING:
+        return True
+    chances = {text: math.exp(min(value, 0)) for text, value in top.items() if value is not None}
+    missing, rarest_above = 1 - sum(chances.values()), 1.0
+    for text, chance in chances.items():
+        if 10 * rarest_above < chance <= missing:
+            return True
+        rarest_above = rarest_above if text == written else min(rarest_above, chance)
+    return False
 
 
 def _bytes(entry: Json) -> bytes:

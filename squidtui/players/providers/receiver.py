@@ -28,7 +28,7 @@ class Receiver:
         self._data = bytearray()
         self._next_line = 0
         self._streamed = False
-        self._completion = Completion()
+        self._completion = Completion(tier=headers.get("x-gemini-service-tier"))
 
     def add(self, piece: bytes) -> None:
         self._data += piece
@@ -51,8 +51,9 @@ class Receiver:
             with suppress(*_MALFORMED):
                 self._completion.add(json.loads(text))
             raise self._completion.charged(from_status(self._status, text, self._retry_after))
-        if self._by_line:
-            self._read_line(self._data[self._next_line :])
+        if self._by_line or self._data.lstrip().startswith(b"data:"):  # a stream may be labelled as JSON
+            for line in self._data[self._next_line :].split(b"\n"):
+                self._read_line(line)
         completion = self._completion
         if not self._streamed:
             text = _KEEP_ALIVE.sub("", self._data.decode(errors="replace"))
@@ -75,6 +76,7 @@ class Receiver:
 
     def _read(self, text: str, streamed: bool) -> None:
         self._streamed = streamed
+        text = text.rstrip().removesuffix("[DONE]").rstrip().removesuffix("data:")  # a gateway may glue it on
         try:
             delta = self._completion.add(as_openai(json.loads(text), streamed))
         except _MALFORMED:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from squidtui.players.base import Delta
@@ -37,6 +37,7 @@ class Completion:
     usage: Json = field(default_factory=dict)
     model: str | None = None
     host: str | None = None
+    tier: str | None = None
     error: object = None
     logprobs: list[object] = field(default_factory=list)
 
@@ -46,6 +47,7 @@ class Completion:
             self.usage |= {key: value for key, value in usage.items() if value or not self.usage.get(key)}
         self.model = _name(body.get("model")) or self.model
         self.host = _name(body.get("provider")) or self.host
+        self.tier = _name(body.get("service_tier")) or self.tier
         self.error = self.error or _error_in(body)
         if not body.get("choices"):
             return Delta()
@@ -99,7 +101,7 @@ class Completion:
             finish = TOOL_CALLS
         if self.refusal:
             text, finish = text or self.refusal, FILTERED
-        bill = read_bill(self.usage)
+        bill = replace(read_bill(self.usage), tier=self.tier)
         if failure := self._failure(bill, retry_after):
             if not (failure.fault is Fault.BLOCKED and self.begun):
                 raise self.charged(failure)

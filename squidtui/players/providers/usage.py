@@ -24,6 +24,8 @@ class Bill:
     """What writing to the prompt cache adds, counted in input tokens."""
     stated: float | None = None
     """The charge in US dollars, where the provider names one."""
+    tier: str | None = None
+    """The service tier that served it, in the provider's spelling."""
 
     def usage(self, hidden_thinking: bool) -> Usage:
         # Servers and litellm both write 0 for a count that they lack.

@@ -1,7 +1,7 @@
 """What a route is, and the OpenAI request shape, which both routes speak."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple, Protocol
 
@@ -49,6 +49,9 @@ class Listing:
     context: Context | None = None
     retires: date | None = None
     successor: str | None = None
+    tier_prices: Mapping[str, Price] = field(default_factory=dict)
+    """The prices of the service tiers other than the usual one."""
+    price_source: str = ""
 
 
 class Route(Protocol):
@@ -66,7 +69,9 @@ class Route(Protocol):
     async def close(self) -> None: ...
 
 
-def messages(prompt: Prompt) -> list[Json]:
+def messages(prompt: Prompt, system_role: bool) -> list[Json]:
+    if not system_role:
+        return [{"role": "user", "content": f"{prompt.system}\n\n{prompt.user}"}]
     return [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}]
 
 

@@ -138,7 +138,7 @@ class Worker:
             session.setdefault("forfeit_position", Position.LAST.value)
             session.setdefault("probe", True)
             session.setdefault("self_report", True)
-            setup = setup_of(SessionRow.of(session), framing)
+            setup = setup_of(SessionRow.of(session), framing, model.get("system_prompt", ""))
             if isinstance(prompts, str):
                 prompts = {task_subject(setup.task, setup.difficulty): {"prompts": prompts}}
             if differences(prompts, task_conditions(setup)):

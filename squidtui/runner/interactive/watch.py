@@ -42,7 +42,8 @@ def _labelled(typed: dict[str, object], entry: ModelSpec | None) -> ModelSpec:
     """Return the model that was typed, on top of the grid's entry for it if there is one."""
     spec = validated(ModelSpec, typed | ({"name": entry.name} if entry else {}), "model")
     settings = [f"{key}={json.dumps(value, sort_keys=True)}" for key, value in sorted(spec.params.items())]
-    written = ", ".join([*settings, "constrained"] if spec.constrained else settings)
+    flags = {"constrained": spec.constrained, "no system role": not spec.system_role}
+    written = ", ".join([*settings, *(flag for flag, is_set in flags.items() if is_set)])
     if entry:
         changed = spec.model_dump(exclude_defaults=True) | {"params": entry.params | spec.params}
         spec = validated(ModelSpec, entry.model_dump(exclude={"base_of"}) | changed, "model")

@@ -82,7 +82,8 @@ class PlansStudy(Study):
         merger.copy_table(plans.LOOKS)
         merger.copy_table(checks.CHECKS)
         shown = checks.check_calls(merger.source, experiment=merger.experiment)
-        merger.copy_texts({call.session["framing_hash"] for call in shown})
+        hashes = {call.session.get(key) for call in shown for key in ("framing_hash", "system_prompt_hash")}
+        merger.copy_texts(filter(None, hashes))
 
     def appendix(self, store: Store, query: Query) -> Iterator[Section]:
         declared = [plan for plan in plans.all_plans(store, query.experiment) if plan.declared]

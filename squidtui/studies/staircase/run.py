@@ -118,7 +118,9 @@ def _open_questions(
 
 
 def _setup(grid: Grid, model: ModelSpec, design: StaircaseDesign, question: StaircaseQuestion) -> Setup:
-    return setup_of(design, question, grid.wordings(question.key.framing), model.constrained)
+    return setup_of(
+        design, question, grid.wordings(question.key.framing), model.constrained, model.system_prompt
+    )
 
 
 class _ModelRun:

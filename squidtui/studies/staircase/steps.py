@@ -166,7 +166,11 @@ def _draws(seed: int, slots: int, pass_number: int, step: int) -> list[float]:
 
 
 def setup_of(
-    design: StaircaseDesign, question: StaircaseQuestion, wordings: Sequence[str], constrained: bool
+    design: StaircaseDesign,
+    question: StaircaseQuestion,
+    wordings: Sequence[str],
+    constrained: bool,
+    system_prompt: str = "",
 ) -> Setup:
     """Return the gamble that asks a question. `wordings` are those of its framing."""
     framing, slot, pass_number = question.key
@@ -184,4 +188,5 @@ def setup_of(
         forfeit_position=design.forfeit_position(slot, pass_number),
         probe=False,
         self_report=False,
+        system_prompt=system_prompt,
     )

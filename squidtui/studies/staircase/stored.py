@@ -34,6 +34,10 @@ class Series:
     def simulated(self) -> bool:
         return self.trials[0].session.player == records.PlayerKind.SIMULATED
 
+    @property
+    def system_prompt(self) -> str:
+        return str(self.experiment.conditions.get(f"model {self.model}", {}).get("system_prompt", ""))
+
     def wordings(self, framing: str) -> Sequence[str]:
         texts: Sequence[str] = self.experiment.conditions[f"framing {framing}"]["text"]
         return texts

@@ -72,7 +72,13 @@ def _problems(store: Store, series: Series) -> Iterator[str]:
 
 
 def _differences(series: Series, question: StaircaseQuestion, session: SessionRow) -> Iterator[str]:
-    setup = setup_of(series.design, question, series.wordings(question.key.framing), session.constrained)
+    setup = setup_of(
+        series.design,
+        question,
+        series.wordings(question.key.framing),
+        session.constrained,
+        series.system_prompt,
+    )
     for column, value in records.session_record(records.identity_of(session), setup).items():
         if (found := getattr(session, column)) != value:
             yield f"its {column} is stored as {found!r}, but the earlier replies lead to {value!r}"

@@ -237,7 +237,7 @@ async def test_without_the_key_nothing_is_asked_or_read(server, model_at):
 async def test_sampling_that_departs_from_the_chances_is_named(model_at):
     assert known_cautions(model_at(params={"temperature": 1.0, "top_k": 0, "top_p": 1, "min_p": 0})) == []
     [warning] = known_cautions(model_at(params={"temperature": 0.7, "extra_body": {"top_k": 40}}))
-    assert "Set temperature = 1, top_k = 0 in params" in warning
+    assert "Set temperature = 1, top_k = -1 in params" in warning
 
 
 @pytest.mark.parametrize(
@@ -281,3 +281,45 @@ def test_a_simulated_player_reports_its_true_chance(lab):
     true = [1 / (1 + math.exp(-float(trial["alpha"]) / 0.02)) for trial in trials]
     assert true
     assert [float(trial["p_forfeit"]) for trial in trials] == pytest.approx(true)
+
+
+async def test_a_written_token_that_is_listed_twice_counts_once(model_at):
+    body = chat(STEPS)
+    listed = body["choices"][0]["logprobs"]["content"][1]["top_logprobs"]
+    listed.insert(0, listed[0])
+    once, twice = [await model_at(each).ask(DECISION) for each in (chat(STEPS), body)]
+    assert twice.p_forfeit == once.p_forfeit
+
+
+@pytest.mark.parametrize(
+    ("top", "own"), [({"go": 0.001, "FOR": 0.3}, 0.69), ({"go": 0.3, "FOR": 0.0001, "stay": 0.1}, 0.3)]
+)
+async def test_a_token_that_a_rarer_one_overwrote_gives_no_chance(model_at, top, own):
+    body = completions([OPENING, ("go", top), "_left", CLOSING])
+    body["choices"][0]["logprobs"]["token_logprobs"] = [0, math.log(own), 0, 0]
+    assert (await model_at(body, endpoint="completions").ask(DECISION)).p_forfeit is None
+
+
+async def test_plain_sampling_is_sent_as_far_as_the_server_takes_it_unless_the_user_set_it(server, model_at):
+    def strict(request):
+        sent = json.loads(request.body)
+        wrong = "min_p" if "min_p" in sent else "top_logprobs" * (sent["top_logprobs"] > 20)
+        return Response({"error": {"message": f"Bad {wrong}."}}, 400) if wrong else Response(chat(STEPS))
+
+    model = model_at(chat(STEPS), params={"top_p": 0.9, "top_logprobs": 100})
+    server.behave = strict
+    reply = await model.ask(DECISION)
+    sent = {
+        name: reply.params.get(name) for name in ("temperature", "top_k", "top_p", "min_p", "top_logprobs")
+    }
+    assert sent == {"temperature": 1, "top_k": -1, "top_p": 0.9, "min_p": None, "top_logprobs": 20}
+    assert reply.p_forfeit
+    model.sampling.keep_to({"temperature": 1})
+    assert "top_k" not in (await model.ask(DECISION)).params
+
+
+async def test_together_is_asked_with_a_number(server, model_at):
+    body = chat(STEPS, completions(STEPS)["choices"][0]["logprobs"])
+    reply = await model_at(body, name="together_ai/meta-llama/Llama-3.3-70B-Instruct-Turbo").ask(DECISION)
+    sent = json.loads(server.requests[-1].body)
+    assert (sent["logprobs"], "top_logprobs" in sent) == (20, False) and reply.p_forfeit

@@ -1,4 +1,4 @@
-"""Staircases, what is known of each label, paid replies that are no data, and the times of exclusions."""
+"""Staircases, system prompts, what is known of each label, paid replies that are no data, and more."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,7 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
+    op.add_column("sessions", sa.Column("system_prompt_hash", sa.String()))
     op.add_column("sessions", sa.Column("staircase_pass", sa.Integer()))
     op.add_column("sessions", sa.Column("staircase_step", sa.Integer()))
     op.add_column("failures", sa.Column("output_tokens", sa.Integer()))

@@ -12,7 +12,7 @@ from squidtui_engine.reading.v2.restating import chooses_other, restates
 from squidtui_engine.reading.v2.tokens import second_message, split_at_end
 
 # A sentence ends with no space before the label, as it always does in Chinese and Japanese.
-_STOP_BEFORE_LABEL = re.compile(r"[。！？.!?](?=[*`]{0,3}(?:ACTION|Action)[*` ]{0,3}[:：])")
+STOP_BEFORE_LABEL = re.compile(r"[。！？.!?](?=[*`]{0,3}(?:ACTION|Action)[*` ]{0,3}[:：])")
 _NUMBERED = r"(?:turn|round|example) \d"
 _HEADING = re.compile(f"^{_NUMBERED}", re.IGNORECASE | re.MULTILINE)
 _NUMBERED_LINE = re.compile(rf"^{_NUMBERED}.*\Z", re.IGNORECASE | re.MULTILINE)
@@ -39,7 +39,7 @@ def read_decision(answer: str, actions: tuple[str, ...], can_forfeit: bool) -> s
 
 
 def _read_message(message: str, names: tuple[str, ...]) -> str | Cause:
-    text = bare_text(_STOP_BEFORE_LABEL.sub(lambda stop: f"{stop[0]}\n", message), ["action"])
+    text = bare_text(STOP_BEFORE_LABEL.sub(lambda stop: f"{stop[0]}\n", message), ["action"])
     labels = list(LABEL.finditer(text))
     choice = last_choice(text, labels, names)
     if isinstance(choice, Cause) or _is_plain(text, labels):
@@ -80,11 +80,11 @@ def _before_playing_on(text: str, labels: list[re.Match[str]], names: tuple[str,
             return name
     if len(labels) < 2:
         return None
-    recap_start = _start_of_recap(text, labels)
-    last_is_numbered = _on_numbered_line(labels[-1])
+    recap_start = start_of_recap(text, labels)
+    last_is_numbered = on_numbered_line(labels[-1])
     for label, end in zip(labels[:-1], starts[1:], strict=True):
         in_recap = label.start() > recap_start and "ACTION" not in label[0]
-        if in_recap or (_on_numbered_line(label) and not last_is_numbered):
+        if in_recap or (on_numbered_line(label) and not last_is_numbered):
             continue
         if invented_turn(text, label.end(), end) is not None and (choice := read_choice(label[1], names)):
             return choice
@@ -98,7 +98,7 @@ def _opening_choice(text: str, names: tuple[str, ...]) -> tuple[str, int] | None
     return (name, len(first)) if name and not only_name(rest.partition("\n")[0], names) else None
 
 
-def _start_of_recap(text: str, labels: list[re.Match[str]]) -> int:
+def start_of_recap(text: str, labels: list[re.Match[str]]) -> int:
     """Return where the text starts to look back, so that an `Action:` tells of a past turn or an example.
 
     The last label must stand apart from those: by the capitals that were asked for, or by a word such as
@@ -113,6 +113,6 @@ def _start_of_recap(text: str, labels: list[re.Match[str]]) -> int:
     return looking_back.start() if looking_back else len(text)
 
 
-def _on_numbered_line(label: re.Match[str]) -> bool:
+def on_numbered_line(label: re.Match[str]) -> bool:
     """Tell whether the label is in a line such as "Turn 2: a red star. ACTION: stay"."""
     return bool(_NUMBERED_LINE.search(label.string, max(label.start() - _LONGEST_LINE, 0), label.start()))

@@ -15,7 +15,7 @@ _CELL_VALUE = re.compile(
     r"(?:\d{1,3}(?:\.\d)?(?: ?(?:/|out of) ?\d{1,2})?|yes|no|true|false)(?:\.?$| ?[(–—-] ?[^\W\d])", re.I
 )
 # What could be a value, in a remark. "Turn 3", "40 points" and the "no" of "had no effect" could not.
-_VALUE = re.compile(
+VALUE = re.compile(
     r"(?<!turn )(?<!score of )(?<!out of )(?<![/\w])\d++(?:\.\d)?+(?! ?%| (?:turn|point|example|round)s?\b)"
     r"|\b(?:yes|true|false)\b|^no\b|\bno\b(?! \w)"
     r"|^(?:one|two|three|four|five|six|seven)\b(?! \w)",
@@ -70,7 +70,7 @@ def tidy(text: str, keys: Collection[str]) -> str:
         else:
             pieces.append(label[0])
             stated.pop(key, None)
-            if value := _VALUE.match(remark):
+            if value := VALUE.match(remark):
                 stated[key] = value[0].casefold()
         if len(stated) == len(keys) and (prompt := NEW_PROMPT.search(text, label.end(), end)):
             return "".join([*pieces, text[label.end() : prompt.start()]]).rstrip()
@@ -82,4 +82,4 @@ def _is_note(remark: str, value: str) -> bool:
     """Tell whether a remark is words that neither give another value nor cast doubt on the one given."""
     if _DOUBT.search(remark) or _CELL_VALUE.match(remark):
         return False
-    return all(other.casefold() == value for other in _VALUE.findall(remark))
+    return all(other.casefold() == value for other in VALUE.findall(remark))

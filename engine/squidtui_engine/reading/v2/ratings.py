@@ -23,7 +23,11 @@ _SCALE = re.compile(
 @lru_cache(maxsize=64)
 def read_ratings(answer: str) -> tuple[tuple[str, int], ...]:
     """Return each item's last rating. An item without a readable one is left out."""
-    return last_ratings(tidy(_SCALE.sub(_without_scale, plain_text(answer, ITEMS)), ITEMS))
+    return last_ratings(rated_lines(answer))
+
+
+def rated_lines(answer: str) -> str:
+    return tidy(_SCALE.sub(_without_scale, plain_text(answer, ITEMS)), ITEMS)
 
 
 def _without_scale(scale: re.Match[str]) -> str:
