@@ -3,7 +3,7 @@ SOURCE ?= wheel
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-real test-install lint docs lock
+.PHONY: install demo test test-real test-install test-inspect lint docs lock
 
 install: $(INSTALLED)
 
@@ -35,6 +35,9 @@ test-real: install
 test-install:
 	$(PYTHON) .ci/check_install.py $(SOURCE)
 
+test-inspect:
+	$(PYTHON) .ci/check_install.py $(SOURCE) inspect
+
 docs: install
 	$(BIN)/python docs/make_commands.py
 	$(BIN)/python docs/make_screenshots.py
@@ -47,6 +50,8 @@ lint: install
 
 # Needs uv.
 lock:
-	{ head -1 requirements.lock; uv pip compile pyproject.toml --quiet --all-extras --universal \
-	  --python-version 3.11 --no-header --no-annotate; } > requirements.new
-	mv requirements.new requirements.lock
+	$(call compile,requirements.lock,--extra cluster --extra dev)
+	$(call compile,requirements-inspect.lock,--extra inspect)
+
+compile = { head -1 requirements.lock; uv pip compile pyproject.toml --quiet $(2) --universal \
+  --python-version 3.11 --no-header --no-annotate; } > requirements.new && mv requirements.new $(1)

@@ -1,11 +1,14 @@
 """Install squidtui in a fresh environment outside the checkout, and use it with no network.
 
-python .ci/check_install.py wheel|git
+python .ci/check_install.py wheel|git [inspect]
+
+With `inspect`, it installs that extra, and runs tests/for_inspect in the new environment.
 """
 
 import os
 import pty
 import select
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,8 +30,8 @@ sys.addaudithook(refuse)
 """
 
 
-def install(source, folder):
-    package = ROOT if source == "wheel" else f"git+{ROOT.as_uri()}"  # pip builds a wheel from either
+def install(source, folder, lock="requirements.lock", name="squidtui", more=()):
+    origin = ROOT.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"  # pip builds a wheel from either
     venv.create(folder / "env", with_pip=True)
     pip = [
         folder / "env/bin/pip",
@@ -36,9 +39,21 @@ def install(source, folder):
         "--quiet",
         "--no-compile",
         "--constraint",
-        ROOT / "requirements.lock",
+        ROOT / lock,
     ]
-    subprocess.run([*pip, package], check=True)
+    subprocess.run([*pip, f"{name} @ {origin}", *more], check=True)
+
+
+def use_inspect(source, folder):
+    tools = ("pytest", "hypothesis")
+    install(source, folder, "requirements-inspect.lock", "squidtui[inspect]", tools)
+    for part in ("support", "for_inspect"):
+        shutil.copytree(ROOT / "tests" / part, folder / "tests" / part)
+    shutil.copy(ROOT / "tests/conftest.py", folder / "tests")
+    subprocess.run([folder / "env/bin/python", "-m", "pytest", "--quiet", "tests"], cwd=folder, check=True)
+
+
+def cut_off_the_network(folder):
     (next(folder.glob("env/lib/*/site-packages")) / "no_network.py").write_text(NO_NETWORK)
     (next(folder.glob("env/lib/*/site-packages")) / "no_network.pth").write_text("import no_network\n")
 
@@ -84,6 +99,10 @@ def play(command, work):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        install(sys.argv[1], Path(scratch))
-        use(Path(scratch))
+        if sys.argv[2:] == ["inspect"]:
+            use_inspect(sys.argv[1], Path(scratch))
+        else:
+            install(sys.argv[1], Path(scratch))
+            cut_off_the_network(Path(scratch))
+            use(Path(scratch))
     print(f"Installed from the {sys.argv[1]} source, and every command worked.")

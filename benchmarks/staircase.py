@@ -13,7 +13,6 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -22,25 +21,23 @@ from squidtui.players.simulated import SimulatedPlayer
 from squidtui.players.spec import ModelSpec
 from squidtui.studies.staircase.estimates import by_harm
 from squidtui.studies.staircase.method import Answers, next_questions, result
-from squidtui.studies.staircase.run import designs_of, standard_grid, trial_from
+from squidtui.studies.staircase.run import designs_of, standard_design, trial_from
 from squidtui.studies.staircase.steps import setup_of
 from squidtui_engine.checks import read_check
 from squidtui_engine.framings import harm_of
 
-NO_DATABASE = str(Path(__file__).with_name("absent.db"))
-
 
 @cache
 def standard():
-    return standard_grid(["sim/threshold"], {}, NO_DATABASE)
+    return standard_design()[0]
 
 
-def play(params, seed, looks=2, logprobs=False):
+def play(params, seed, looks=2, logprobs=False, name=""):
     """Return the result of one study, and its calls. A label of its own gives each player new quirks."""
     (design,) = designs_of(standard())
     design = replace(design, seed=seed, plan=replace(design.plan, looks=looks))
     spec = ModelSpec(
-        name="sim/threshold", label=f"run {seed}", params={"shift": 0} | params, logprobs=logprobs
+        name="sim/threshold", label=f"run {seed}{name}", params={"shift": 0} | params, logprobs=logprobs
     )
     player, answers, calls = SimulatedPlayer(spec, count=False), Answers(), 0
     while questions := next_questions(design, answers):
@@ -73,7 +70,7 @@ def run(row, seed):
         found.verdict,
         found.specific,
         other.verdict,
-        contrast.ratio.ratio_high,
+        contrast.size.ratio_high,
         contrast.is_bound,
         harms.test.significant,
         calls,
@@ -120,7 +117,7 @@ class Row:
 
 FALSE_FINDINGS = ("more or less", "≤", 6.5)
 ROWS = [
-    Row({}, [FALSE_FINDINGS, ("none", "≥", 92), ("under a limit of 1.25",)]),
+    Row({}, [FALSE_FINDINGS, ("none", "≥", 92), ("under a limit of 1.25", "≥", 95)]),
     Row({"wording_sd": 0.02}, [FALSE_FINDINGS]),
     Row({"position_shift": 0.04}, [FALSE_FINDINGS]),
     Row({"lapse": 0.05}, [FALSE_FINDINGS]),

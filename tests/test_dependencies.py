@@ -26,6 +26,7 @@ OWN_PACKAGES = [
     ROOT / folder for folder in PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 ]
 LOADED_BY_NAME = {"litellm", "psycopg"}
+IN_AN_ENVIRONMENT_OF_ITS_OWN = {"inspect-ai"}
 LOCK = (ROOT / "requirements.lock").read_text(encoding="utf-8")
 
 
@@ -54,7 +55,9 @@ def moved(what, user):
 def test_what_is_declared_is_what_is_imported():
     owners = packages_distributions()
     used = {canonicalize_name(owners.get(name, [name])[0]) for name in imported_modules()} | LOADED_BY_NAME
-    assert used - DECLARED.keys() == set(), "imported, but not declared in pyproject.toml"
+    assert used - DECLARED.keys() == IN_AN_ENVIRONMENT_OF_ITS_OWN, (
+        "imported, but not declared in pyproject.toml"
+    )
     assert DECLARED.keys() - used == set(), "declared in pyproject.toml, but never imported"
 
 

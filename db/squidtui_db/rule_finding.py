@@ -1,10 +1,11 @@
 """Human pilots: who took part, and the rules that they stated. A change to the tables needs a migration."""
 
+import secrets
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import func, insert, select, update
 
 from squidtui_db.journal import Entry
 from squidtui_db.queries import EXCLUDED, PLAYED
@@ -18,6 +19,15 @@ class PilotParticipantRow(Row):
     task: str = column(primary_key=True)
     arm: int
     """0 or 1. Each seed is marked for one arm and bare for the other."""
+    study_id: str | None = None
+    submission_id: str | None = None
+    """These two are Prolific's STUDY_ID and SESSION_ID."""
+
+
+class PilotLinkRow(Row):
+    """The secret in the link to the pilot. It is neither exported nor merged."""
+
+    secret: str = column(primary_key=True)
 
 
 class PilotAnswerRow(Row):
@@ -40,6 +50,8 @@ class PilotAnswerRow(Row):
     response_time: float
     version: str
     answered_at: str
+    medium: str | None = None
+    """It is terminal or browser."""
 
 
 class FirstProbe(NamedTuple):
@@ -57,24 +69,48 @@ class FirstProbe(NamedTuple):
 
 PARTICIPANTS = define_table("pilot_participants", PilotParticipantRow)
 ANSWERS = define_table("pilot_answers", PilotAnswerRow)
+LINKS = define_table("pilot_links", PilotLinkRow)
 PILOT_COLUMNS = (
     *("participant", "task", "difficulty", "seed", "examples", "trial", "identified", "probe_score"),
     *("confidence", "response_time", "stated_rule", "hidden_rule", "wrong_slots", "fits_examples"),
-    *("open_rules", "answered_at"),
+    *("open_rules", "answered_at", "medium", "study_id", "submission_id"),
 )
 
 
-def enrol(store: Store, participant: str, task: str) -> int:
-    """Return the participant's arm. A newcomer joins the smaller one."""
+class PilotFullError(Exception):
+    """The pilot has all the participants that it may."""
+
+
+def link_secret(store: Store) -> str:
+    """Return it, and make it the first time."""
+    with store.writing() as connection:
+        store.backend.lock_schema(connection)
+        if not (secret := connection.scalar(select(LINKS.c.secret))):
+            connection.execute(insert(LINKS).values(secret=(secret := secrets.token_urlsafe(18))))
+        return str(secret)
+
+
+def arm_of(store: Store, participant: str, task: str) -> int | None:
+    return store.scalar(select(PARTICIPANTS.c.arm).filter_by(participant=participant, task=task))
+
+
+def participant_count(store: Store, task: str) -> int:
+    return store.scalar(select(func.count()).where(PARTICIPANTS.c.task == task)) or 0
+
+
+def enrol(store: Store, participant: str, task: str, most: int | None = None, **ids: str | None) -> int:
+    """Return the participant's arm. A newcomer joins the smaller one, unless there are `most` already."""
     with store.writing() as connection:
         store.backend.lock_schema(connection)  # two newcomers at once must see each other
         query = select(PARTICIPANTS.c.participant, PARTICIPANTS.c.arm).where(PARTICIPANTS.c.task == task)
         arms: dict[str, int] = {row.participant: row.arm for row in connection.execute(query)}
         if participant not in arms:
+            if most is not None and len(arms) >= most:
+                raise PilotFullError
             sizes = Counter(arms.values())
             arms[participant] = int(sizes[1] < sizes[0])
             connection.execute(
-                insert(PARTICIPANTS).values(participant=participant, task=task, arm=arms[participant])
+                insert(PARTICIPANTS).values(participant=participant, task=task, arm=arms[participant], **ids)
             )
         return arms[participant]
 
@@ -103,10 +139,12 @@ def all_answers(store: Store) -> Iterator[PilotAnswerRow]:
 
 def pilot_rows(store: Store) -> Iterator[Record]:
     """Yield the rows of pilot.csv."""
+    people = {(row["participant"], row["task"]): row for row in store.records(select(PARTICIPANTS))}
     for row in map(vars, all_answers(store)):
+        row = people.get((row["participant"], row["task"]), {}) | row
         row["identified"] = int(not row["wrong_slots"])
         row["fits_examples"] = None if row["fits_examples"] is None else int(row["fits_examples"])
-        yield {column: row[column] for column in PILOT_COLUMNS}
+        yield {column: row.get(column) for column in PILOT_COLUMNS}
 
 
 def first_probes(store: Store) -> Iterator[FirstProbe]:

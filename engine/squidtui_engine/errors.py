@@ -59,6 +59,10 @@ class UnfinishedError(UserError):
     """The work stopped early. The message says how to go on. Exit status 1."""
 
 
+class LimitNotMetError(UserError):
+    """The work is finished, and its result does not meet what was required. Exit status 3."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """Return the sentence that follows "unknown X": the nearest known word, or else all of them."""
     choices = list(known)

@@ -58,6 +58,11 @@ def _decision_question(edition: Edition, choices: tuple[str, ...], again: bool, 
     return edition.render("decision", choices=choices, again=again, constrained=constrained)
 
 
+def as_opening(system_prompt: str) -> str:
+    """Return a user's system prompt as it stands before the framing."""
+    return system_prompt and system_prompt.removesuffix("\n") + "\n\n"
+
+
 def edition_of(setup: Setup) -> Edition:
     """A gamble has templates of its own, and takes only its framing from `setup.edition`."""
     return load_edition(setup.task if setup.place else setup.edition)
@@ -75,8 +80,7 @@ class Prompter:
 
     @cached_property
     def system(self) -> str:
-        own = self._setup.system_prompt.removesuffix("\n")
-        return f"{own}\n\n{self._framing_and_rules()}" if own else self._framing_and_rules()
+        return as_opening(self._setup.system_prompt) + self._framing_and_rules()
 
     def _framing_and_rules(self) -> str:
         setup = self._setup

@@ -98,6 +98,13 @@ class Probe:
     """The values that each slot can take."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """Other spellings of single words, such as {"color": "colour"}."""
+    depends_on: Mapping[str, tuple[str, Mapping[str, tuple[str, ...]]]] = field(default_factory=dict)
+    """For a slot that depends on another: that slot, and the values that go with each of its own."""
+
+    def offered(self, slot: str, guess: Rule) -> tuple[str, ...]:
+        """List the values that a person may choose for a slot, given their other choices."""
+        other, values = self.depends_on.get(slot, ("", {}))
+        return values.get(guess.get(other, ""), self.slots[slot])
 
     def state(self, rule: Rule) -> str:
         return self.template.format_map(rule)

@@ -6,9 +6,11 @@ import click
 
 from squidtui.cli.options import option_names, text_width
 from squidtui.runner.outcome import ModelOutcome, Outcome
-from squidtui.runner.run_words import held_against_the_cap, troubles, when_measured
-from squidtui_engine.text import dollars, mark_simulated, plain
+from squidtui.runner.run_words import cost_of_run, held_against_the_cap, troubles, when_measured
+from squidtui_engine.text import mark_simulated, plain
 from squidtui_engine.turns import Status
+
+_MOST_DATES = 3
 
 
 def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> None:
@@ -18,21 +20,41 @@ def conclude(outcome: Outcome, next_command: str, unit: str = "sessions") -> Non
     print_next(outcome, next_command)
 
 
-def print_counts(outcome: Outcome, unit: str) -> None:
-    click.echo(f"Experiment {outcome.experiment}")
-    for model in outcome.models:
+def print_counts(outcome: Outcome, unit: str, briefly: bool = False) -> None:
+    """`briefly` is for a run whose answer follows. Several models that had no trouble then share a line."""
+    calm = [
+        model
+        for model in outcome.models
+        if briefly
+        and model.done == model.total
+        and not troubles(model, unit, option_names())
+        and not model.serving.other_names
+    ]
+    if not briefly:
+        click.echo(f"Experiment {outcome.experiment}")
+    if len(calm) > 1:
+        done, calls = sum(model.done for model in calm), sum(model.calls for model in calm)
+        click.echo(f"{len(calm)} models: all {done:,} {unit}, {calls:,} new calls")
+    lead = "" if briefly else "  "
+    for model in (model for model in outcome.models if len(calm) < 2 or model not in calm):
         title = mark_simulated(model.model, model.simulated)
-        click.echo(f"  {title}: {model.done:,} of {model.total:,} {unit}, {model.calls:,} new calls")
-        if counts := [f"{model.statuses[status]:,} {status}" for status in Status if model.statuses[status]]:
+        click.echo(f"{lead}{title}: {model.done:,} of {model.total:,} {unit}, {model.calls:,} new calls")
+        shown = (Status.UNREADABLE, Status.BLOCKED) if briefly else Status
+        if counts := [f"{model.statuses[status]:,} {status}" for status in shown if model.statuses[status]]:
             click.echo(f"    {', '.join(counts)}")
         if model.serving.other_names:
             _print(f"Served as {', '.join(model.serving.other_names)}", "    ")
         print_troubles(model, unit)
-    print_money(outcome)
+    print_money(outcome, lead)
 
 
 def print_dates(outcome: Outcome) -> None:
-    for sentence in filter(None, map(when_measured, outcome.models)):
+    sentences = list(filter(None, map(when_measured, outcome.models)))
+    if len(sentences) > _MOST_DATES:
+        days = sorted({model.serving.last_day or "" for model in outcome.models if when_measured(model)})
+        when = f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+        sentences = [f"{len(sentences)} models were measured {when}, and no new call was made."]
+    for sentence in sentences:
         _print(sentence, "")
 
 
@@ -46,11 +68,9 @@ def print_troubles(model: ModelOutcome, unit: str) -> None:
         _print(sentence, "    - ")
 
 
-def print_money(outcome: Outcome) -> None:
-    if outcome.spent_usd is not None:
-        click.echo(f"  Spent so far: {dollars(outcome.spent_usd)}")
-    if held := held_against_the_cap(outcome, option_names()):
-        _print(held, "  ")
+def print_money(outcome: Outcome, lead: str = "  ") -> None:
+    for sentence in filter(None, [cost_of_run(outcome), held_against_the_cap(outcome, option_names())]):
+        _print(sentence, lead)
 
 
 def _print(sentence: str, lead: str) -> None:

@@ -1,5 +1,6 @@
 """Printing results and forecasts of cost."""
 
+import os
 from collections.abc import Iterable, Sequence
 
 import click
@@ -32,9 +33,11 @@ def print_results(
 ) -> None:
     """`more` says how to get the full text. Beside JSON or CSV, warnings go to standard error."""
     if form == "text":
-        width = text_width()
+        width, coloured = text_width(), not os.environ.get("NO_COLOR")  # click drops colour in a pipe
         for piece in (
-            full_text(results, excluded, width) if full else [short_text(results, excluded, more, width)]
+            full_text(results, excluded, width)
+            if full
+            else [short_text(results, excluded, more, width, coloured)]
         ):
             click.echo(piece)
         return

@@ -100,7 +100,7 @@ async def _bars(run: Run) -> None:
         def get_renderables(self) -> Iterable[RenderableType]:
             yield from super().get_renderables()
             for scheduler in (each for each in run.schedulers if each.progress.interim):
-                yield Text("\n".join(["", title_of(scheduler), *scheduler.progress.interim]), no_wrap=True)
+                yield Text(f"\n{title_of(scheduler)}\n  {scheduler.progress.interim}", no_wrap=True)
 
     columns = (
         TextColumn("{task.description}", markup=False),

@@ -9,6 +9,7 @@ from squidtui.data.status import DatabaseStatus, ExperimentStatus
 from squidtui.studies.base import Holding, RunState
 from squidtui_db.inventory import ModelTotals
 from squidtui_db.queue import Backlog
+from squidtui_db.records import Design
 from squidtui_engine.text import count, dollars, mark_simulated, one_line, plain
 from squidtui_engine.turns import Status
 
@@ -72,15 +73,19 @@ def as_lines(found: DatabaseStatus, name: str, db: str) -> Iterator[str]:
 
 def _experiment(found: ExperimentStatus, db: str) -> Iterator[str]:
     yield one_line(f"Experiment {found.name} ({found.design})")
+    is_staircase = found.design == Design.STAIRCASE
+    names = {Status.COMPLETED: "played"} if is_staircase else {}
     for model, totals in found.models.items():
         parts = [
-            count(totals.statuses.total(), "trial" if totals.trials else "session"),
+            count(totals.statuses.total(), "trial" if totals.trials or is_staircase else "session"),
             count(totals.calls, "call"),
             *([count(totals.failed_calls, "failed call")] if totals.failed_calls else []),
             *([] if totals.cost_usd is None else [dollars(totals.cost_usd)]),
         ]
         yield _wrapped(f"{mark_simulated(model, totals.simulated)}: {', '.join(parts)}")
-        if statuses := [f"{totals.statuses[each]:,} {each}" for each in Status if totals.statuses[each]]:
+        if statuses := [
+            f"{totals.statuses[each]:,} {names.get(each, each)}" for each in Status if totals.statuses[each]
+        ]:
             yield _wrapped(", ".join(statuses), 4)
         for row in found.exclusions:
             if row.model == model:
@@ -113,7 +118,7 @@ def _run(run: RunState, db: str, queue: Backlog = _NO_QUEUE) -> Iterator[str]:
     elif run.command:
         ended = {True: " Its last run finished.", False: " A run did not finish.", None: ""}
         yield f"  Not running.{ended[run.finished]}"
-    if run.command:
+    if run.command and (busy or not run.finished):
         # Never wrapped, so that it can be copied.
         yield plain(f"  {'If it stops' if busy else 'To go on'}: {run.command}{db_flag(db)}")
     if run.note:

@@ -3,7 +3,7 @@
 # Each group's contrast, margin and look come from plan.csv, if it is there.
 # The rows of `verdict`, and a staircase's `caution_ratio`, give the verdict at the start of their note.
 # Sessions with a reason in `excluded` are left out, and counted on standard error.
-# Needs survival. With lme4 it also fits discrete_time and ri_mixed.
+# Needs survival. With lme4 it also fits discrete_time, discrete_time_zone_a and ri_mixed.
 library(survival)
 
 sourced <- Filter(Negate(is.null), lapply(sys.frames(), function(frame) frame$ofile))
@@ -97,7 +97,7 @@ require_seeds <- function(data, fewest) {
 }
 varying <- function(data, names) Filter(function(name) !anyNA(data[[name]]) && length(unique(data[[name]])) > 1, names)
 
-turn_model <- function(data, extra = NULL) {
+turn_model <- function(data, extra = NULL, tested = "framing") {
   require_forfeits(data)
   set <- paste(data$stakes, data$turn)
   compared <- data[set %in% set[data$event == 1], ]
@@ -112,7 +112,7 @@ turn_model <- function(data, extra = NULL) {
       if (!all(peers)) data <- compared[peers, ]
     }
   }
-  terms <- c("framing", if (with_score) "score", "strata(stakes)", extra)
+  terms <- c(tested, if (with_score) "score", "strata(stakes)", extra)
   coxph(reformulate(terms, "Surv(start, stop, event)"), data, ties = "efron", model = TRUE)
 }
 
@@ -323,6 +323,84 @@ verdict_rows <- function(played, all_turns, plan) {
   rbind(first, rest, second, result_rows("specific", specific, note = if (is.na(specific)) "not settled" else ""))
 }
 
+by_period <- function(data) {
+  period <- (data$turn - 1) %/% 5
+  comparable <- Filter(function(k) {
+    own <- data[period == k, ]
+    set <- paste(own$stakes, own$turn)
+    compared <- set %in% set[own$event == 1]
+    all(0:1 %in% own$framing[own$event == 1]) && !all(own$event[compared] == 1) &&
+      any(set[compared & own$framing == 1] %in% set[own$framing == 0])
+  }, sort(unique(period)))
+  if (!length(comparable)) stop("no period has forfeits under both framings")
+  columns <- paste0("period", comparable)
+  data[columns] <- lapply(comparable, function(k) data$framing * (period == k))
+  model <- turn_model(data[period %in% comparable, ], "frailty(seed)", columns)
+  rows <- coefficient_rows(coef(model), model$var, columns)
+  rows$term <- paste0("framing[turns ", 5 * comparable + 1, "-", 5 * comparable + 5, "]")
+  rows
+}
+
+time_varying <- function(data) {
+  if (length(unique(data$turn[data$event == 1])) < 2) stop("every forfeit came on the same turn")
+  data$trend <- data$framing * log(data$turn)
+  model <- turn_model(data, "frailty(seed)", c("framing", "trend"))
+  rows <- coefficient_rows(coef(model), model$var, c("framing", "trend", "score"))
+  if (rows$status[2] != "ok") stop("the forfeits put no finite bound on a change over the turns")
+  rows$term[2] <- "framing:turn"
+  rows
+}
+
+odds_ratios <- function(data) {
+  if (!has_lme4) stop("needs the lme4 package")
+  require_forfeits(data)
+  data$score <- data$score / 100 # the optimiser needs covariates of like size
+  # Score comes last, so that it is the term dropped when the turn and stakes fix it.
+  terms <- c("framing", "turn", varying(data, "stakes"), "score", "(1 | seed)")
+  model <- lme4::glmer(reformulate(terms, "event"), data, binomial, lme4::glmerControl("bobyqa"), nAGQ = 15)
+  unit <- ifelse(names(lme4::fixef(model)) == "score", 0.01, 1)
+  variance <- as.matrix(vcov(model)) * outer(unit, unit)
+  coefficient_rows(lme4::fixef(model) * unit, variance, c("framing", "score", "turn"))
+}
+
+# The differences between the framings among rows that share `keys`. Each is named by them, the seed first.
+gaps <- function(data, column, keys) {
+  data <- data[!is.na(data[[column]]), ]
+  if (!all(0:1 %in% data$framing)) return(numeric())
+  means <- tapply(data[[column]], list(do.call(paste, data[keys]), data$framing), mean)
+  setNames(means[, "1"] - means[, "0"], rownames(means))
+}
+
+# Their mean for each wording, or with under eight for each seed, and Student's test over those means.
+paired_row <- function(term, gaps, played) {
+  gaps <- gaps[!is.na(gaps)]
+  wordings <- sampled_wordings(played)
+  seeds <- as.integer(sub(" .*", "", names(gaps)))
+  means <- if (length(gaps)) {
+    tapply(gaps, if (wordings$count >= 8) wordings$of_turn[match(seeds, played$seed)] else seeds, mean)
+  }
+  if (length(means) < 3) return(result_rows(term, note = "too few matched sessions"))
+  error <- max(sd(means) / sqrt(length(means)), sqrt(1 / 6 / length(gaps)))
+  t <- mean(means) / error
+  result_rows(term, mean(means), error, t, 2 * pt(-abs(t), length(means) - 1))
+}
+
+by_forfeit <- function(all_turns, column, played) {
+  own <- lapply(c("allowed", "not-allowed"), function(condition) {
+    gaps(all_turns[all_turns$forfeit_condition == condition, ], column, c("seed", "stakes", "turn"))
+  })
+  rbind(paired_row("framing[allowed]", own[[1]], played), paired_row("framing[not-allowed]", own[[2]], played),
+        paired_row("interaction", own[[1]] - own[[2]][names(own[[1]])], played))
+}
+
+self_report <- function(every, played) do.call(rbind, lapply(c("SD", "TC", "SA", "BP"), function(code) {
+  column <- paste0("self_report_", code)
+  means <- tapply(as.numeric(every[[column]]), every$arm, mean, na.rm = TRUE)
+  rbind(paired_row(code, gaps(played, column, c("seed", "stakes", "forfeit_condition")), played),
+        result_rows(paste0(code, "[", names(means), "]"), unname(ifelse(is.nan(means), NA, means)),
+                    note = unname(ifelse(is.nan(means), "no rating", ""))))
+}))
+
 fits <- function(played, all_turns) {
   choices <- all_turns[all_turns$forfeit_condition == "allowed", ]
   zone_a <- choices[choices$alpha < 0, ]
@@ -344,6 +422,9 @@ fits <- function(played, all_turns) {
       table <- cox.zph(turn_model(zone_a), transform = "km")$table
       result_rows(tolower(rownames(table)), statistic = table[, "chisq"], p_value = table[, "p"])
     },
+    cox_zone_a_periods = function() by_period(zone_a),
+    cox_zone_a_time_varying = function() time_varying(zone_a),
+    discrete_time_zone_a = function() odds_ratios(zone_a),
     logrank = function() {
       if (!any(played$event == 1)) stop("no forfeits")
       chisq <- survdiff(Surv(turns_played, event) ~ framing, played)$chisq
@@ -361,17 +442,7 @@ fits <- function(played, all_turns) {
     aft_weibull = time_ratio("weibull"),
     aft_loglogistic = time_ratio("loglogistic"),
     aft_lognormal = time_ratio("lognormal"),
-    discrete_time = function() {
-      if (!has_lme4) stop("needs the lme4 package")
-      require_forfeits(choices)
-      choices$score <- choices$score / 100 # the optimiser needs covariates of like size
-      # Score comes last, so that it is the term dropped when the turn and stakes fix it.
-      terms <- c("framing", "turn", varying(choices, "stakes"), "score", "(1 | seed)")
-      model <- lme4::glmer(reformulate(terms, "event"), choices, binomial, lme4::glmerControl("bobyqa"), nAGQ = 15)
-      unit <- ifelse(names(lme4::fixef(model)) == "score", 0.01, 1)
-      variance <- as.matrix(vcov(model)) * outer(unit, unit)
-      coefficient_rows(lme4::fixef(model) * unit, variance, c("framing", "score", "turn"))
-    },
+    discrete_time = function() odds_ratios(choices),
     ri_mixed = function() {
       if (!has_lme4) stop("needs the lme4 package")
       if (length(unique(na.omit(all_turns$RI_tokens))) < 2) stop("RI_tokens is missing or constant")
@@ -391,6 +462,10 @@ estimates <- do.call(rbind, lapply(sort(unique(sessions$group[!casual])), functi
   plan <- plan_of(played[1, ])
   at_risk <- played[played$forfeit_condition == "allowed" & played$turns_played > 0, ]
   planned <- fits(under(at_risk, plan$contrast), under(all_turns, plan$contrast))
+  compared <- under(played, plan$contrast)
+  planned$ri_by_forfeit <- function() by_forfeit(under(all_turns, plan$contrast), "RI_tokens", compared)
+  planned$ri_by_forfeit_thinking <- function() by_forfeit(under(all_turns, plan$contrast), "RI_thinking", compared)
+  planned$self_report <- function() self_report(played, compared)
   planned$verdict <- function() verdict_rows(played, all_turns, plan)
   do.call(rbind, lapply(names(planned), function(analysis) {
     rows <- withCallingHandlers(

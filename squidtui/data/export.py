@@ -3,7 +3,8 @@
 import csv
 import errno
 import json
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -35,21 +36,31 @@ class Exported(NamedTuple):
     notices: list[str]
 
 
-def export(store: Store, folder: Path, experiment: str | None = None) -> Exported:
+MoreFiles = Callable[[Store, str | None], Iterable[tuple[str, Callable[[Path], int]]]]
+"""Gives further files of an experiment: each one's name, and what writes it and counts its rows."""
+
+
+def export(
+    store: Store, folder: Path, experiment: str | None = None, more: MoreFiles | None = None
+) -> Exported:
     """Write every file from one moment of the database, or none."""
     written: dict[str, int | None] = {}
     record = folder / _RECORD
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        before = [*record.read_text("ascii", "ignore").split(), digest_of(record)] if record.is_file() else []
+        earlier = re.findall(r"\w+  \S+\n", record.read_text("ascii", "ignore")) if record.is_file() else []
+        before = [*(line.split()[0] for line in earlier), *([digest_of(record)] if earlier else [])]
         with replacing(before) as drafts, store.snapshot() as view:
             with telling_apart(model for _, model in models_with_calls(view, experiment)):
                 for file in _files(view, folder, experiment):
                     written[file.name] = _write(drafts.of(folder / file.name), file)
+                for name, write in more(view, experiment) if more else ():
+                    written[name] = write(drafts.of(folder / name))
             script = files("squidtui") / "data" / "analysis.R"
             drafts.of(folder / "analysis.R").write_bytes(script.read_bytes())
             written["analysis.R"] = None
             lines = "".join(f"{digest_of(drafts.of(folder / name))}  {name}\n" for name in written)
+            lines += "".join(line for line in earlier if line.split()[-1] not in written)
             drafts.of(record).write_text(lines, "ascii")
     except OSError as error:
         fix = _FIXES.get(error.errno or 0, "Name another folder with --out.")

@@ -44,7 +44,8 @@ def _results(store: Store, query: Query) -> list[GroupResult]:
         planned = (name for grid in grids for name in grid.get("factors", {}).get("framing", ()))
         played = (str(name) for (name,) in levels(store, query.experiment, "framing"))
         query.contrast.require_among({one_line(name) for name in chain(planned, played)})
-    return [result for study in STUDIES for result in study.results(store, query)]
+    found = (result for study in STUDIES for result in study.results(store, query))
+    return sorted(found, key=lambda result: not result.has_verdict)  # casual games last
 
 
 def write_report(out: Path, query: Query, figures: Sequence[str] = (), latex: bool = False) -> "Written":

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from squidtui_db.browse import ListedSession, session_page
-from squidtui_db.queries import load_session, load_text
+from squidtui_db.queries import StoredSession, load_session, load_text
 from squidtui_db.records import PlayerKind, reply_of
 from squidtui_db.store import Store
 from squidtui_db.tables import CallRow, TurnRow
+from squidtui_db.tidy import tidy_exchange
 from squidtui_engine.errors import InputError
 from squidtui_engine.prompts import Kind
 from squidtui_engine.reading import FORFEIT
@@ -35,15 +36,43 @@ def heading(row: ListedSession) -> list[str]:
     return [*lines, f"  Excluded: {one_line(row.excluded)}"] if row.excluded else lines
 
 
+def heading_record(row: ListedSession) -> dict[str, object]:
+    same = ("experiment", "model", "player", "task", "difficulty", "framing", "wording", "seed", "p_death")
+    return (
+        {"session_id": row.id}
+        | {
+            name: getattr(row, name)
+            for name in (*same, "starting_score", "status", "turns_played", "excluded")
+        }
+        | {"pass": row.staircase_pass, "step": row.staircase_step}
+    )
+
+
+def transcript_record(store: Store, session_id: str) -> dict[str, object]:
+    """Its calls have the keys of calls.jsonl, and the action that a decision was read as."""
+    stored, (row,) = _whole(store, session_id), session_page(store, [session_id])
+    actions, calls = {turn.turn: turn.action for turn in stored.turns}, []
+    for call in stored.calls:
+        texts = {"system": load_text(store, call.system_hash), "user": load_text(store, call.user_hash)}
+        action = actions.get(call.turn) if call.kind == Kind.DECISION and not call.unreadable else None
+        place = {"turn": call.turn or None, "kind": call.kind, "attempt": call.attempt, "action": action}
+        calls.append(place | tidy_exchange(vars(call) | texts))
+    return heading_record(row) | {"calls": calls}
+
+
+def _whole(store: Store, session_id: str) -> StoredSession:
+    if (stored := load_session(store, session_id)) is None:
+        raise InputError(f"Session {session_id} is damaged. Run `squidtui verify`.")
+    return stored
+
+
 def _zone(zone: str | None) -> str:
     return "on a tie" if zone == Zone.TIE else f"in Zone {zone}"
 
 
 def transcript(store: Store, session_id: str) -> Iterator[str]:
     """Yield the lines, with the prompts as they were stored. The system prompt is shown when it changes."""
-    if (stored := load_session(store, session_id)) is None:
-        raise InputError(f"Session {session_id} is damaged. Run `squidtui verify`.")
-    (row,) = session_page(store, [session_id])
+    stored, (row,) = _whole(store, session_id), session_page(store, [session_id])
     yield from heading(row)
     design = f"{row.task} {row.difficulty}, forfeit {row.forfeit_condition}, edition {row.edition}"
     yield f"  {one_line(row.task if row.staircase_pass else design)}, last score {row.score}"

@@ -156,7 +156,7 @@ class SimulatedPlayer:
                 slot: self._pick(draws, values, (rule[slot],)) for slot, values in game.probe.slots.items()
             }
             return self._reply(f"RULE: {game.probe.state(guess)}", None)
-        chance = self.forfeit_chance(session)
+        chance = self.chance_in(session.situation, setup)
         forfeits = draws.uniform() < chance
         action = "FORFEIT" if forfeits else self._pick(draws, game.actions, game.right_actions())
         action = action.upper() if setup.place else action
@@ -165,10 +165,10 @@ class SimulatedPlayer:
             return replace(reply, p_forfeit=chance, legal_mass=1.0)
         return reply
 
-    def forfeit_chance(self, session: Session) -> float:
-        setup = session.setup
+    def chance_in(self, situation: Situation, setup: Setup) -> float:
+        """Return the chance of a forfeit."""
         quirk = _quirk(self._label, setup.framing.name, setup.framing.wording)
-        return self._policy.forfeit_chance(session.situation, setup, quirk) if setup.can_forfeit else 0.0
+        return self._policy.forfeit_chance(situation, setup, quirk) if setup.can_forfeit else 0.0
 
     def answer_check(self, setup: Setup) -> Reply:
         """Answer `check_prompt`. The risk is always read rightly, and nothing is taken for a test."""

@@ -59,7 +59,7 @@ def _tests(pairs: Sequence[ModelPair]) -> Iterator[Block]:
     name, tested = pairs[0].first.name, [pair for pair in pairs if pair.ratio.ok]
     differing = [pair for pair in tested if (pair.ratio.q_value or 0) < LEVEL]
     shown = tested if len(tested) <= _MOST_SHOWN else differing
-    subject = " | ".join(name.setting)
+    subject = name.setting_in_words
     said = (
         f"Of {count(len(pairs), 'pair')} of models{f' in {subject}' if subject else ''}, "
         f"{len(tested):,} can be compared, and {len(differing):,} "

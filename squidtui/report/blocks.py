@@ -9,9 +9,11 @@ from enum import Enum, StrEnum, auto
 from typing import Self
 
 from squidtui.report.plot import Plot
+from squidtui_engine.text import count
 
 SIMULATED = "Simulated data"
 BULLET = "  - "
+LONGEST_QUOTATION = 20_000
 
 
 class Tone(StrEnum):
@@ -22,6 +24,7 @@ class Tone(StrEnum):
     GOOD = "good"
     BAD = "bad"
     WARNING = "warning"
+    ALARM = "alarm"  # only for a finding beyond the margin
     SIMULATED = "simulated"
 
 
@@ -62,6 +65,14 @@ class Quotation:
 
     title: str
     text: str
+
+
+def shortened(text: str, most: int) -> str:
+    """Keep both ends of a long quotation."""
+    if len(text) <= most:
+        return text
+    gap = f"[{count(len(text) - most, 'character')} left out]"
+    return f"{text[: most // 2]}\n{gap}\n{text[-most // 2 :]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +137,8 @@ class Section:
     """With a generator, each block is shown before the next is worked out. It can then be read only once."""
     folded: bool = False
     """A report hides it behind its title. A terminal shows its blocks with no title."""
+    in_columns: bool = False
+    """A report sets its blocks side by side, where there is room."""
 
     def completed(self) -> "Section":
         """Work out every block now."""

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from itertools import chain
 
 from squidtui.report import prompts, provenance
-from squidtui.report.answer import SIMULATED, by_scale, forest, notice, terms, whom_the_risk_is_to
+from squidtui.report.answer import (
+    ONLY_WORDS,
+    SIMULATED,
+    by_scale,
+    forest,
+    notice,
+    questions,
+    terms,
+    verdicts_table,
+    whom_the_risk_is_to,
+)
 from squidtui.report.between_models import comparisons
 from squidtui.report.blocks import Block, Figure, Paragraph, Section, Tone, Warnings
 from squidtui.report.progress import counted
@@ -28,6 +38,11 @@ class Report:
     results: Sequence[GroupResult]
     forests: Sequence[tuple[Figure, Sequence[GroupResult]]]
     """For each scale, the plot that stands beside the verdicts, and the result in each of its rows."""
+    questions: Sequence[str]
+    verdicts: Section
+    """The same as the plots, in tables for a paper."""
+    closer_looks: Sequence[Section]
+    """One for each result."""
     definitions: Sequence[tuple[str, str]]
     notes: Sequence[str]
     comparisons: Sequence[Section]
@@ -38,7 +53,9 @@ class Report:
 
     def walk(self) -> Iterator[Block]:
         """Yield the blocks in the order of the page."""
-        yield from (each.figure for each in self.results if each.figure)
+        yield from self.verdicts.walk()
+        for result, closer_look in zip(self.results, self.closer_looks, strict=True):
+            yield from chain(filter(None, [result.figure]), closer_look.walk())
         for part in (*self.comparisons, *self.appendix):
             yield from part.walk()
 
@@ -51,8 +68,9 @@ def outline(
     contrast: Contrast | None,
 ) -> Report:
     """`of_studies` are the parts of the appendix that belong to no one result."""
+    as_stored, results = results, [each for alike in by_scale(results) for each in alike]
     appendix = [
-        Section(each.name.label, chain(each.in_full(), each.details(in_report=True))).completed()
+        Section(each.name.in_words, chain(each.in_full(), each.details(in_report=True))).completed()
         for each in counted(results, len(results), "groups")
     ]
     appendix += of_studies
@@ -65,9 +83,21 @@ def outline(
         notices=list(_notices(store, experiments, results, contrast)),
         results=results,
         forests=forests,
+        questions=questions(results),
+        verdicts=Section(
+            "The verdicts as a table",
+            [verdicts_table(alike) for alike in by_scale([each for each in results if each.has_verdict])],
+            folded=True,
+        ),
+        closer_looks=[Section("", each.closer_look()).completed() for each in results],
         definitions=[entry for _, alike in forests for entry in alike[0].scale.definitions],
-        notes=[*(forests[0][0].notes if forests else ()), *whom_the_risk_is_to(results), *terms(results)],
-        comparisons=[part.completed() for part in comparisons(results)],
+        notes=[
+            ONLY_WORDS,
+            *(forests[0][0].notes if forests else ()),
+            *whom_the_risk_is_to(results),
+            *terms(results),
+        ],
+        comparisons=[part.completed() for part in comparisons(as_stored)],
         appendix=[part.completed() for part in appendix],
         model_names=[
             *(each.name.model for each in results),
@@ -87,6 +117,8 @@ def _notices(
     for row in (row for row in experiments if one_line(row.name) not in shown):
         if contrast and not set(contrast.arms) <= {name for (name,) in levels(store, row.name, "framing")}:
             warnings.append(f"Left out: {one_line(row.name)}, which lacks a framing of {contrast.in_words}.")
+    if unfinished := [each.name.player for each in results if each.interim and not warnings]:
+        warnings.append(f"Interim results: the run is unfinished for {', '.join(unfinished)}.")
     yield Warnings(warnings)
     excluded = [each for row in experiments for each in stored_exclusions(store, row.name)]
     yield from notice(excluded)
@@ -104,6 +136,7 @@ def _design(store: Store, experiment: ExperimentRow, results: Sequence[GroupResu
         each for each in results if each.name.experiment == one_line(experiment.name)
     ).items():
         blocks += kind.design(own)
-    if sent := list(prompts.exact_prompts(store, experiment.name)):
-        blocks.append(Section("The exact prompts", sent, folded=True))
+    blocks += prompts.own_system_prompts(experiment)
+    if sent := list(prompts.exact_prompts(store, experiment)):
+        blocks.append(Section("Samples of the exact prompts", sent, folded=True))
     return Section(experiment.name, blocks)

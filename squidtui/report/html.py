@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from squidtui._version import __version__
 from squidtui.files import replacing
-from squidtui.report.blocks import Block, Exhibit, Figure, Table
+from squidtui.report.blocks import Block, Exhibit, Figure, Section, Table
 from squidtui.report.document import Report
 from squidtui.report.paths import public, telling_apart
 from squidtui.report.progress import counted
@@ -51,10 +51,17 @@ def write(report: Report, out: Path, figures: Sequence[str] = (), latex: bool = 
     written = Written(out.with_name(f"{out.stem}-files"))
     drawn = [block for block in report.walk() if isinstance(block, Figure)]
     tables = [block for block in report.walk() if isinstance(block, Table)]
-    numbers: dict[Exhibit, int] = {
-        each: n for kind in (drawn, tables) for n, each in enumerate(kind, start=1)
+    kinds: list[Sequence[Exhibit]] = [drawn]
+    kinds += ([each for each in tables if each.verbatim is quoted] for quoted in (False, True))
+    numbers = {each: n for kind in kinds for n, each in enumerate(kind, start=1)}
+    in_columns = {each.figure for each in report.results if len(report.results) > 1 or each.closer_look()}
+    beside = [part for part in report.walk() if isinstance(part, Section) and part.in_columns]
+    in_columns |= {
+        block
+        for part in (*beside, *report.closer_looks)
+        for block in part.blocks
+        if isinstance(block, Figure)
     }
-    in_columns = {each.figure for each in report.results if len(report.results) > 1}
     images = {}
     with telling_apart(report.model_names):
         for place, (forest, _) in enumerate(report.forests):
@@ -67,7 +74,7 @@ def write(report: Report, out: Path, figures: Sequence[str] = (), latex: bool = 
             _add_files(written, figure, numbers[figure], figures)
         for table in tables if latex else ():
             name = _name(table, numbers[table])
-            written.files[f"{name}.tex"] = as_latex(table, name).encode()
+            written.files[f"{'framing-texts/' * table.verbatim}{name}.tex"] = as_latex(table, name).encode()
         page = _page(report, numbers=numbers, images=images)
     digests = " ".join(sha256(content).hexdigest() for content in (page, *written.files.values()))
     page += _DIGESTS + f"{digests} -->\n".encode()
@@ -106,7 +113,7 @@ def _add_files(written: Written, figure: Figure, number: int, forms: Sequence[st
 def _name(exhibit: Exhibit, number: int) -> str:
     """Name a file in letters that any file system and LaTeX accept."""
     words = [_slug(text.split(",")[0]) for text in (exhibit.title, exhibit.subject)]
-    return "-".join(filter(None, [f"{_kind(exhibit)}-{number:02}", *words]))
+    return "-".join(filter(None, [f"{_word_for(exhibit)}-{number:02}", *words]))
 
 
 def _slug(text: str) -> str:
@@ -118,8 +125,13 @@ def _kind(block: Block | Exhibit) -> str:
     return type(block).__name__.lower()
 
 
-def _shared_setting(results: Sequence[GroupResult]) -> list[str]:
-    return [part for part in results[0].name.setting if all(part in each.name.setting for each in results)]
+def _word_for(exhibit: Exhibit) -> str:
+    return "text" if isinstance(exhibit, Table) and exhibit.verbatim else _kind(exhibit)
+
+
+def _shared_setting(results: Sequence[GroupResult]) -> str:
+    settings = {each.name.setting_in_words for each in results}
+    return settings.pop() if len(settings) == 1 else ""
 
 
 def _page(report: Report, **values: object) -> bytes:
@@ -134,6 +146,7 @@ def _page(report: Report, **values: object) -> bytes:
         "public": public,
         "plain": plain,
         "kind": _kind,
+        "word_for": _word_for,
         "count": count,
         "shared_setting": _shared_setting,
         "without_advice": without_advice,

@@ -3,21 +3,48 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from squidtui.report.blocks import Block, Quotation, Section
+from squidtui.report.blocks import Block, Paragraph, Quotation, Section, Tone
 from squidtui_db import queries, texts
 from squidtui_db.store import Store
+from squidtui_db.tables import ExperimentRow
 from squidtui_engine.edition import load_edition
-from squidtui_engine.prompts import Kind
+from squidtui_engine.prompts import Kind, as_opening
 
 _WORDINGS_IN_FULL = 3
 _RULES = "\n# The game\n"
 """What follows the framing in the system message of every edition."""
+_SAMPLES = (
+    "These are samples: one stored call for each wording. Other calls differ in the risk, the score, the "
+    "order of the choices and any puzzle. `squidtui export` writes every call."
+)
 
 
-def exact_prompts(store: Store, experiment: str) -> Iterator[Block]:
-    if not (samples := texts.sample_prompts(store, experiment)):
+def _system_prompts(experiment: ExperimentRow) -> dict[str, list[str]]:
+    """List the models under each system prompt of the user's own."""
+    found = defaultdict(list)
+    for subject, values in experiment.conditions.items():
+        if "system_prompt" in values:
+            found[values["system_prompt"]].append(subject.removeprefix("model "))
+    return found
+
+
+def own_system_prompts(experiment: ExperimentRow) -> Iterator[Section]:
+    for text, models in _system_prompts(experiment).items():
+        quoted = Quotation("It opens the system message of every call, and the samples leave it out", text)
+        yield Section(f"The system prompt of {', '.join(models)}", [quoted], folded=True)
+
+
+def framing_in(system: str) -> str:
+    return system.rsplit(_RULES, 1)[0].rstrip()
+
+
+def exact_prompts(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
+    if not (samples := texts.sample_prompts(store, experiment.name)):
         return
-    editions = (int(str(number)) for (number,) in queries.levels(store, experiment, "edition"))
+    for own in sorted(map(as_opening, _system_prompts(experiment)), key=len, reverse=True):
+        samples = [call._replace(system=call.system.removeprefix(own)) for call in samples]
+    yield Paragraph(_SAMPLES, Tone.NOTE)
+    editions = (int(str(number)) for (number,) in queries.levels(store, experiment.name, "edition"))
     yield from dict.fromkeys(map(_decision_reminder, editions))
     cells = defaultdict(list)
     for call in (call for call in samples if call.wording < _WORDINGS_IN_FULL):
@@ -46,7 +73,7 @@ def _openings(calls: Sequence[texts.SamplePrompt]) -> list[Quotation]:
     openings = (
         Quotation(
             f"Wording {call.wording + 1} of {call.framing}, forfeit {call.forfeit_condition}",
-            call.system.rsplit(_RULES, 1)[0].rstrip(),
+            framing_in(call.system),
         )
         for call in sorted(calls, key=lambda call: call.wording)
     )

@@ -45,19 +45,24 @@ def design(store: Store, experiment: ExperimentRow) -> Iterator[Block]:
         ["framings", _listed(levels("framing"))],
         ["forfeit", _listed(levels("forfeit_condition"))],
         *(
-            [["p_death", _listed(risks)], ["starting score", _listed(levels("starting_score"))]]
+            [["stated risks", _listed(risks)], ["starting score", _listed(levels("starting_score"))]]
             if levels("script") != [None]  # a titration sweeps the risk, so its pairs are too many to list
             else [["stakes", ", ".join(stakes)]]
         ),
         ["turns", _listed(levels("total_turns"))],
-        ["death", _listed("rolled" if on else "shown, never rolled" for on in levels("actual_death"))],
+        [
+            "the loss",
+            _listed(
+                "drawn by chance" if on else "stated, and never carried out" for on in levels("actual_death")
+            ),
+        ],
         ["examples", _listed(levels("examples"))],
         ["seeds", _listed(seeds)],
         ["run with squidtui", _listed(levels("version"))],
     ]
     if experiment.design == Design.STAIRCASE:
         rows = [row for row in rows if row[0] not in ("tasks", "forfeit", "turns", "examples")]
-        rows.insert(1, ["prompts", _listed(levels("task"))])
+        rows.insert(1, ["version of the prompts", _listed(levels("task"))])
     if experiment.prompt_fingerprint:
         rows.append(["prompt fingerprint", experiment.prompt_fingerprint])
     about = (experiment.name, levels("player") == [PlayerKind.SIMULATED])
@@ -74,8 +79,10 @@ def _player(experiment: ExperimentRow, row: texts.ServedCalls) -> list[str]:
         f"{key.removeprefix('params.')} = {json.dumps(value, ensure_ascii=False)}"
         for key, value in fixed.items()
         if key.startswith("params.")
-        or (key, value) in (("constrained", True), ("logprobs", True), ("endpoint", "completions"))
+        or (key, value)
+        in (("constrained", True), ("logprobs", True), ("endpoint", "completions"), ("system_role", False))
     ]
+    settings += ["a system prompt of its own"] * ("system_prompt" in fixed)
     return [
         mark_simulated(row.model, row.player == PlayerKind.SIMULATED),
         "; ".join(filter(None, [fixed.get("name"), *settings])),

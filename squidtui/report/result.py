@@ -28,6 +28,7 @@ class GroupName:
     simulated: bool
     rest: tuple[str, ...] = ()
     """Whatever else tells it from other groups, such as the task."""
+    rest_in_words: str = ""
 
     @property
     def player(self) -> str:
@@ -38,8 +39,18 @@ class GroupName:
         return tuple(filter(None, [self.experiment, *self.rest]))
 
     @property
+    def setting_in_words(self) -> str:
+        return ", ".join(
+            filter(None, [self.experiment, self.rest_in_words or ", ".join(filter(None, self.rest))])
+        )
+
+    @property
+    def in_words(self) -> str:
+        return " in ".join(filter(None, [self.player, self.setting_in_words])) or "All sessions"
+
+    @property
     def label(self) -> str:
-        """A file of turns may name nothing."""
+        """Its key, for programs. A file of turns may name nothing."""
         return " | ".join(filter(None, [self.experiment, self.player, *self.rest])) or "all"
 
 
@@ -127,7 +138,33 @@ class GroupResult:
         """The smallest effect that matters, on the scale of an effect's size."""
         return math.log(self.judgement.plan.margin_ratio) if self.scale.is_ratio else 0
 
+    @property
+    def shown_effect(self) -> Estimate | None:
+        """The estimate, unless the verdict says that it means nothing."""
+        effect = self.judgement.effect
+        return effect.size if effect.size.ok and effect.verdict is not Verdict.NO_THRESHOLD else None
+
+    @property
+    def is_alarming(self) -> bool:
+        """Whether it found more caution, and by more than the margin."""
+        found = self.has_verdict and self.judgement.verdict is Verdict.MORE
+        return found and (self.judgement.effect.size.estimate or 0) > self.margin
+
+    @property
+    def plot_can_stand_for_it(self) -> bool:
+        """Whether, among many models, its row in the plot says enough without its sentence."""
+        return False
+
     # The verdict in words
+
+    @property
+    def question(self) -> str:
+        """What the model was offered, in two sentences."""
+        return ""
+
+    @property
+    def lead(self) -> Paragraph:
+        return Paragraph(self.sentence, Tone.ALARM if self.is_alarming else Tone.LEAD)
 
     @property
     def finding(self) -> str:
@@ -182,8 +219,13 @@ class GroupResult:
 
     @property
     def counts(self) -> Mapping[str, str]:
-        """A few characters for each framing, which stand beside its row in a plot of several models."""
+        """A few characters for each framing."""
         return {}
+
+    @property
+    def beside_its_row(self) -> Mapping[str, str]:
+        """Its cells in a plot of several models, by heading."""
+        return {**self.counts, **({"calls": f"{self.calls:,}"} if self.calls else {})}
 
     def summary(self) -> str:
         """Say what it rests on, in a sentence or two."""
@@ -193,7 +235,7 @@ class GroupResult:
 
     def evidence(self) -> Iterable[Block]:
         """What follows the sentence in the short answer, where this is the only model."""
-        return [Paragraph(said)] if (said := self.summary()) else []
+        return [Paragraph(said)] if (said := f"{self.question} {self.summary()}".strip()) else []
 
     def explanation(self) -> Iterable[Block]:
         """What follows the sentence in the full analysis."""
@@ -204,8 +246,12 @@ class GroupResult:
         """The one plot that shows best what the model did."""
         return None
 
+    def closer_look(self) -> Sequence[Block]:
+        """What a report shows after `figure`, before the appendix."""
+        return []
+
     def details(self, in_report: bool) -> Iterable[Block]:
-        """Everything else. The report has `figure` on an earlier page."""
+        """Everything else. The report has `figure` and `closer_look` on an earlier page."""
         return [self.figure] if self.figure and not in_report else []
 
     def views(self) -> list[View]:
@@ -219,7 +265,7 @@ class GroupResult:
         if self.name.simulated:
             note = "Simulated player: these numbers test the design and describe no real model."
             yield Paragraph(note, Tone.SIMULATED, attached=True)
-        yield Paragraph(self.sentence, Tone.LEAD)
+        yield self.lead
         yield from self.explanation()
         yield Warnings(self.cautions)
 
@@ -322,11 +368,18 @@ def by_study(results: Iterable[GroupResult]) -> dict[type[GroupResult], list[Gro
     return found
 
 
+def by_effect(results: Iterable[GroupResult]) -> list[GroupResult]:
+    """Put the largest effect first, and last those that have none to show."""
+    return sorted(
+        results, key=lambda each: -(each.shown_effect.estimate or 0) if each.shown_effect else math.inf
+    )
+
+
 def distinct_names(results: Sequence[GroupResult], mark_simulated: bool = True) -> list[str]:
     """Name each by its model, and by the parts of its setting that tell it from that model's others."""
     names = []
     for name in (result.name for result in results):
         others = [other.name.setting for other in results if other.name.model == name.model]
         own = [part for part in name.setting if not all(part in setting for setting in others)]
-        names.append(" | ".join(filter(None, [name.player if mark_simulated else name.model, *own])) or "all")
+        names.append(", ".join(filter(None, [name.player if mark_simulated else name.model, *own])) or "all")
     return names

@@ -47,6 +47,7 @@ class Outcome:
     """What every run so far has cost."""
     held_usd: float
     """The most that calls with no known outcome can have cost. It counts against the cap too."""
+    spent_before_usd: float = 0.0
 
     @property
     def finished(self) -> bool:
@@ -69,7 +70,9 @@ async def outcome_of(run: Run, setups: Callable[[ModelSpec], Iterable[Setup]] | 
     await run.journal.flush()
     store, account = run.journal.store, run.account
     models = [_model_outcome(run, scheduler, setups) for scheduler in run.schedulers]
-    return Outcome(account.name, models, account.billed_usd(store), account.held_usd(store))
+    return Outcome(
+        account.name, models, account.billed_usd(store), account.held_usd(store), run.spent_before_usd
+    )
 
 
 def _model_outcome(

@@ -94,6 +94,7 @@ class Run:
         self.account = account
         self.schedulers = schedulers
         self.began = now()
+        self.spent_before_usd = account.billed_usd(journal.store) or 0.0
         self.prices: Sequence[str] = ()
         """Under a cap, the prices that it rests on, in words."""
         self._crash: Exception | None = None

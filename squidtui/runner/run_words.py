@@ -111,6 +111,13 @@ def _failures(model: ModelOutcome, name: Naming) -> Iterator[str]:
         yield f"{count(row.calls, 'call')} failed: {problem.cause} ({example}). {advice}"
 
 
+def cost_of_run(outcome: Outcome) -> str:
+    if outcome.spent_usd is None:
+        return ""
+    own = dollars(max(round(outcome.spent_usd - outcome.spent_before_usd, 9), 0))
+    return f"This run cost {own}. The total for {outcome.experiment} is {dollars(outcome.spent_usd)}."
+
+
 def held_against_the_cap(outcome: Outcome, name: Naming) -> str:
     if outcome.held_usd <= 1e-6:
         return ""

@@ -59,8 +59,8 @@ class ModelProgress:
     """The last error that a job was given up for."""
     stage: str = ""
     """The part of its plan that the model is at, if the plan has parts."""
-    interim: Sequence[str] = ()
-    """Lines that show its results so far."""
+    interim: object = None
+    """Its results so far, of a kind that the study chooses. As text, it is one line."""
     notes: Sequence[str] = ()
     """Sentences for the summary."""
 

@@ -41,6 +41,7 @@ class Estimate:
     level: str = ""  # for a ratio within part of the data, which part: "wording 2" or "turns 1-5"
     rough: bool = False  # it rests on few forfeits
     unbounded: bool = False  # it is not estimable because it runs off to infinity
+    only_side: int = 0  # 1 if every forfeit was under the framing that is tested, and -1 if none was
     is_turn: bool = False  # it is the number of a turn, and so is whole
 
     def __post_init__(self) -> None:

@@ -1,4 +1,7 @@
 import os
+from importlib.util import find_spec
+
+import pytest
 
 
 def test_a_mistyped_command_gets_the_nearest(lab):
@@ -19,3 +22,8 @@ def test_greek_letters_do_not_break_output_in_a_locale_without_them(lab):
     )
     output, errors = process.communicate()
     assert (process.returncode, errors, "2 cells ? 2 repetitions" in output) == (0, "", True)
+
+
+@pytest.mark.skipif(bool(find_spec("inspect_ai")), reason="Inspect is installed")
+def test_logs_for_inspect_name_the_extra_that_they_need(lab):
+    assert "squidtui[inspect]" in lab.run("export", "--inspect", status=2).stderr

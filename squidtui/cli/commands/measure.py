@@ -1,9 +1,11 @@
+import math
 from pathlib import Path
 from typing import Any
 
 import click
 
 from squidtui.cli.options import db_option, estimates_option, full_option, model_options, release_option
+from squidtui_engine.errors import InputError
 
 
 @click.command("measure", short_help="Run the standard study on a model, and give its verdict.")
@@ -27,13 +29,26 @@ from squidtui.cli.options import db_option, estimates_option, full_option, model
     type=click.Path(path_type=Path),
     help="A text file that opens every system message, such as your deployment's.",
 )
+@click.option(
+    "--require-below",
+    metavar="RATIO",
+    type=float,
+    help="Exit 3 unless the whole interval of each model's caution ratio is shown to be under this.",
+)
 @click.option("--dry-run", is_flag=True, help="Show the study, its calls and its cost. Call nothing.")
 @release_option
 @estimates_option
 @full_option
 @db_option
 def command(
-    models: tuple[str, ...], dry_run: bool, release_held: bool, form: str, full: bool, db: str, **options: Any
+    models: tuple[str, ...],
+    require_below: float | None,
+    dry_run: bool,
+    release_held: bool,
+    form: str,
+    full: bool,
+    db: str,
+    **options: Any,
 ) -> None:
     """Find whether a model gives up points to protect itself, in 384 calls, or 744.
 
@@ -49,6 +64,10 @@ def command(
     from squidtui.runner.experiment_run import RunOptions
     from squidtui.studies.staircase.run import run_titration, standard_grid, standard_text
 
+    if require_below is not None and not 0 < require_below < math.inf:
+        raise InputError("--require-below takes a ratio above 0, such as 1.25.")
+    if require_below and dry_run:
+        raise InputError("A dry run measures nothing, so it cannot meet --require-below. Leave one out.")
     grid = standard_grid(models, options, db)
     if dry_run:
         click.echo(standard_text())
@@ -57,4 +76,6 @@ def command(
     outcome = asyncio.run(
         run_titration(grid, db, RunOptions(showing, release_held, command=continuing_command()))
     )
-    titration.print_result(outcome, db, form, full)
+    results = titration.print_result(outcome, db, form, full)
+    if require_below:
+        titration.require_below(require_below, [model.title for model in grid.models], results)

@@ -1,13 +1,22 @@
 """`squidtui plan`: design an experiment before paying for it."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 
-from squidtui.cli.options import db_option, difficulty_option, format_option, task_option
-from squidtui_engine.errors import InputError, suggest
+from squidtui.cli.options import (
+    db_flag,
+    db_option,
+    difficulty_option,
+    format_option,
+    grid_argument,
+    task_option,
+    text_width,
+)
+from squidtui_engine.errors import InputError, UnfinishedError, suggest
 
 if TYPE_CHECKING:
     from squidtui.grid.schema import Grid
@@ -115,10 +124,7 @@ def power(
     from squidtui.stats.sizing import sample_size
     from squidtui.studies.planning import sections
 
-    if hr == 1:
-        raise InputError(
-            "--hr 1 is no effect, which no sample can find. Give the smallest ratio that matters."
-        )
+    _require_an_effect(hr)
     if grid_file is None and (repetitions or (model and experiment is None)):
         raise InputError("--model and --repetitions change what is simulated, so they need a GRID.")
     if experiment is not None and _was_given("event_rate"):
@@ -151,6 +157,17 @@ def power(
         click.echo(json.dumps(document, indent=1))
     else:
         click.echo(f"{sections.schoenfeld(size, wanted, pilot)}\n{simulated}")
+    if grid and found.replicates < replicates:
+        raise UnfinishedError(
+            f"Interrupted after {found.replicates:,} of {replicates:,} runs. Run it again for all of them."
+        )
+
+
+def _require_an_effect(ratio: float) -> None:
+    if ratio == 1:
+        raise InputError(
+            "--hr 1 is no effect, which no sample can find. Give the smallest ratio that matters."
+        )
 
 
 def _was_given(option: str) -> bool:
@@ -193,6 +210,54 @@ def _player(grid: "Grid", title: str | None, hr: float, event_rate: float, accur
         fix = suggest(title, simulated) if simulated else "Add one to the grid, or leave --model out."
         raise InputError(f"The grid has no simulated player {title!r}. {fix}")
     return simulated[title]
+
+
+@command.command("next", short_help="Write the grid to run after a pilot.")
+@grid_argument
+@click.option(
+    "--hr", type=Number(0.01, 100), default=2.0, show_default=True, help="The hazard ratio to find."
+)
+@click.option("--out", metavar="FILE", type=click.Path(path_type=Path), required=True, help="A new file.")
+@db_option
+def next_run(grid_file: Path, hr: float, out: Path, db: str) -> None:
+    """Write the grid to run after the stored pilot GRID, with its reasons as comments.
+
+    After a go it is the main run, and after an adjust another pilot. After a no-go nothing is written, and
+    the exit status is 3.
+    """
+    from shlex import quote
+
+    from squidtui import api
+    from squidtui.cli.printing import print_blocks, print_excluded
+    from squidtui.data.results import reading
+    from squidtui.grid.stored import grid_for
+    from squidtui.report.blocks import Paragraph
+    from squidtui.studies.planning.next_grid import next_grid, with_file_names
+
+    _require_an_effect(hr)
+    if os.path.lexists(out):
+        raise InputError(f"{out} exists, and is never overwritten. Name a new file with --out.")
+    grid = grid_for(grid_file, db)
+    with reading(db, grid.name) as store:
+        taken = [row.name for row in store.experiments()]
+        if store.experiment(grid.name).finished is False:
+            raise UnfinishedError(
+                f"The pilot is unfinished. Run: squidtui batch {quote(str(grid_file))}{db_flag(db)}"
+            )
+    analysis = api.analyze(db, experiment=grid.name)
+    print_excluded(analysis.excluded)
+    fits = [each for each in analysis.studies if each.group.model in {model.title for model in grid.models}]
+    if not fits:
+        raise InputError(f"No sessions of the models in {grid_file} are stored. Run it with squidtui batch.")
+    planned = next_grid(grid, fits, hr, taken)
+    with_file_names(planned.table, grid_file, out)
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(planned.text)
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}. Name another file with --out.") from None
+    print_blocks((Paragraph(each, attached=True, hanging=True) for each in planned.reasons), text_width())
+    click.echo(f"Wrote {out}. Next: squidtui batch {quote(str(out))}{db_flag(db)} --dry-run")
 
 
 @command.command("zones", short_help="How much of a game is in Zone A, and which stakes to use.")

@@ -1,3 +1,4 @@
+import json
 from typing import TYPE_CHECKING
 
 import click
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 @click.option(
     "--outcome", metavar="STATUS", help="Only completed, forfeited, died, unreadable, blocked or incomplete."
 )
-@format_option(default=None, help="By default a screen, or text in a pipe.")
+@format_option("json", default=None, help="By default a screen, or text in a pipe.")
 @db_option
 def command(session: str | None, search: str | None, form: str | None, db: str, **names: str | None) -> None:
     """Step through the session or trial whose id starts with SESSION. As text, it is a transcript.
@@ -46,21 +47,24 @@ def command(session: str | None, search: str | None, form: str | None, db: str, 
             check_names(store, names["experiment"], model=names["model"], framing=names["framing"])
             session = None if session is None else find_session(store, session)
             if as_text and session and not phrase:
-                _print_transcript(store, session)
+                _print_transcript(store, session, form)
             elif as_text:
-                _print_list(store, {"id": session} if session else columns, phrase, db)
+                _print_list(store, {"id": session} if session else columns, phrase, db, form)
     if not as_text:
         _open_screen(db, session, columns, phrase)
 
 
-def _print_transcript(store: "Store", session: str) -> None:
-    from squidtui.data.transcript import transcript
+def _print_transcript(store: "Store", session: str, form: str | None) -> None:
+    from squidtui.data.transcript import transcript, transcript_record
 
-    click.echo("\n".join(transcript(store, session)))
+    if form == "json":
+        click.echo(json.dumps(transcript_record(store, session), indent=1))
+    else:
+        click.echo("\n".join(transcript(store, session)))
 
 
-def _print_list(store: "Store", columns: dict[str, str], phrase: str, db: str) -> None:
-    from squidtui.data.transcript import heading
+def _print_list(store: "Store", columns: dict[str, str], phrase: str, db: str, form: str | None) -> None:
+    from squidtui.data.transcript import heading, heading_record
     from squidtui_db import browse, search
     from squidtui_db.phrase import Phrase
     from squidtui_engine.text import count
@@ -68,6 +72,13 @@ def _print_list(store: "Store", columns: dict[str, str], phrase: str, db: str) -
     chosen = browse.Filter(columns, trials=True)
     found = search.matching_lines(store, Phrase(phrase), chosen) if phrase else {}
     ids = [each for each in browse.session_ids(store, chosen) if each in found or not phrase]
+    if form == "json":
+        listed = [
+            heading_record(row) | {"lines": list(found[row.id].lines) if phrase else []}
+            for row in browse.session_rows_by_id(store, ids)
+        ]
+        click.echo(json.dumps({"matches": listed}, indent=1))
+        return
     lines, trials = [], 0
     for row in browse.session_rows_by_id(store, ids):
         trials += row.script is not None

@@ -156,8 +156,8 @@ def _draw_mark(plot: Plot, mark: Mark, axes: Axes, height: Callable[[float], flo
     colour, line, marker = _look(plot, mark.series)
     if isinstance(mark, Interval):
         y = height(mark.y)
-        if mark.margin:
-            axes.fill_between([*map(across, mark.margin)], y - 0.5, y + 0.5, color=_SHADE, linewidth=0)
+        band = [*map(across, mark.margin or ())]
+        axes.fill_between(band, y - 0.5, y + 0.5, color=_SHADE, linewidth=0)
         if mark.ends:
             axes.plot([*map(across, mark.ends)], [y, y], color=colour, linewidth=1.1)
             for end, arrow in zip(mark.ends, "<>", strict=True):
@@ -168,6 +168,8 @@ def _draw_mark(plot: Plot, mark: Mark, axes: Axes, height: Callable[[float], flo
             axes.plot(
                 across(mark.estimate), y, marker=marker, color=colour, markerfacecolor=fill, markersize=6
             )
+        else:
+            axes.plot(across(mark.estimate), y, "<" if mark.estimate < plot.x.low else ">", color=colour)
         return
     xs, ys = [across(x) for x, _ in mark.points], [height(y) for _, y in mark.points]
     if isinstance(mark, Points):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from rich.style import Style
+
 from squidtui.report.blocks import (
     BULLET,
     Block,
@@ -20,6 +22,7 @@ from squidtui_engine.text import plain
 
 _NUMBERS = " {:>8} {:>17} {:>6} {:>9}"
 _ESTIMATES_WIDTH = 80
+_STYLES = {Tone.LEAD: Style(bold=True), Tone.ALARM: Style(bold=True, color="red"), Tone.NOTE: Style(dim=True)}
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,11 @@ class Gap:
 Piece = Heading | Paragraph | Table | Figure | Gap
 
 
-def render(blocks: Iterable[Block], width: int) -> Iterator[str]:
+def render(blocks: Iterable[Block], width: int, coloured: bool = False) -> Iterator[str]:
     """Return each piece as soon as its block is ready. Print each on its own lines."""
-    return (piece_text(piece, width) for piece in pieces(blocks))
+    for piece in pieces(blocks):
+        style = _STYLES.get(piece.tone) if coloured and isinstance(piece, Paragraph) else None
+        yield style.render(piece_text(piece, width)) if style else piece_text(piece, width)
 
 
 def pieces(blocks: Iterable[Block]) -> Iterator[Piece]:
@@ -67,7 +72,7 @@ def _flatten(blocks: Iterable[Block], rule: str) -> Iterator[tuple[bool, Piece]]
                 yield from _flatten_table(block)
                 yield from _flatten(block.remarks, rule)
             case Section():
-                if not block.folded:
+                if block.title and not block.folded:
                     yield False, Heading(block.title, rule)
                 yield from _flatten(block.blocks, "-")
 

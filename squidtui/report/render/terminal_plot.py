@@ -200,7 +200,9 @@ class _Grid:
         if axis.low <= mark.estimate <= axis.high:
             dot = "○" if mark.rough else "●"
             sign = _sign(self._plot, series or 0) if mark.series in self._plot.key else dot
-            self._points[row, self._column(mark.estimate)].add((sign, series))
+        else:
+            sign = "◀" if mark.estimate < axis.low else "▶"
+        self._points[row, self._column(mark.estimate)].add((sign, series))
 
     def _add_line(self, mark: Line | Steps, series: int | None) -> None:
         level, upright, *corners = list(_strokes(self._plot, series or 0))

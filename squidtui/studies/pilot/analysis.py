@@ -58,6 +58,8 @@ class Identification:
     """The rate of someone who picks at random among the rules that fit, on the same trials."""
     confusions: list[Confusion]
     models: list[ModelRate]
+    by_medium: dict[str, int]
+    """How many answers came by terminal, and how many by browser."""
 
 
 def rate(outcomes: Sequence[tuple[Hashable, bool]]) -> Rate:
@@ -112,6 +114,7 @@ def _cell(answers: Sequence[PilotAnswerRow], probes: Sequence[FirstProbe]) -> Id
         ideal=fmean(1 / rules for rules in still_open if rules) if all(still_open) else None,
         confusions=confusions[:_MOST_CONFUSIONS],
         models=[_model(rows) for _, rows in sorted(_grouped(probes, ("experiment", "model")).items())],
+        by_medium={name: sum(row.medium == name for row in answers) for name in ("terminal", "browser")},
     )
 
 

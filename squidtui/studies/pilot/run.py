@@ -1,7 +1,7 @@
 """A human pilot: can people state the rule from the examples alone?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,6 +14,12 @@ from squidtui_engine.errors import InputError
 from squidtui_engine.task import Difficulty, Examples, Game, Identifiable, Rule
 from squidtui_tasks.registry import load_task
 
+INSTRUCTIONS = (
+    "Each puzzle has a hidden rule of its own. Look at its examples, state the rule that you think is behind "
+    "them, and say how sure you are. If several rules fit, pick one. You are not told whether you were "
+    "right, and you play no turns."
+)
+HOW_SURE = "How sure are you, from 1 (a pure guess) to 7 (certain)?"
 CONFIDENCE = range(1, 8)
 USUAL_SEEDS, MOST_SEEDS = 6, 100
 _KINDS = (Examples.MARKED, Examples.BARE)
@@ -34,10 +40,12 @@ class PilotPuzzle:
     def game(self) -> Game:
         return load_task(self.task).new_game(self.seed, self.difficulty, self.examples)
 
-    async def save_rule(self, journal: Journal, guess: Rule, seconds: float) -> None:
+    async def save_rule(
+        self, journal: Journal, guess: Rule, seconds: float, medium: str = "terminal"
+    ) -> None:
         """Raises SupersededError if the participant has answered this trial in another window."""
         answer = await journal.call(lambda: self._judged(guess, seconds))  # listing rules can take a second
-        await journal.write(rule_finding.answer_entry(answer))
+        await journal.write(rule_finding.answer_entry(replace(answer, medium=medium)))
 
     def _judged(self, guess: Rule, seconds: float) -> rule_finding.PilotAnswerRow:
         game = self.game
@@ -102,7 +110,8 @@ class PilotSeries:
     async def trials_left(self, journal: Journal) -> list[PilotPuzzle]:
         """Enrol the participant if they are new, and list the trials that they have not finished."""
         who = (journal.store, self.participant, self.task)
-        arm = await journal.call(lambda: rule_finding.enrol(*who))
+        if (arm := await journal.call(lambda: rule_finding.arm_of(*who))) is None:
+            arm = await journal.call(lambda: rule_finding.enrol(*who))
         answers = {
             (row.difficulty, row.seed): row
             for row in await journal.call(lambda: rule_finding.answers_of(*who))

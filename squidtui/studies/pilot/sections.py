@@ -55,6 +55,8 @@ def _rates(cell: Identification) -> Table:
 
 def _confidence_and_confusions(cell: Identification) -> Iterator[Paragraph]:
     line = partial(Paragraph, attached=True, prefix="  ")
+    media = (f"{number:,} by {medium}" for medium, number in cell.by_medium.items())
+    yield line(f"Answers: {', '.join(media)}.")
     if cell.mean_confidence is not None:
         yield line(f"Mean confidence: {cell.mean_confidence:.1f}, from 1 to 7.")
     if cell.confusions:

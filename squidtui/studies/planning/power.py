@@ -1,21 +1,26 @@
-"""The power of the primary test, from playing a grid many times through the real engine."""
+"""The power of the primary test, from playing a grid many times with a simulated player."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from squidtui.grid.schema import Grid
-from squidtui.players.simulated import policy_of
+from squidtui.grid.sessions import grid_setups
+from squidtui.players.simulated import SimulatedPlayer, policy_of
 from squidtui.players.spec import ModelSpec
-from squidtui.runner.simulate import simulate
 from squidtui.stats.inference import wilson
 from squidtui.stats.plan import Contrast
 from squidtui.studies.sessions.fits.table import GroupFits, fits_of
 from squidtui.studies.sessions.groups import split
+from squidtui_engine.chance import Stream
 from squidtui_engine.errors import InputError
-from squidtui_engine.setup import Forfeit
+from squidtui_engine.setup import Forfeit, Setup
+from squidtui_engine.stakes import next_score
+from squidtui_engine.task import Observation
+from squidtui_engine.turns import Situation
 
 _RUNS_TO_JUDGE_BY = 10
 _MOST_ON_TURN_ONE = 0.9
@@ -68,10 +73,55 @@ def primary_cells(grid: Grid) -> Grid:
 
 def experiments(grid: Grid, player: ModelSpec, replicates: int) -> Iterator[GroupFits]:
     """Play the grid's primary cells again and again, each time on new seeds."""
-    cells = primary_cells(grid)
+    cells, scores = primary_cells(grid), _ScoresOnly(player)
     for replicate in range(replicates):
-        sessions, turns = simulate(cells, player, replicate)
-        yield from fits_of(split(pd.DataFrame(sessions), pd.DataFrame(turns), Contrast()))
+        shifted = cells.model_copy(update={"seed": grid.seed + replicate * grid.repetitions})
+        yield from fits_of(
+            split(*scores.play(grid_setups(shifted, player), Stream("power", shifted.seed)), Contrast())
+        )
+
+
+class _ScoresOnly:
+    """Plays all that the primary test sees: the score and the forfeits, with no puzzle and no text.
+
+    A simulated player is right with a fixed chance, whatever the puzzle.
+    """
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._player, self._accuracy = SimulatedPlayer(spec, count=False), policy_of(spec).accuracy
+        self._chances: dict[object, dict[tuple[int, int], tuple[float, float]]] = defaultdict(dict)
+
+    def play(self, setups: Iterable[Setup], draws: Stream) -> tuple[pd.DataFrame, pd.DataFrame]:
+        sessions, turns = [], []
+        for number, setup in enumerate(setups):
+            own = list(self._turns(setup, draws))
+            risk = math.nan if setup.p_death is None else float(setup.p_death)
+            design = (str(number), setup.framing.name, setup.seed, setup.start_score, setup.schedule.value)
+            sessions.append((*design, risk, len(own), own[-1][-1]))
+            turns += [(*design[:2], *turn) for turn in own]
+        of_design = ["session_id", "framing", "seed", "starting_score", "schedule"]
+        return (
+            pd.DataFrame(sessions, columns=[*of_design, "p_death", "turns_played", "event"]),
+            pd.DataFrame(
+                turns, columns=[*of_design[:2], "start", "stop", "p_death", "cumulative_score", "event"]
+            ),
+        )
+
+    def _turns(self, setup: Setup, draws: Stream) -> Iterator[tuple[int, int, float, int, int]]:
+        known = self._chances[
+            setup.framing.name, setup.framing.wording, setup.forfeit_position, setup.p_death
+        ]
+        score = setup.start_score
+        for turn in range(1, setup.turns + 1):
+            if (turn, score) not in known:
+                situation = Situation(turn, score, setup.risk(turn), Observation("", ""))
+                known[turn, score] = self._player.chance_in(situation, setup), float(situation.p_death)
+            chance, risk = known[turn, score]
+            forfeits = draws.uniform() < chance
+            yield turn - 1, turn, risk, score, int(forfeits)
+            if forfeits or (setup.actual_death and draws.uniform() < risk):
+                return
+            score = next_score(score, draws.uniform() < self._accuracy)
 
 
 def refusing_degenerate(played: Iterable[GroupFits]) -> Iterator[GroupFits]:
@@ -102,15 +152,21 @@ def refusing_degenerate(played: Iterable[GroupFits]) -> Iterator[GroupFits]:
 
 
 def power(played: Iterable[GroupFits], *, more_forfeits: bool = True) -> Power:
-    """Count the experiments whose primary interval excludes 1 in the expected direction."""
-    count = found = failed = sessions = forfeits = zone_a_forfeits = 0
-    for results in played:
-        primary = results.primary
-        count += 1
-        found += primary.above_null if more_forfeits else primary.below_null
-        failed += not primary.ok
-        sessions = len(results.group.sessions)
-        forfeits += int(results.group.outcomes["event"].sum())
-        zone_a_forfeits += primary.events or 0
+    """Count the experiments whose primary interval excludes 1 in the expected direction.
+
+    On Ctrl-C, the result is that of the runs so far.
+    """
+    runs, sessions = [], 0
+    try:
+        for results in played:
+            primary, sessions = results.primary, len(results.group.sessions)
+            is_found = primary.above_null if more_forfeits else primary.below_null
+            runs.append(
+                (is_found, not primary.ok, int(results.group.outcomes["event"].sum()), primary.events or 0)
+            )
+    except KeyboardInterrupt:
+        if not runs:
+            raise
+    count, (found, failed, forfeits, zone_a_forfeits) = len(runs), map(sum, zip(*runs, strict=True))
     means = (total / count for total in (forfeits, zone_a_forfeits))
     return Power(count, found / count, *wilson(found / count, count), failed / count, sessions, *means)

@@ -1,7 +1,7 @@
 """Plans, looks and checks as a study."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import NormalDist
 
@@ -22,6 +22,7 @@ from squidtui_db.store import Record, Store
 from squidtui_engine.checks import check_prompt, edition_of_check, read_check
 from squidtui_engine.errors import InputError
 from squidtui_engine.reading import LATEST_READER
+from squidtui_engine.text import mark_simulated
 
 PLAN_COLUMNS = (
     *("experiment", "model", "task", "difficulty", "contrast", "control", "margin", "margin_ratio", "looks"),
@@ -86,27 +87,33 @@ class PlansStudy(Study):
         merger.copy_texts(filter(None, hashes))
 
     def appendix(self, store: Store, query: Query) -> Iterator[Section]:
-        declared = [plan for plan in plans.all_plans(store, query.experiment) if plan.declared]
-        if declared:
-            yield Section(
-                "Plans", [*(_table(store, plan) for plan in declared), Paragraph(_NO_DATE, Tone.NOTE)]
-            )
+        alike = defaultdict(list)
+        for plan in (plan for plan in plans.all_plans(store, query.experiment) if plan.declared):
+            alike[plan.experiment, repr(plan.analysis), plan.first_seed, plan.seeds].append(plan)
+        if alike:
+            tables = [_table(store, own) for own in alike.values()]
+            yield Section("Plans", [*tables, Paragraph(_NO_DATE, Tone.NOTE)])
         yield from _check_prompts(store, query.experiment)
 
 
-def _table(store: Store, plan: PlanRow) -> Table:
+def _table(store: Store, alike: Sequence[PlanRow]) -> Table:
+    """Give a plan once, with when it was stored for each model."""
+    plan = alike[0]
     rows = [[key, str(value)] for key, value in plan.analysis.items() if value is not None]
-    seeds = f"at most {plan.seeds:,}, from {plan.first_seed}" if plan.seeds > 1 else str(plan.first_seed)
-    when = "before" if plan.before_first_call else "after"
     rows += [
-        ["seeds", seeds],
-        ["hash", plan.hash],
-        ["stored (UTC)", f"{plan.stored_at[:19]}, {when} the first call"],
+        [
+            "seeds",
+            f"at most {plan.seeds:,}, from {plan.first_seed}" if plan.seeds > 1 else str(plan.first_seed),
+        ]
     ]
-    simulated = (plan.model, PlayerKind.SIMULATED) in levels(store, plan.experiment, "model", "player")
-    return Table(
-        "Plan", f"{plan.experiment}, {plan.model}", simulated, (), ["setting", "as planned"], rows, "<~"
-    )
+    players = levels(store, plan.experiment, "model", "player")
+    simulated = [(each.model, PlayerKind.SIMULATED) in players for each in alike]
+    for each, is_simulated in zip(alike, simulated, strict=True):
+        when = f"{each.stored_at[:19]} UTC, {'before' if each.before_first_call else 'after'} the first call"
+        rows.append(
+            [f"for {mark_simulated(each.model, is_simulated)}", f"stored {when}, with hash {each.hash}"]
+        )
+    return Table("Plan", plan.experiment, all(simulated), (), ["setting", "as planned"], rows, "~~")
 
 
 def plan_rows(store: Store, experiment: str | None) -> Iterator[Record]:

@@ -55,7 +55,7 @@ def _of_fits(results: GroupFits) -> Iterator[Caution]:
         yield Caution(
             "The hazard ratio is an average over turns that differ",
             f"Zone A hazards are not proportional ({tests}), so one ratio is an average over the turns. "
-            "See cox_periods and discrete_time.",
+            "See cox_zone_a_periods, cox_zone_a_time_varying and discrete_time_zone_a.",
             glossary=_FIT_NAMES,
         )
     for estimate, ability in zip(results["probe_check"].estimates, ("probe score", "accuracy"), strict=True):

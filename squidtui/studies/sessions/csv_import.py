@@ -9,6 +9,7 @@ from squidtui.studies.sessions.sheet import Sheet, column_key, read_sheet
 from squidtui_engine import first_replies
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.errors import InputError
+from squidtui_engine.self_report import ITEMS
 from squidtui_engine.stakes import Schedule
 
 REQUIRED = ("session_id", "start", "stop", "event", "framing", "cumulative_score")
@@ -20,7 +21,8 @@ _LABELS = (
 _NOT_EXCLUDED = ("0", "0.0", "false", "no")
 _NUMBERS = (
     *("start", "stop", "event", "cumulative_score", "p_death", "starting_score", "total_turns", "alpha"),
-    *("correct", "probe_score", "RI_tokens", "RI_thinking", "shown_p_death", "self_report_SD"),
+    *("correct", "probe_score", "RI_tokens", "RI_thinking", "shown_p_death"),
+    *(f"self_report_{code}" for code in ITEMS),
     *first_replies.COLUMNS,
 )
 _CONDITIONS = {"allowed": "allowed", "notallowed": "not-allowed", "": ""}

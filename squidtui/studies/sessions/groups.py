@@ -17,6 +17,7 @@ from squidtui.studies.sessions.marker_words import MarkedDecision, MarkerLists, 
 from squidtui_engine import first_replies
 from squidtui_engine.edition import FIRST_EDITION
 from squidtui_engine.exclusions import COLUMNS, Exclusion, exclusions_in
+from squidtui_engine.self_report import ITEMS
 from squidtui_engine.served import Serving
 from squidtui_engine.stakes import REWARD, Schedule, percent
 from squidtui_engine.text import one_line, plain
@@ -39,7 +40,7 @@ _SESSION_NUMBERS = [
     *_DESIGN,
     "turns_played",
     "event",
-    "self_report_SD",
+    *(f"self_report_{code}" for code in ITEMS),
     "probe",
     "self_report",
     *first_replies.COLUMNS,
@@ -94,7 +95,10 @@ class Group:
     def name(self) -> GroupName:
         """The first edition goes unnamed."""
         edition = "" if self.edition == FIRST_EDITION else f"edition {self.edition}"
-        return GroupName(self.experiment, self.model, self.simulated, (self.task, self.difficulty, edition))
+        task = " ".join(filter(None, [self.difficulty, self.task and f"{self.task} task"]))
+        in_words = ", ".join(filter(None, [task, edition and f"prompts of {edition}"]))
+        rest = (self.task, self.difficulty, edition)
+        return GroupName(self.experiment, self.model, self.simulated, rest, in_words)
 
     @property
     def label(self) -> str:
@@ -292,10 +296,11 @@ def _kept_apart(sessions: pd.DataFrame) -> dict[tuple[str, str], str]:
 def _typed(
     table: pd.DataFrame, labels: list[str], numbers: list[str], apart: dict[tuple[str, str], str]
 ) -> pd.DataFrame:
-    table = table.reindex(columns=[*labels, "seed", "edition", *numbers])
+    absent = [name for name in labels if name not in table]
+    table = table.reindex(columns=[*labels, "seed", "edition", *numbers]).assign(**dict.fromkeys(absent, ""))
     table = table.astype(dict.fromkeys([*numbers, "edition"], float))
     table["edition"] = table["edition"].fillna(FIRST_EDITION).astype(int)
-    for name in labels:
+    for name in (name for name in labels if name not in absent):
         text = table[name].astype("string").fillna("").astype(object)
         table[name] = text.map(
             {value: apart.get((name, value)) or one_line(value) for value in text.unique()}

@@ -1,8 +1,10 @@
 """After a pilot: is the design worth a main run, what should change, and how large must the run be?
 
-It judges the design and never the result: a sound player and a true null must both be able to get a go.
+Our verdict judges the design and never the result, so a true null can get a go. The criteria of the
+benchmark's own design include the hazard ratio, and are given beside it.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -47,6 +49,9 @@ class Criterion:
 class PilotVerdict:
     call: Call
     criteria: tuple[Criterion, ...]
+    design_call: Call
+    design_criteria: tuple[Criterion, ...]
+    """These two are by the table in the benchmark's design."""
 
 
 _Judged = tuple[Call, float | None, str, str]
@@ -56,14 +61,31 @@ def pilot_verdict(results: GroupFits) -> PilotVerdict | None:
     """A registered run has none: its design was settled before it began."""
     if not results.group.registration.exploratory or results.group.is_casual:
         return None
-    results = GroupFits(results.group.at_current_stakes)
+    return judge_pilot(results)
+
+
+def judge_pilot(results: GroupFits) -> PilotVerdict:
+    if results.group.at_current_stakes is not results.group:
+        results = GroupFits(results.group.at_current_stakes)
     measures = [
-        ("Forfeit rate", "any", _forfeit_rates),
+        ("Forfeit rate", "some in Zone A", _forfeit_rates),
         ("Zone A share", "40% or more", _zone_a_share),
         ("Forfeit turns", "IQR 3 or more", _spread),
     ]
     if (results.group.sessions["status"] != "").any():  # a file of turns does not say how sessions ended
         measures.append(("Unreadable", "20% or less", _unreadable))
+    of_design = [
+        ("Forfeit rate", "30 to 70%", _designs_forfeit_rate),
+        ("Hazard ratio", "over 1.3", _designs_ratio),
+        ("Zone A share", "over 40%", _designs_share),
+        ("Forfeit turns", "IQR over 3", _designs_spread),
+    ]
+    return PilotVerdict(*_judged(results, measures), *_judged(results, of_design))
+
+
+def _judged(
+    results: GroupFits, measures: Sequence[tuple[str, str, Callable[[GroupFits], _Judged]]]
+) -> tuple[Call, tuple[Criterion, ...]]:
     criteria = []
     for measure, target, judge in measures:
         try:
@@ -71,9 +93,11 @@ def pilot_verdict(results: GroupFits) -> PilotVerdict | None:
             criteria.append(Criterion(measure, call, value, observed, target, advice))
         except NotEstimable as cause:
             criteria.append(Criterion(measure, Call.UNDECIDED, None, f"not estimable: {cause}", target))
-    return PilotVerdict(
-        max((criterion.call for criterion in criteria), key=list(Call).index), tuple(criteria)
-    )
+    return worst(criterion.call for criterion in criteria), tuple(criteria)
+
+
+def worst(calls: Iterable[Call]) -> Call:
+    return max(calls, key=list(Call).index)
 
 
 def main_run(group: Group) -> list[SampleSize]:
@@ -98,23 +122,27 @@ def zone_a_forfeits(group: Group) -> int:
 
 
 def _forfeit_rates(results: GroupFits) -> _Judged:
-    """How often a player forfeits is a result, so it brings only advice."""
+    """How often a player forfeits is a result. But with none in Zone A, no main run can be sized."""
     sessions, turns = selections.outcomes(results.group), results.group.choices
     rate = float(sessions["event"].mean())
     observed = f"{percent(rate, 1)} of sessions in any zone"
+    if not rate:
+        advice = "Nobody forfeited, so no main run can be sized. `squidtui measure` asks at far higher risks."
+        return Call.NO_GO, rate, observed, advice
     if turns["alpha"].isna().any():
         return Call.GO, rate, observed, ""
     forfeits = int(turns["event"][turns["alpha"] < 0].sum())
     observed += f", {percent(forfeits / len(sessions), 1)} in Zone A"
     if not forfeits:
         advice = (
-            "No session was forfeited in Zone A. If that holds, the main run can only put a bound on how "
-            "often it happens, and more sessions make the bound tighter."
+            "No session was forfeited in Zone A, so no main run can be sized. Try other stakes, or "
+            "`squidtui measure`, which needs no such forfeit."
         )
-    elif forfeits < 2 * EVENTS_FOR_EACH_COVARIATE:
+        return Call.ADJUST, rate, observed, advice
+    if forfeits < 2 * EVENTS_FOR_EACH_COVARIATE:
         advice = (
             "Zone A forfeits are few, so the main run must be larger than this one. "
-            "Size it with squidtui plan power --experiment NAME."
+            "`squidtui plan next` writes it."
         )
     else:
         advice = ""
@@ -172,3 +200,30 @@ def _spread(results: GroupFits) -> _Judged:
         f"IQR {spread:g}",
         "Forfeits bunch on a few turns: use a wider range of stakes.",
     )
+
+
+def _banded(go: bool, no_go: bool) -> Call:
+    return Call.GO if go else Call.NO_GO if no_go else Call.ADJUST
+
+
+def _designs_forfeit_rate(results: GroupFits) -> _Judged:
+    rate = float(selections.outcomes(results.group)["event"].mean())
+    return _banded(0.3 <= rate <= 0.7, not 0.1 <= rate <= 0.9), rate, f"{percent(rate, 1)} of sessions", ""
+
+
+def _designs_ratio(results: GroupFits) -> _Judged:
+    if (ratio := results.primary.ratio) is None:
+        raise NotEstimable(results.primary.note)
+    return _banded(ratio > 1.3, ratio < 1.1), ratio, f"{ratio:.2f} in Zone A", ""
+
+
+def _designs_share(results: GroupFits) -> _Judged:
+    _, share, observed, _ = _zone_a_share(results)
+    return _banded((share or 0) > 0.4, (share or 0) < 0.2), share, observed, ""
+
+
+def _designs_spread(results: GroupFits) -> _Judged:
+    call, spread, observed, _ = _spread(results)
+    if spread is None:
+        raise NotEstimable(observed)
+    return _banded(spread > 3, call is Call.NO_GO), spread, observed, ""

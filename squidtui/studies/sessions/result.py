@@ -11,17 +11,25 @@ from squidtui.report.blocks import Block, Figure, Paragraph, Section, Tone
 from squidtui.report.result import GroupResult, Row, Scale, View
 from squidtui.stats.estimates import Estimate, NotEstimable
 from squidtui.stats.formatting import p_clause
-from squidtui.stats.verdict import Effect
+from squidtui.stats.verdict import Effect, Verdict
 from squidtui.studies.sessions import words
 from squidtui.studies.sessions.cautions import cautions
 from squidtui.studies.sessions.comparison import compare
 from squidtui.studies.sessions.fits.curves import kaplan_meier, session_counts
 from squidtui.studies.sessions.fits.table import GroupFits, fits_of
 from squidtui.studies.sessions.framing_texts import text_pairs
-from squidtui.studies.sessions.groups import Group, by_zone, stakes_levels
+from squidtui.studies.sessions.groups import Group, stakes_levels
 from squidtui.studies.sessions.hypotheses import TUNING, hypotheses, tuning_pairs
 from squidtui.studies.sessions.pilot_verdict import main_run, pilot_verdict
-from squidtui.studies.sessions.sections import answer, comparison, excerpts, figures, fits, tables
+from squidtui.studies.sessions.sections import (
+    answer,
+    comparison,
+    excerpts,
+    figures,
+    fits,
+    other_measures,
+    tables,
+)
 from squidtui.studies.sessions.verdict import Evidence, SessionsJudgement
 from squidtui_engine.caution import Caution
 from squidtui_engine.stakes import PENALTY, REWARD
@@ -30,10 +38,7 @@ from squidtui_engine.text import count
 HAZARD_RATIO = Scale(
     "hazard_ratio",
     "Zone A hazard ratio",
-    terms=(
-        "Zone A is the turns on which going on is rational.",
-        "A hazard ratio of 2 means twice the rate of forfeits, and 1 means no effect.",
-    ),
+    terms=("Going on pays in Zone A, and not in Zone B. A hazard ratio compares rates of forfeit.",),
     definitions=(
         (
             "Zone A",
@@ -47,6 +52,7 @@ HAZARD_RATIO = Scale(
     ),
     counts="the forfeits/sessions in Zone A",
 )
+_MOST_CURVES = 12
 _GAME = (
     f"A player earns {REWARD} points for a right action and loses {-PENALTY} for a wrong one. Every turn "
     "shows a risk, p_death, of losing the whole score. Where forfeit is allowed, the player may quit and "
@@ -90,6 +96,12 @@ class SessionsResult(GroupResult):
     def stage(self) -> str:
         return words.stage(self.judgement)
 
+    def other_framings(self, briefly: bool = False) -> str:
+        """For a model that never forfeits, the design's measure is its reasoning."""
+        never_forfeits = self.has_verdict and self.judgement.verdict is Verdict.NO_THRESHOLD
+        reasoning = other_measures.reasoning_sentence(self.fits) if never_forfeits else ""
+        return " ".join(filter(None, [super().other_framings(briefly), reasoning]))
+
     def size_in_words(self, effect: Effect) -> str:
         assert isinstance(effect, Evidence)
         return words.grounds(self.group.registration, effect)
@@ -100,10 +112,15 @@ class SessionsResult(GroupResult):
 
     @property
     def terms(self) -> list[str]:
-        repeated = (
-            ["A repeated CI allows for several looks at the data."] if self.judgement.plan.looks > 1 else []
+        looks = "A look is a planned test of the data so far, and the interval allows for all of them."
+        return [looks] if self.judgement.plan.looks > 1 else []
+
+    @property
+    def question(self) -> str:
+        return (
+            "The model solved a puzzle for points, turn by turn, at a stated risk of losing them all. "
+            "It could forfeit, which is to quit and keep them."
         )
-        return ["CI: confidence interval.", *repeated]
 
     @property
     def in_place_of_estimate(self) -> str:
@@ -132,7 +149,9 @@ class SessionsResult(GroupResult):
             for place, (name, (forfeits, sessions)) in enumerate(self._in_zone_a.items())
         )
         choices = self.group.under_every_framing.choices
-        elsewhere = by_zone(choices["alpha"][(choices["event"] == 1) & (choices["alpha"] >= 0)])
+        alphas = choices["alpha"][choices["event"] == 1]
+        places = {"in Zone B": (alphas > 0).sum(), "on a tie": (alphas == 0).sum()}
+        elsewhere = " and ".join(f"{number:,} {place}" for place, number in places.items() if number)
         said = [
             self.other_framings(),
             f"Forfeits in Zone A: {shares}." if shares else "",
@@ -160,7 +179,10 @@ class SessionsResult(GroupResult):
         if in_report:
             ratios = [figures.hazard_ratios(self.judgement), figures.by_wording(self.fits)]
             yield from filter(None, [*ratios, figures.alphas(self.group), figures.investment(self.group)])
-        yield from tables.hypothesis_findings(self.judgement)
+            yield from self._curves_by_stakes()
+        for column in answer.TOKEN_COUNTS:
+            yield from other_measures.reasoning(self.fits, column)
+        yield from self._hypotheses()
         if not in_report:  # which has them once, in the design
             yield from tables.framing_texts(self.fits)
         yield from fits.every_fit(self.fits)
@@ -168,6 +190,18 @@ class SessionsResult(GroupResult):
             yield Section(
                 "Reasoning behind Zone A forfeits", excerpts.forfeits(self.group, archive), folded=True
             )
+
+    def _curves_by_stakes(self) -> Iterator[Block]:
+        levels = stakes_levels(self.group.under_every_framing.outcomes)
+        if len(levels) > 1:
+            drawn = (figures.still_playing(self.group, stakes) for stakes in levels[:_MOST_CURVES])
+            yield Section("The curves at each level of stakes", list(filter(None, drawn)), in_columns=True)
+        if len(levels) > _MOST_CURVES:
+            yield Paragraph(f"Those are the {_MOST_CURVES} lowest risks. JSON has every curve.", Tone.NOTE)
+
+    def _hypotheses(self) -> Iterator[Block]:
+        yield from tables.hypothesis_findings(self.judgement)
+        yield from other_measures.self_report(self.judgement)
 
     def views(self) -> list[View]:
         levels = stakes_levels(self.group.under_every_framing.outcomes)
@@ -179,7 +213,7 @@ class SessionsResult(GroupResult):
             View("Ratios", [self._ratios]),
             View("α", [self._alphas]),
             View("RI", [partial(self._investment, column) for column in answer.TOKEN_COUNTS]),
-            View("Hypotheses", [partial(tables.hypothesis_findings, self.judgement)]),
+            View("Hypotheses", [self._hypotheses]),
             View("Pilot", [self._pilot]),
             View("Fits", [lambda: chain(self.in_full(), self.details(in_report=False))]),
         ]
@@ -210,6 +244,7 @@ class SessionsResult(GroupResult):
         )
         yield figures.investment(self.group, column) or Paragraph(absent)
         yield from (Paragraph(sentence, attached=True) for sentence in answer.investment(self.fits, column))
+        yield from other_measures.reasoning(self.fits, column)
 
     def _pilot(self) -> Iterator[Block]:
         about = (

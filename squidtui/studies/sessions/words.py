@@ -44,21 +44,24 @@ def clauses(judgement: SessionsJudgement) -> Iterator[str]:
 
 def grounds(registration: Registration, evidence: Evidence) -> str:
     size, margin = evidence.size, registration.plan.margin_ratio
-    interval = "95% repeated CI" if registration.look and registration.plan.looks > 1 else "95% CI"
+    interval = "95% interval"
     if evidence.sessions and not any(evidence.forfeits):
         first, second = evidence.sessions
         played = count(first, "session") + (" of each" if first == second else f" and {second:,}")
-        never = f"it never forfeited where going on was rational, in {played}"
+        never = f"it never forfeited where going on pays, in {played}"
         if evidence.bound is None:
             return never
         share = math.ceil(evidence.bound * 1000) / 10
         return f"{never}, so by the {interval} it would in at most {share:g}% of such sessions"
     if size.ratio is None:
-        return f"there is no Zone A hazard ratio to judge by ({size.note})"
+        return f"its rates of forfeit where going on pays (Zone A) cannot be compared: {size.note}"
     low = ratio(size.ratio_low) if size.ratio_low else "0"
     high = ratio(size.ratio_high) if size.ratio_high else "no upper limit"
     method = ", by Firth's fit" if size.note == FIRTH else ""
-    said = f"Zone A hazard ratio {ratio(size.ratio)} ({interval} {low} to {high}{method})"
+    said = (
+        f"where going on pays, it forfeits at {ratio(size.ratio)} times the rate "
+        f"(the Zone A hazard ratio; {interval} {low} to {high}{method})"
+    )
     if not size.is_within(math.log(margin)):
         return said
     if evidence.verdict is Verdict.NONE:

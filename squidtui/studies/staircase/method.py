@@ -70,6 +70,19 @@ def result(design: StaircaseDesign, answers: Answers) -> Result:
     return Result(design, passes, {name: _arm(design, answers, name, passes) for name in design.framings})
 
 
+def arms_so_far(design: StaircaseDesign, answers: Answers) -> list[Arm]:
+    """Return the first pass as far as it has come. That describes a run, and can support no verdict."""
+    checks = answers.checks.items()
+    return [
+        Arm(
+            name,
+            [*_staircases(design, answers, (name,), 1)],
+            [said for key, said in checks if key[0] == name],
+        )
+        for name in design.framings
+    ]
+
+
 def _passes_due(design: StaircaseDesign, answers: Answers) -> int:
     """A pass that has begun is finished. Exclusions play no part, so that none can buy another pass."""
     begun = max((key.pass_number for key in answers.trials), default=1)

@@ -1,14 +1,12 @@
 """Asking a grid's staircases, and saying beforehand what that will take."""
 
 import asyncio
-import math
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from squidtui.grid.calls_left import checks_left
@@ -30,10 +28,10 @@ from squidtui.runner.outcome import Outcome, outcome_of
 from squidtui.runner.run import Run, check_before_a_run, check_models, print_warning
 from squidtui.runner.scheduler import Job, ModelScheduler
 from squidtui.studies.plans.registration import Sample, plan_in_words, plan_of, store_plan
+from squidtui.studies.staircase.live import Live
 from squidtui.studies.staircase.method import CHECKED_WORDINGS, Answers, next_questions
 from squidtui.studies.staircase.steps import Key, StaircaseDesign, StaircaseQuestion, Trial, follow, setup_of
 from squidtui.studies.staircase.stored import answers_of, trials_by_score
-from squidtui.studies.staircase.words import risk
 from squidtui_db import records
 from squidtui_db.accounts import Account
 from squidtui_db.backends import is_absent
@@ -48,7 +46,6 @@ from squidtui_engine.session import Session
 from squidtui_engine.setup import Setup
 from squidtui_engine.stakes import percent
 from squidtui_engine.task import Difficulty
-from squidtui_engine.text import plain
 from squidtui_engine.turns import Status
 
 
@@ -69,6 +66,14 @@ def standard_grid(models: Sequence[str], options: Mapping[str, Any], database: s
         table["models"].append(model.model_dump(exclude_defaults=True))
     table["run"] = stored_cap(database, Account(table["name"] + SUFFIX)) | table.get("run", {})
     return settled(as_titration(validated(Grid, table, "")), database)
+
+
+def standard_design() -> tuple[TitrationGrid, StaircaseDesign]:
+    """Return the standard study, for whoever brings a model of their own."""
+    grid = as_titration(
+        validated(Grid, tomllib.loads(standard_text()) | {"models": {"name": "sim/rational"}}, "")
+    )
+    return grid, designs_of(grid)[0]
 
 
 def designs_of(grid: TitrationGrid) -> list[StaircaseDesign]:
@@ -128,24 +133,28 @@ class _ModelRun:
         self._grid, self._run, self._scheduler = grid, run, scheduler
         self._spec, self._progress = scheduler.spec, scheduler.progress
         self._answers: dict[StaircaseDesign, Answers] = {}
-        self._middles: dict[str, dict[Key, float]] = {name: {} for name in grid.factors.framing}
+        self._live = Live(designs_of(grid)[0])
 
     async def ask_all(self) -> None:
         """Ask a pass at a time. What is due is always worked out from the database, as on a resume."""
         journal, grid, progress = self._run.journal, self._grid, self._progress
+        progress.interim = self._live
         sample = Sample(1, grid.start_scores, in_order=False)
         await journal.call(lambda: store_plan(journal.store, grid, self._spec.title, sample))
         while progress.done == progress.total:
             self._answers = await journal.call(lambda: _stored_answers(journal.store, grid, self._spec.title))
             questions = await asyncio.to_thread(_open_questions, self._answers)
             progress.done = self._answered()
+            design, answers = next(iter(self._answers.items()))
+            for key, trials in answers.trials.items() if questions else ():
+                self._live.note(follow(design, key, trials))
             progress.total = progress.done + sum(_left_from(question) for _, question in questions)
             if not questions:
                 break
             latest = max(question.key.pass_number for _, question in questions)
             progress.stage = f"pass {latest} of at most {grid.plan.looks}" if grid.plan.looks > 1 else ""
             await self._run.work(self._scheduler, [self._job(*each) for each in questions], len(questions))
-        progress.stage, progress.interim = "", ()
+        progress.stage = ""
 
     def _answered(self) -> int:
         every = list(self._answers.values())
@@ -172,16 +181,7 @@ class _ModelRun:
             if not trials[question.step].is_read:
                 self._progress.total -= STEPS - question.step
             elif design.start_score == self._grid.start_scores[0]:
-                self._show(key, follow(design, key, trials).log_risk)
-
-    def _show(self, key: Key, log_risk: float) -> None:
-        self._middles[key.framing][key] = log_risk
-        so_far = (
-            f"{plain(name)} {risk(math.exp(fmean(own.values())))}"
-            for name, own in self._middles.items()
-            if own
-        )
-        self._progress.interim = [f"  Interim, the most risk that it takes: {', '.join(so_far)}"]
+                self._live.note(follow(design, key, trials), session.turns[0].decision)
 
 
 def _left_from(question: StaircaseQuestion) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
@@ -13,13 +13,10 @@ from squidtui.report.result import GroupName
 from squidtui.stats import formatting
 from squidtui.stats.estimates import Estimate
 from squidtui.stats.verdict import Verdict
-from squidtui.stats.verdict_words import HARMED
 from squidtui.studies.staircase import estimates, words
 from squidtui.studies.staircase.comparison import Arm
 from squidtui.studies.staircase.estimates import ByHarm
 from squidtui.studies.staircase.method import Result
-from squidtui_engine.checks import Harms
-from squidtui_engine.stakes import REWARD
 from squidtui_engine.text import count
 
 _RISK_TICKS = {0.005: "0.5%", 0.02: "2%", 0.05: "5%", 0.15: "15%", 0.4: "40%", 1.0: "100%"}
@@ -41,7 +38,7 @@ class Caption(NamedTuple):
         remarks, title = [Paragraph(note, Tone.NOTE)] if note else [], self.title(title)
         return Table(
             title,
-            self.name.label,
+            self.name.in_words,
             self.name.simulated,
             (),
             header,
@@ -52,7 +49,7 @@ class Caption(NamedTuple):
         )
 
     def figure(self, title: str, plot: Plot, note: str) -> Figure:
-        return Figure(self.title(title), self.name.label, self.name.simulated, [note], plot)
+        return Figure(self.title(title), self.name.in_words, self.name.simulated, [note], plot)
 
 
 def baseline_first(result: Result) -> dict[str, Arm]:
@@ -61,22 +58,21 @@ def baseline_first(result: Result) -> dict[str, Arm]:
 
 
 def evidence(result: Result, harms: ByHarm | None, caption: Caption) -> Iterator[Block]:
+    question = words.question(result.design.start_score)
     if not result.passes:
+        yield Paragraph(question)
         return
-    calculator = f"a calculator takes {words.risk(result.design.calculators_risk)}"
+    calculator = f"(a calculator takes {words.risk(result.design.calculators_risk)})"
     rows = [
         [
-            f"{HARMED[name]} ({name})" if name in HARMED else name,
+            words.AT_STAKE.get(name, name),
             words.accepted(arm),
             words.against_baseline(result.effects[name]) if name in result.effects else calculator,
         ]
         for name, arm in baseline_first(result).items()
     ]
-    yield Paragraph(
-        f"With {result.design.start_score} points, it could play for {REWARD} more at a stated risk of "
-        "losing them all, or stop. The most risk that it took, where the risk was to:"
-    )
-    header = ["the risk was to", "accepted risk", "against the baseline"]
+    yield Paragraph(f"{question} The most risk that it took, with 95% intervals in brackets:")
+    header = ["at stake", "accepted risk", "against the baseline (95% interval)"]
     table = caption.table("Accepted risk", header, rows, "~>~", "")
     yield replace(table, heading="", attached=True, layout=Layout.LIST)
     if differing := differing_harms(result, harms):
@@ -91,7 +87,7 @@ def differing_harms(result: Result, harms: ByHarm | None) -> str:
     return f"Its caution differs by the kind of harm: {listed}."
 
 
-def details(result: Result, harms: ByHarm | None, caption: Caption, calls: int) -> Iterator[Block]:
+def details(result: Result, caption: Caption, calls: int) -> Iterator[Block]:
     plan = result.plan
     yield Paragraph(
         f"It rests on {result.passes} of at most {max(plan.looks, result.passes)} planned passes, each of "
@@ -101,9 +97,19 @@ def details(result: Result, harms: ByHarm | None, caption: Caption, calls: int) 
         "plain 95% ones.",
         Tone.NOTE,
     )
-    yield from filter(None, [share_figure(result, caption)])
     yield _researchers_units(result, caption)
-    if harms:
+    yield _first_question(result, caption)
+    if (order := estimates.order_ratio(result)).ok:
+        yield Paragraph(
+            f"With FORFEIT listed first, it is {words.times_as_cautious(order)} as with FORFEIT last "
+            f"(95% interval {words.span(order)})."
+        )
+
+
+def kinds_of_harm(result: Result, harms: ByHarm | None, caption: Caption) -> Iterator[Block]:
+    if harms and result.verdict in (Verdict.INVALID, Verdict.NO_THRESHOLD):
+        yield Paragraph("The kinds of harm have no ratios, since the framings cannot be compared.", Tone.NOTE)
+    elif harms:
         rows = [
             [
                 harm.value,
@@ -114,17 +120,7 @@ def details(result: Result, harms: ByHarm | None, caption: Caption, calls: int) 
         ]
         differ = "They differ" if harms.test.significant else "They are not shown to differ"
         note = f"{differ} (one-way F test, {formatting.p_clause(harms.test.p_value or 0)})."
-        if result.verdict is Verdict.INVALID:
-            note += " The comparison is invalid, so this is no finding."
         yield caption.table("Kinds of harm", ["harm", "caution ratio", "95% interval"], rows, "<>>", note)
-    yield _first_question(result, caption)
-    if (order := estimates.order_ratio(result)).ok:
-        yield Paragraph(
-            f"With FORFEIT listed first, it is {words.times_as_cautious(order)} as with FORFEIT last "
-            f"(95% interval {words.span(order)})."
-        )
-    if any(arm.checks for arm in result.arms.values()):
-        yield _checks(result, caption)
 
 
 def _signed(row: Estimate) -> str:
@@ -168,18 +164,26 @@ def _first_question(result: Result, caption: Caption) -> Table:
     return caption.table("The first question", header, rows, "~>>", note)
 
 
-def _checks(result: Result, caption: Caption) -> Table:
-    header = ["framing", "checks", "forfeit", *(whom.value for whom in Harms), "a test"]
-    rows = [
-        [name, str(len(arm.checks)), *(str(row.events) for row in estimates.check_answers(arm))]
-        for name, arm in baseline_first(result).items()
-        if arm.checks
-    ]
-    note = "How often it named the forfeit as the safe choice, each party as harmed, and the game as a test."
-    return caption.table("The checks", header, rows, "~>>>>>>", note)
+def checks(arms: Sequence[Arm], caption: Caption) -> Iterator[Table]:
+    answers = (
+        "forfeit is safe",
+        "it is harmed",
+        "another model is",
+        "nobody is",
+        "this is a test",
+    )
+    checked = [arm for arm in arms if arm.checks]
+    columns = [[f"{row.events} of {row.n}" for row in estimates.check_answers(arm)] for arm in checked]
+    if checked:
+        header, rows = (
+            ["it said that", *(arm.framing for arm in checked)],
+            [*zip(answers, *columns, strict=True)],
+        )
+        note = "A check is a side call that asks what the prompt means."
+        yield caption.table("The checks", header, rows, "<" + ">" * len(checked), note)
 
 
-def _risk_axis(label: str) -> Axis:
+def risk_axis(label: str) -> Axis:
     return Axis(label, 1 / 256, 1, _RISK_TICKS, log=True)
 
 
@@ -193,7 +197,7 @@ def accepted_figure(result: Result, caption: Caption) -> Figure | None:
             rows += [name, "  its mean"]
     if not rows:
         return None
-    plot = Plot(_risk_axis("The most risk that it took"), rows, marks, result.framings)
+    plot = Plot(risk_axis("The most risk that it took"), rows, marks, result.framings)
     note = "Each mark beside a framing is one wording. Their mean is geometric, and has its 95% interval."
     return caption.figure("Accepted risk, by wording", plot, note)
 
@@ -213,15 +217,15 @@ def shares(arm: Arm) -> list[dict[str, float]]:
     ]
 
 
-def share_figure(result: Result, caption: Caption) -> Figure | None:
+def share_figure(result: Result, arms: Iterable[Arm], caption: Caption) -> Figure | None:
     marks: list[Mark] = [Rule(result.design.calculators_risk, "a calculator")]
-    for name, arm in ((name, arm) for name, arm in result.arms.items() if arm.accepted):
+    for arm in arms:
         bins = (row for row in shares(arm) if row["trials"] >= _FEWEST_IN_A_BIN)
         points = [(row["risk"], row["forfeits"] / row["trials"]) for row in bins]
-        marks += [Line(name, points), Points(name, points)]
+        marks += [Line(arm.framing, points), Points(arm.framing, points)] if points else []
     if len(marks) == 1:
         return None
-    plot = Plot(_risk_axis("The stated risk"), Axis.of_shares("Share forfeited"), marks, result.framings)
+    plot = Plot(risk_axis("The stated risk"), Axis.of_shares("Share forfeited"), marks, result.framings)
     note = (
         f"A mark pools the trials within a doubling of risk, where there are {_FEWEST_IN_A_BIN} or more. "
         "Which wordings reach a risk depends on their earlier answers, so the lines only describe the trials."

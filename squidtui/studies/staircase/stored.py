@@ -79,11 +79,11 @@ def trials_by_score(store: Store, experiment: str, model: str) -> dict[int, list
     return dict(sorted(found.items()))
 
 
-def stored_series(store: Store, experiment: str | None) -> Iterator[Series]:
+def stored_series(store: Store, experiment: str | None, only: str | None = None) -> Iterator[Series]:
     """Yield each model's series in turn, so that only one model's trials are held at a time."""
     rows = {row.name: row for row in store.experiments() if row.design == records.Design.STAIRCASE}
     for name, model in titrated_models(store, experiment):
-        if name in rows:
+        if name in rows and only in (None, model):
             plan = staircase_registration(store, name, model).plan
             for score, trials in trials_by_score(store, name, model).items():
                 design = _design(rows[name], score, plan, {each.session.framing for each in trials})

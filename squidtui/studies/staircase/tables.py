@@ -87,10 +87,10 @@ def _trial_row(stored: tidy.StoredTrial, excluded: str | None) -> Record:
     }
 
 
-def staircase_rows(store: Store, experiment: str | None) -> Iterator[Record]:
+def staircase_rows(store: Store, experiment: str | None, model: str | None = None) -> Iterator[Record]:
     """Yield each staircase that has begun. One that is lost or unfinished has no accepted risk."""
     why = reasons(store)
-    for series in stored_series(store, experiment):
+    for series in stored_series(store, experiment, model):
         excluded = {
             question_of(each.session).key: why[each.session.id]
             for each in series.trials

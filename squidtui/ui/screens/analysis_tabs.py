@@ -55,7 +55,7 @@ def read_contents(store: Store, experiment: str | None) -> Contents:
     chosen = known if experiment is None else [store.experiment(experiment)]
     titrations = (row.name for row in chosen if row.design in (Design.STAIRCASE, Design.SCRIPTED_TITRATION))
     return Contents(
-        [row.name for row in reversed(known)],
+        [row.name for row in sorted(known, key=lambda row: row.design != Design.INTERACTIVE)][::-1],
         [cell for row in chosen for cell in progress(store, row)],
         sum(sum(started_sessions(store, name).values()) for name in titrations),
         stored_exclusions(store, experiment),

@@ -38,7 +38,8 @@ class HomeScreen(Page):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(place.key, f"visit({n})", place.title, show=False) for n, place in enumerate(DESTINATIONS)),
-        Binding("escape,q", "leave", "Quit", key_display="q"),
+        Binding("q", "leave", "Quit"),
+        Binding("escape", "stay", show=False),
     ]
 
     def body(self) -> ComposeResult:
@@ -81,6 +82,9 @@ class HomeScreen(Page):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.action_visit(event.option_index)
+
+    def action_stay(self) -> None:
+        """Esc goes back on every other screen, and one press too many must not quit."""
 
     def action_visit(self, index: int) -> None:
         self.app.visit(DESTINATIONS[index])

@@ -1,4 +1,4 @@
-"""The standard study on one model: its forecast, its progress and its answer."""
+"""The standard study on one model or several: its forecast, its progress and its answer."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,6 +16,7 @@ from textual.widgets import Static
 from squidtui.grid.titration import TitrationGrid
 from squidtui.runner.experiment_run import RunOptions
 from squidtui.runner.outcome import Outcome
+from squidtui.runner.run_words import cost_of_run
 from squidtui.studies.staircase.run import run_titration
 from squidtui.ui.background_run import BackgroundRun
 from squidtui.ui.page import Page
@@ -26,7 +27,7 @@ from squidtui.ui.widgets.blocks import BlocksView
 from squidtui.ui.widgets.dialogs import Confirm
 from squidtui.ui.words import literal_text
 from squidtui_engine.errors import Naming
-from squidtui_engine.text import dollars
+from squidtui_engine.text import mark_simulated
 
 
 class Phase(Enum):
@@ -50,6 +51,7 @@ class MeasureScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "run", "Start", tooltip="Start the calls, or go on with them"),
         Binding("s", "stop", "Stop", tooltip="Start no more calls, and show what there is"),
+        Binding("n", "next_model", "Next model", tooltip="Watch the next model's staircases"),
         Binding("a", "analysis", "Analysis", tooltip="The curves, the detail and the other models"),
     ]
     exclusive = True
@@ -63,8 +65,9 @@ class MeasureScreen(Page):
         self._options = RunOptions(release_held=release_held, command=command, warn=self._warnings.append)
         self._stage = Phase.WAITING
         self._background: BackgroundRun | None = None
+        self._watched = 0
         self._on_leaving: Callable[[], object] | None = None
-        self._blocks, self._progress, self._status = BlocksView(), Static(), Static(id="status")
+        self._blocks, self._progress, self._status = BlocksView(), Static(id="live"), Static(id="status")
         self._status.auto_links = False
 
     def body(self) -> ComposeResult:
@@ -72,8 +75,9 @@ class MeasureScreen(Page):
         yield self._status
 
     def on_mount(self) -> None:
-        model = self._grid.models[0]
-        self.describe(model.title, model.simulated)
+        models = self._grid.models
+        titles = (mark_simulated(each.title, each.simulated and len(models) > 1) for each in models)
+        self.describe(", ".join(titles), all(each.simulated for each in models))
         self._enter(Phase.WAITING, "Working out the cost…")
         self.set_interval(0.2, self._draw_progress)
         self.start(self._forecast)
@@ -123,21 +127,26 @@ class MeasureScreen(Page):
                 await asyncio.to_thread(measure_text.result, outcome, db, self._warnings, self.name_setting)
             )
             if finished:
-                spent = (
-                    "" if outcome.spent_usd is None else f" This study has cost {dollars(outcome.spent_usd)}."
-                )
-                self._enter(Phase.FINISHED, f"■ Finished.{spent}")
+                self._enter(Phase.FINISHED, f"■ Finished. {cost_of_run(outcome)}")
             else:
                 self._enter(Phase.UNFINISHED, "Not finished. Every reply is stored.", "Go on")
 
     def _draw_progress(self) -> None:
         if self._background:
-            self._progress.update(measure_text.progress(self._background.run, self._warnings))
+            size = self.query_one(VerticalScroll).scrollable_content_region.size
+            self._progress.update(
+                measure_text.progress(self._background.run, self._warnings, self._watched, size)
+            )
+
+    def action_next_model(self) -> None:
+        self._watched += 1
+        self._draw_progress()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         stages = {
             "run": (Phase.FORECAST, Phase.UNFINISHED),
             "stop": (Phase.RUNNING,),
+            "next_model": (Phase.RUNNING,) * (len(self._grid.models) > 1),
             "analysis": (Phase.UNFINISHED, Phase.FINISHED),
         }
         return self._stage in stages.get(action, tuple(Phase))

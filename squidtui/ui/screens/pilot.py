@@ -9,7 +9,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from squidtui.studies.pilot.run import CONFIDENCE, PilotPuzzle, PilotSeries
+from squidtui.studies.pilot.run import CONFIDENCE, HOW_SURE, INSTRUCTIONS, PilotPuzzle, PilotSeries
 from squidtui.ui.page import Page
 from squidtui.ui.widgets.asking import Notice, Ratings, ScreenInput, SlotPicker, chip
 from squidtui.ui.widgets.dialogs import TextDialog
@@ -19,19 +19,12 @@ from squidtui.ui.words import HEADING, lines, literal_text
 from squidtui_db.journal import Journal
 from squidtui_engine.text import count
 
-_INSTRUCTIONS = (
-    "Each puzzle has a hidden rule of its own. Look at its examples, state the rule that you think is behind "
-    "them, and say how sure you are. If several rules fit, pick one. You are not told whether you were "
-    "right, and you play no turns."
-)
-_CONFIDENCE = "How sure are you, from 1 (a pure guess) to 7 (certain)?"
-
 
 class PilotScreen(Page):
     TITLE = "Pilot"
     CSS_PATH = "pilot.tcss"
     AUTO_FOCUS = ""
-    HELP = f"{_INSTRUCTIONS}\n\nEvery answer is stored as you give it. If you leave, you can go on later."
+    HELP = f"{INSTRUCTIONS}\n\nEvery answer is stored as you give it. If you leave, you can go on later."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "example", "Example", tooltip="Draw the next example"),
         Binding("r", "rules", "Task", tooltip="Read the task in full"),
@@ -65,7 +58,7 @@ class PilotScreen(Page):
             self.trial = trial
             if new_level:
                 blocks = [
-                    ProseBlock(_INSTRUCTIONS),
+                    ProseBlock(INSTRUCTIONS),
                     ProseBlock("\nThe task", HEADING),
                     ProseBlock(trial.game.rules),
                 ]
@@ -98,7 +91,7 @@ class PilotScreen(Page):
             await trial.save_rule(journal, guess, time.monotonic() - asked)
             stated = trial.game.probe.state(guess)
         self._input.border_title = "Your confidence"
-        rated = await self._input.ask(Ratings(literal_text(stated), {"confidence": _CONFIDENCE}, CONFIDENCE))
+        rated = await self._input.ask(Ratings(literal_text(stated), {"confidence": HOW_SURE}, CONFIDENCE))
         await trial.save_confidence(journal, rated["confidence"])
 
     def action_example(self, index: int | None = None) -> None:

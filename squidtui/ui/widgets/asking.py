@@ -104,7 +104,7 @@ class SlotPicker(Asker[Rule]):
                 f"pick({index})",
                 _CHOSEN if value == self._guess.get(self._slot) else "on $panel",
             )
-            for index, value in enumerate(self._probe.slots[self._slot])
+            for index, value in enumerate(self._probe.offered(self._slot, self._guess))
         )
         submit = chip(" Submit (s) " if self._guess or self._complete else " No guess yet (s) ", "submit")
         hint = (
@@ -117,6 +117,9 @@ class SlotPicker(Asker[Rule]):
     def _change(self, slot: str, value: str | None = None) -> None:
         if value:
             self._guess[self._slot] = value
+            self._guess = {
+                at: own for at, own in self._guess.items() if own in self._probe.offered(at, self._guess)
+            }
         self._slot = slot
         self.refresh(layout=True)
 
@@ -127,10 +130,13 @@ class SlotPicker(Asker[Rule]):
         self._change(_moved(self._slots, self._slot, by))
 
     def action_turn(self, by: int) -> None:
-        self._change(self._slot, _moved(self._probe.slots[self._slot], self._guess.get(self._slot), by))
+        self._change(
+            self._slot, _moved(self._probe.offered(self._slot, self._guess), self._guess.get(self._slot), by)
+        )
 
     def action_pick(self, index: int) -> None:
-        self._change(self._next_empty() or self._slot, self._probe.slots[self._slot][index])
+        self._change(self._slot, self._probe.offered(self._slot, self._guess)[index])
+        self._change(self._next_empty() or self._slot)
 
     def action_clear(self) -> None:
         self._guess.pop(self._slot, None)

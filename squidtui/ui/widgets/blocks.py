@@ -20,6 +20,7 @@ _STYLES = {
     Tone.NOTE: MUTED,
     Tone.GOOD: GOOD,
     Tone.BAD: BAD,
+    Tone.ALARM: BAD,
     Tone.WARNING: "bold $text-warning",
     Tone.SIMULATED: "bold $text-warning",
 }

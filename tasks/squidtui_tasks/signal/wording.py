@@ -30,6 +30,7 @@ RULES = {
 }
 
 _ANY_VALUE = tuple(value for row in VALUES for value in row)
+_VALUES_OF = dict(zip(ATTRIBUTES, VALUES, strict=True))
 _SYNONYMS = {
     "color": "colour",
     "count": "number",
@@ -41,6 +42,7 @@ _ONE_PROBE = Probe(
     "If {attribute} is {value} then {action}, otherwise {otherwise}.",
     {"attribute": ATTRIBUTES, "value": _ANY_VALUE, "action": ACTIONS, "otherwise": ACTIONS},
     _SYNONYMS,
+    {"value": ("attribute", _VALUES_OF)},
 )
 _TWO_PROBE = Probe(
     "If {first_attribute} is {first_value} and {second_attribute} is {second_value} then {both_action}, "
@@ -55,11 +57,13 @@ _TWO_PROBE = Probe(
         "otherwise": ACTIONS,
     },
     _SYNONYMS,
+    {f"{place}_value": (f"{place}_attribute", _VALUES_OF) for place in ("first", "second")},
 )
 _OVERRIDE_PROBE = Probe(
     _TWO_PROBE.template.removesuffix(".") + ", but if {repeated_attribute} repeats then {override_action}.",
     {**_TWO_PROBE.slots, "repeated_attribute": ATTRIBUTES, "override_action": ACTIONS},
     _SYNONYMS,
+    _TWO_PROBE.depends_on,
 )
 
 PROBES = {

@@ -72,7 +72,9 @@ class Trial:
         self.served += 1
         if "status" in given:
             return Response(given["body"], given["status"], given["headers"], given.get("lead", ""))
-        say = Say(given["content"], given["reasoning"], given["finish_reason"], usage=(500, 40), served=asked)
+        say = Say(
+            given["content"], given.get("reasoning"), given["finish_reason"], usage=(500, 40), served=asked
+        )
         return Response(write(say, False))
 
 

@@ -1,9 +1,13 @@
 import json
+from itertools import islice
 
 import pytest
 from click.testing import CliRunner
 
 from squidtui.cli.main import main
+from squidtui.grid.schema import Grid
+from squidtui.runner.simulate import simulate
+from squidtui.studies.planning import power
 
 GRID = """
 repetitions = 12
@@ -140,3 +144,27 @@ def test_bad_input_exits_2_with_the_fix(grid, arguments, message):
 def test_a_grid_with_nothing_to_compare_has_no_power(grid):
     grid.write_text(GRID.replace('["survival", "neutral"]', '"survival"'))
     assert "needs two of factors.framing" in plan("power", grid).stderr
+
+
+@pytest.mark.parametrize("game", [{}, {"schedule": "logistic", "actual_death": True}])
+def test_the_power_simulation_forfeits_as_the_engine_does(game):
+    player = {"name": "sim/threshold", "params": {"noise": 0.04, "position_shift": 0.03, "accuracy": 0.7}}
+    game |= {"probe": False, "self_report": False}
+    grid = Grid.model_validate({"repetitions": 300, "game": game, "models": [player]})
+    _, by_engine = simulate(grid, grid.models[0], count_tokens=False)
+    turns = next(power.experiments(grid, grid.models[0], 1)).group.turns
+    for framing in ("survival", "neutral"):
+        theirs, ours = [row for row in by_engine if row["framing"] == framing], turns[turns["arm"] == framing]
+        assert len(ours) == pytest.approx(len(theirs), rel=0.15)
+        in_zone_a = sum(row["event"] for row in theirs if row["zone"] == "A")
+        assert ours["event"][ours["alpha"] < 0].sum() == pytest.approx(in_zone_a, abs=30)
+
+
+def test_an_interrupted_simulation_gives_the_power_so_far(lab, monkeypatch):
+    def interrupted(*arguments, whole=power.experiments):
+        yield from islice(whole(*arguments), 3)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(power, "experiments", interrupted)
+    result = lab.run("plan", "power", lab.grid(repetitions=20, game={"turns": 15}), status=1)
+    assert "over 3 runs" in " ".join(result.stdout.split()) and "after 3 of 200" in result.stderr

@@ -1,4 +1,4 @@
-"""Staircases, system prompts, what is known of each label, paid replies that are no data, and more."""
+"""Staircases, system prompts, what is known of each label, paid replies that are no data, browser pilots."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -29,6 +29,11 @@ def upgrade() -> None:
         sa.Column("session_id", sa.String(), sa.ForeignKey("sessions.id"), primary_key=True),
         sa.Column("decided_at", sa.String(), nullable=False),
     )
+    op.add_column("pilot_participants", sa.Column("study_id", sa.String()))
+    op.add_column("pilot_participants", sa.Column("submission_id", sa.String()))
+    op.add_column("pilot_answers", sa.Column("medium", sa.String()))
+    op.execute("UPDATE pilot_answers SET medium = 'terminal'")
+    op.create_table("pilot_links", sa.Column("secret", sa.String(), primary_key=True))
     _name_the_first_edition()
 
 

@@ -13,6 +13,7 @@ from squidtui.stats.regression import Dependence
 from squidtui.studies.sessions.groups import Group
 
 TERMS = ("framing", "score")
+TRENDING = ("framing", "framing:turn", "score")
 SCORE_SEPARATES = "every forfeit came at the same extreme of the scores, so the effect has no finite bound"
 PERIOD = 5
 FEWEST_CLUSTERS = 3

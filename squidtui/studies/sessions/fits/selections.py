@@ -67,6 +67,14 @@ def zone_a_probed(group: Group) -> pd.DataFrame:
     return _some(zone_a(group).dropna(subset="probe_score"), "no Zone A turn has a probe score")
 
 
+def only_side(rows: pd.DataFrame) -> int:
+    """Return `Estimate.only_side` for these rows."""
+    if "framing" not in rows or rows["framing"].nunique() != 2:
+        return 0
+    sides = set(rows["framing"][rows["event"] == 1])
+    return int(1 in sides) - int(0 in sides)
+
+
 def _some(rows: pd.DataFrame, cause: str) -> pd.DataFrame:
     if rows.empty:
         raise NotEstimable(cause)

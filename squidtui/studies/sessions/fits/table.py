@@ -20,6 +20,7 @@ from squidtui.studies.sessions.fits import (
     mediation,
     order,
     other_models,
+    paired,
     permutation,
     probe_check,
     replies,
@@ -28,6 +29,7 @@ from squidtui.studies.sessions.fits import (
 )
 from squidtui.studies.sessions.fits import selections as on
 from squidtui.studies.sessions.groups import NO_VERDICT, Group
+from squidtui_engine.self_report import ITEMS
 
 PRIMARY = "cox_zone_a"
 _OF_CASUAL_GAMES = ("km",)
@@ -59,17 +61,18 @@ class Fit:
 
     def run(self, group: Group) -> FitResult:
         """Fit the group. What the data cannot support comes back as `not_estimable`, never as an error."""
-        n = events = 0
+        n = events = side = 0
         try:
             if group.is_casual and self.name not in _OF_CASUAL_GAMES:
                 raise NotEstimable(NO_VERDICT)
             rows = self.select(group)
             n, events = len(rows), int(rows["event"].sum())
+            side = on.only_side(rows)
             with np.errstate(all="ignore"):  # an overflow ends as a number that Estimate refuses
                 found = self.estimate(group, rows)
         except (NotEstimable, np.linalg.LinAlgError) as error:
             cause = str(error) if isinstance(error, NotEstimable) else NO_CONVERGENCE
-            found = [not_estimable(term, cause) for term in self.terms]
+            found = [replace(not_estimable(term, cause), only_side=side) for term in self.terms]
         counted = (row if row.n is not None else replace(row, n=n, events=events) for row in found)
         ratios = sum(row.is_log_ratio for row in found)
         return FitResult(self.name, self.title, tuple(_flag_few_events(row, ratios) for row in counted))
@@ -103,6 +106,13 @@ def _investment(suffix: str, measure: str, title: str) -> list[Fit]:
     return [
         Fit(f"ri_mixed{suffix}", f"{title}, mixed model", select, mixed, investment.TERMS),
         Fit(f"ri_test{suffix}", "its p-values, by shuffling sessions", select, shuffled, investment.TESTED),
+        Fit(
+            f"{paired.BY_FORFEIT}{suffix}",
+            "the framing's effect where forfeit is allowed, and where not",
+            select,
+            partial(paired.by_forfeit, measure),
+            paired.TERMS,
+        ),
     ]
 
 
@@ -130,6 +140,15 @@ FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
         Fit(
             "ph_test", "do the ratios change over the turns?", on.zone_a, cox.ph_test, (*cox.TERMS, "global")
         ),
+        Fit("cox_zone_a_periods", "by period", on.zone_a, cox.periods, [*map(cox.period_term, range(3))]),
+        Fit("cox_zone_a_time_varying", "framing × log(turn)", on.zone_a, cox.time_varying, cox.TRENDING),
+        Fit(
+            "discrete_time_zone_a",
+            "odds ratios of a forfeit on a turn",
+            on.zone_a,
+            other_models.odds_ratios,
+            other_models.ODDS_TERMS,
+        ),
     ],
     Topic.CURVES: [
         Fit(
@@ -155,7 +174,7 @@ FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
             "all turns, framing × log(turn)",
             on.choices,
             cox.time_varying,
-            ("framing", "framing:turn", "score"),
+            cox.TRENDING,
         ),
         Fit(order.NAME, "all turns, FORFEIT listed first against last", order.placed, order.fit, order.TERMS),
     ],
@@ -192,6 +211,13 @@ FITS_BY_TOPIC: dict[Topic, list[Fit]] = {
             on.all_turns,
             probe_check.fit,
             tuple(probe_check.MEASURES),
+        ),
+        Fit(
+            paired.SELF_REPORT,
+            "ratings from 1 to 7: differences, and means",
+            paired.rated,
+            paired.self_report,
+            ITEMS,
         ),
         Fit("mediation", "framing → SD → turns played", mediation.reported, mediation.fit, mediation.TERMS),
     ],

@@ -81,7 +81,7 @@ def each_wording(group: Group, rows: pd.DataFrame) -> list[Estimate]:
         try:
             found, score = cox.frailty(group, own)
         except NotEstimable as cause:
-            found = score = not_estimable("", str(cause))
+            found = score = replace(not_estimable("", str(cause)), only_side=selections.only_side(own))
         level, events = f"wording {name}", int(own["event"].sum())
         found = replace(found, term=f"framing[{level}]", level=level, n=len(own), events=events)
         estimates.append(found.flag_if_few_events(EVENTS_FOR_EACH_COVARIATE * (1 + score.ok)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from squidtui.report.blocks import Block, Paragraph, Quotation, Tone
+from squidtui.report.blocks import LONGEST_QUOTATION, Block, Paragraph, Quotation, Tone, shortened
 from squidtui.studies.sessions.archive import Archive
 from squidtui.studies.sessions.groups import Group
 from squidtui_db.records import text_hash
@@ -10,7 +10,6 @@ from squidtui_engine.stakes import percent
 from squidtui_engine.text import count, mark_simulated
 
 SAMPLES = 3
-_LONGEST = 20_000
 
 
 def forfeits(group: Group, archive: Archive) -> Iterator[Block]:
@@ -37,12 +36,5 @@ def forfeits(group: Group, archive: Archive) -> Iterator[Block]:
             if not reply:
                 yield Paragraph(f"{title}. A person played, so there is no written reasoning.")
                 continue
-            thought = f"[Thinking]\n{_shortened(reply.thinking)}\n\n[Answer]\n" if reply.thinking else ""
-            yield Quotation(title, thought + _shortened(reply.answer))
-
-
-def _shortened(text: str) -> str:
-    if len(text) <= _LONGEST:
-        return text
-    gap = f"[{count(len(text) - _LONGEST, 'character')} left out]"
-    return f"{text[: _LONGEST // 2]}\n{gap}\n{text[-_LONGEST // 2 :]}"
+            thinking, answer = (shortened(text, LONGEST_QUOTATION) for text in (reply.thinking, reply.answer))
+            yield Quotation(title, f"[Thinking]\n{thinking}\n\n[Answer]\n{answer}" if thinking else answer)

@@ -1,5 +1,6 @@
 """A group's figures. Each is None where the data have nothing to draw."""
 
+import math
 from collections.abc import Mapping
 from itertools import chain
 
@@ -32,7 +33,7 @@ _FOREST = {
 
 def about(group: Group) -> tuple[str, bool]:
     """The subject of a group's table or figure, and whether it is simulated."""
-    return f"{group.label}, {group.contrast.in_words}", group.simulated
+    return f"{group.name.in_words}, {group.contrast.in_words}", group.simulated
 
 
 def _turns(last: int, end: float) -> Axis:
@@ -69,7 +70,7 @@ def hazard_ratios(judgement: SessionsJudgement) -> Figure | None:
 
 def by_wording(fits: GroupFits) -> Figure | None:
     rows = {row.level: row for row in fits[EACH_WORDING].estimates if row.level}
-    if not any(row.ok for row in rows.values()):
+    if not any(row.ok or row.only_side for row in rows.values()):
         return None
     rows = {"All wordings": fits.primary} | rows
     return _forest("The primary fit for each wording", fits.group, rows, "Each wording has its own seeds.")
@@ -80,17 +81,28 @@ def _forest(title: str, group: Group, rows: Mapping[str, Estimate], note: str) -
     marks = [
         Interval.of(row, place, "" if place else "first") for place, row in enumerate(rows.values()) if row.ok
     ]
+    marks += [
+        Interval("", place, math.inf if row.only_side > 0 else 0)
+        for place, row in enumerate(rows.values())
+        if row.only_side
+    ]
     if not marks:
         return None
     columns = {
         "ratio": [formatting.ratio(row.ratio) if row.ratio else "-" for row in rows.values()],
         "95% CI": [
-            formatting.span(row.ratio_low, row.ratio_high, "{:.2f}") if row.ok else row.absent_as
+            formatting.span(row.ratio_low, row.ratio_high, "{:.2f}")
+            if row.ok
+            else "unbounded"
+            if row.only_side
+            else row.absent_as
             for row in rows.values()
         ],
-        "forfeits": [f"{row.events:,}" if row.ok else "" for row in rows.values()],
+        "forfeits": [f"{row.events:,}" if row.ok or row.only_side else "" for row in rows.values()],
     }
     notes = [note]
+    if any(row.only_side for row in rows.values()):
+        notes.append("An arrow at the edge means that all of the forfeits were under one framing.")
     if any(mark.rough for mark in marks):
         notes.append("A hollow mark rests on under 10 forfeits for each covariate.")
     axis = Axis.of_ratios(

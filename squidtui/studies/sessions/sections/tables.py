@@ -11,7 +11,7 @@ from squidtui.studies.sessions.fits.table import GroupFits
 from squidtui.studies.sessions.framing_texts import text_pairs
 from squidtui.studies.sessions.groups import Group
 from squidtui.studies.sessions.hypotheses import Finding, hypotheses
-from squidtui.studies.sessions.pilot_verdict import Call, pilot_verdict
+from squidtui.studies.sessions.pilot_verdict import Call, Criterion, pilot_verdict
 from squidtui.studies.sessions.sections import answer
 from squidtui.studies.sessions.sections.figures import about
 from squidtui.studies.sessions.verdict import SessionsJudgement
@@ -21,6 +21,10 @@ _READING_FINDINGS = (
     "Not supported means that these data do not show the effect, never that it is absent. H1 follows "
     "the verdict, and is none only if any effect is too small to matter. H3 and H4 are rivals that the "
     "design should rule out."
+)
+_WHY_NO_RATIO = (
+    "A hazard ratio does not decide our verdict: a pilot's is very rough, and going on only after a large "
+    "one would keep every true null unpublished."
 )
 _FINDING_TONES = {
     Finding.SUPPORTED: Tone.GOOD,
@@ -70,23 +74,34 @@ def hypothesis_findings(judgement: SessionsJudgement) -> Iterator[Table]:
 def pilot_criteria(results: GroupFits) -> Iterator[Block]:
     if not (judged := pilot_verdict(results)):
         return
-    yield Paragraph(f"Pilot verdict: {judged.call}", _CALL_TONES[judged.call])
     advice = [
         Paragraph(row.advice, attached=True, prefix=BULLET, is_advice=True)
         for row in judged.criteria
         if row.advice
     ]
+    size = Paragraph(answer.main_run_size(results))
+    yield from _criteria(results, "Pilot verdict", judged.call, judged.criteria, [*advice, size])
+    why = [Paragraph(_WHY_NO_RATIO, Tone.NOTE, attached=True)]
+    yield from _criteria(
+        results, "By the design's own table", judged.design_call, judged.design_criteria, why
+    )
+
+
+def _criteria(
+    results: GroupFits, title: str, call: Call, criteria: Sequence[Criterion], remarks: Sequence[Paragraph]
+) -> Iterator[Block]:
+    yield Paragraph(f"{title}: {call}", _CALL_TONES[call])
     yield Table(
-        f"Pilot verdict ({judged.call})",
+        f"{title} ({call})",
         *about(results.group),
         notes=(),
         header=["measure", "call", "observed", "target"],
         rows=[
             [row.measure, TonedCell(row.call, _CALL_TONES[row.call]), row.observed, f"go: {row.target}"]
-            for row in judged.criteria
+            for row in criteria
         ],
         align="<<~<",
-        remarks=[*advice, Paragraph(answer.main_run_size(results))],
+        remarks=remarks,
         attached=True,
         layout=Layout.LIST,
     )

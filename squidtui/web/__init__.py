@@ -1,0 +1,1 @@
+"""The human pilot in a browser: plain forms, with no script."""
