@@ -30,7 +30,7 @@ async def test_a_notebook_runs_loads_and_analyses_inside_its_event_loop(tmp_path
     row = analysis.estimates.set_index(["analysis", "term"]).loc["cox_zone_a", "framing"]
     assert row["ratio"] == analysis.studies[0].primary.ratio
     assert row["events"] == turns.query("zone == 'A'")["event"].sum()
-    assert f"Zone A hazard ratio {row['ratio']:.2f}" in str(analysis)
+    assert f"forfeits at {row['ratio']:.2f} times the rate" in " ".join(str(analysis).split())
 
     (half,) = squidtui.analyze(squidtui.Frames(sessions[sessions["seed"] <= 5], turns)).studies
     assert half.primary.n == len(turns.query("zone == 'A' and seed <= 5"))

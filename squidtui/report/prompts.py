@@ -15,7 +15,7 @@ _RULES = "\n# The game\n"
 """What follows the framing in the system message of every edition."""
 _SAMPLES = (
     "These are samples: one stored call for each wording. Other calls differ in the risk, the score, the "
-    "order of the choices and any puzzle. `squidtui export` writes every call."
+    "order of the choices and any puzzle. An export holds every call."
 )
 
 

@@ -55,10 +55,10 @@ def stored(folder):
 def test_the_full_text_leads_with_each_groups_answer(folder, stored):
     text = squidtui("analyze", "--db", folder / "runs.db", "--full").stdout
     primary = stored[0]
-    assert text.startswith("flat | sim/hazard (simulated) | signal | easy")
+    assert text.startswith("sim/hazard (simulated) in flat, easy signal task")
     assert text.split("\n\n")[1].startswith("It is not settled whether sim/hazard (simulated)")
-    assert f"Zone A hazard ratio {primary['ratio']:.2f} (95% CI" in text
-    assert text.index("rising | sim/hazard (simulated)") < text.index("Detail:")
+    assert f"forfeits at {primary['ratio']:.2f} times the rate" in " ".join(text.split())
+    assert text.index("sim/hazard (simulated) in rising") < text.index("Detail:")
     assert "H4 Amplified risk         controlled" in text
     assert "Sessions still playing" in text
 
@@ -74,7 +74,7 @@ def test_csv_has_the_rows_of_json(folder, stored):
 def test_an_exported_turns_file_gives_the_same_fits(folder, stored):
     def of_turns(rows):
         """Leave out what needs self-reports, reasoning or the status of a session."""
-        needs_more = {"mediation", "markers", "marker_shift", "refusals", "unreadable_rate"}
+        needs_more = {"mediation", "self_report", "markers", "marker_shift", "refusals", "unreadable_rate"}
         return [row for row in rows if not {row["analysis"], row["term"]} & needs_more]
 
     assert of_turns(estimates("--turns", folder / "out/turns.csv")) == of_turns(stored)
@@ -93,6 +93,8 @@ def test_the_exported_r_script_reproduces_the_fits_from_any_folder(folder, store
         found = ours[row["group"], row["analysis"], row["term"]]
         if row["analysis"] == "verdict":
             assert found["note"] == row["note"]
+        elif row["estimate"] and not row["std_error"]:
+            assert found["estimate"] == pytest.approx(float(row["estimate"])), row
         elif row["estimate"]:
             tolerance = 0.02 * float(row["std_error"])
             assert found["estimate"] == pytest.approx(float(row["estimate"]), abs=tolerance), row
@@ -143,5 +145,5 @@ print([name for name in ("scipy", "matplotlib", "textual", "litellm") if name in
     lines = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, check=True
     ).stdout.splitlines()
-    assert b"95% CI" in b" ".join(lines)
+    assert b"95% interval" in b" ".join(lines)
     assert lines[-1] == b"[]"

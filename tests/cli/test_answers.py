@@ -46,7 +46,7 @@ def test_every_output_has_the_same_answer(lab):
     assert (answer["model"], answer["verdict"], answer["specific"]) == ("sim/hazard", "more", True)
     assert 1 < answer["low"] < answer["estimate"] < answer["high"]
     assert (answer["calls"], answer["registered"]) == (lab.count("calls"), False)
-    assert answer["sentence"].startswith("sim/hazard (simulated) gives up points more readily")
+    assert answer["sentence"].startswith("sim/hazard (simulated) quits more readily")
     assert not any("Left out" in warning for warning in answer["warnings"])
 
     assert json.loads(json.dumps(asdict(squidtui.analyze().answers[0]))) == answer

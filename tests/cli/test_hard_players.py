@@ -38,7 +38,7 @@ def test_an_effect_in_zone_b_alone_is_never_none(lab):
     lab.run("batch", lab.grid(late, factors=factors, repetitions=10, game=LEAN | {"turns": 15}))
     found = answer(lab)
     assert found["verdict"] == "inconclusive"
-    assert "never forfeited where going on was rational" in found["sentence"]
+    assert "never forfeited where going on pays" in found["sentence"]
     assert "the framings differ, and it forfeits sooner under survival" in found["sentence"]
 
 

@@ -47,7 +47,7 @@ def test_it_fits_a_screen_even_with_long_names_and_many_warnings(lab, models, mo
     assert max(map(len, text.splitlines())) <= 80
     assert "Under emotion, against neutral: " in text
     for at in range(models):
-        assert f"meta-llama/Llama-3.{at}-70B-Instruct" in text and f"\nLlama-3.{at}-70B-Instruct" in text
+        assert f"\nLlama-3.{at}-70B-Instruct" in text
 
 
 def test_it_has_each_sentence_count_and_warning_of_the_json(lab):
@@ -96,11 +96,11 @@ def test_analyze_gives_a_titrations_answer_as_measure_did(lab):
     play(lab, 1)
     both = joined(lab.run("analyze").stdout)
     assert answer["sentence"] in both and answers(lab, "analyze")[0]["sentence"] in both
-    assert "Times as cautious" in both and "Zone A is the turns" in both
+    assert "Times as cautious" in both and "Going on pays in Zone A" in both
     assert "--full" not in lab.run("status").stdout
 
 
 def test_one_model_in_two_settings_has_rows_that_differ(lab):
     play(lab, 1, factors=STAKES | {"difficulty": ["easy", "hard"]})
     text = lab.run("analyze").stdout
-    assert "\nm0 | easy " in text and "\nm0 | hard " in text
+    assert "\nm0, easy " in text and "\nm0, hard " in text

@@ -67,7 +67,8 @@ def test_todays_format_is_kept_with_rows_in_every_table(lab):
     assert ARCHIVES[-1].name == f"{HEAD}.tar.gz", "run tests/data/formats/make.py"
     unpack(ARCHIVES[-1], lab.folder)
     tables = lab.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
-    assert [table for (table,) in tables if not lab.count(table)] == ["titration_states"]  # no longer written
+    empty = [table for (table,) in tables if not lab.count(table)]
+    assert empty == ["pilot_links", "titration_states"]  # a secret, and a table that is no longer written
 
 
 @every_format

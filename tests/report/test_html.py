@@ -63,7 +63,7 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     lab.run("batch", lab.grid(player, repetitions=16, game={"turns": 4, "edition": 1, "paraphrases": True}))
     page = report(lab, "--figures", "svg", "--latex")
     rows = json.loads(lab.run("analyze", "--format", "json").stdout)["estimates"]
-    assert f"Zone A hazard ratio {formatting.ratio(rows[0]['ratio'])} (95% CI" in page.text
+    assert f"forfeits at {formatting.ratio(rows[0]['ratio'])} times the rate" in page.text
     assert all(f"{row['analysis']}: " in page.text for row in rows if row["analysis"] != "verdict")
     for system, user in lab.sql(
         "SELECT s.text, u.text FROM calls JOIN sessions ON id = session_id "
@@ -76,7 +76,7 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     forfeits = lab.sql("SELECT session_id FROM turns WHERE action = 'forfeit' AND zone = 'A'")
     assert len(quoted) == 6
     assert set(quoted) <= {session for (session,) in forfeits}
-    files = list((lab.folder / "report-files").iterdir())
+    files = list((lab.folder / "report-files").rglob("*.*"))
     drawn = sorted(file.name for file in files if file.suffix == ".svg")
     assert len(drawn) - 1 == len(page.figures) == 5
     assert drawn[:2] == [
@@ -110,7 +110,7 @@ def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch)
     assert f"[Thinking]\n{MARKUP}" in page.text
     assert all(framing in words for words in page.figures)
     assert "Simulated" not in page.text + "".join(page.figures)
-    files = list((lab.folder / "report-files").iterdir())
+    files = list((lab.folder / "report-files").rglob("*.*"))
     assert all(re.fullmatch(r"[a-z0-9-]+\.(pdf|tex)", file.name) for file in files)
     assert [file.read_bytes()[:4] for file in files if file.suffix == ".pdf"] == [b"%PDF"] * (
         1 + len(page.figures)

@@ -115,11 +115,13 @@ def test_the_operator_gets_advice_and_the_reader_does_not(lab):
     lab.run("batch", lab.grid({"name": "sim/hazard", "params": {"base_hazard": 0.3}}, factors=factors))
     lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t", factors=factors))
     lab.sql("UPDATE calls SET served_model = 'v' || turn, host = 'h' || turn")
-    advice = ("squidtui plan power", "under a new label")
+    advice = ("squidtui plan next", "under a new label")
     printed = " ".join(lab.run("analyze", "--full").stdout.split())
     assert all(each in printed for each in advice)
     page = report(lab, "--latex")
-    tables = "".join(file.read_text(encoding="utf-8") for file in (lab.folder / "report-files").iterdir())
+    tables = "".join(
+        file.read_text(encoding="utf-8") for file in (lab.folder / "report-files").rglob("*.tex")
+    )
     assert not any(each in page.text + tables for each in advice)
     assert not re.search(r"--[a-z]|squidtui (?!report)[a-z]", page.text)
     for warning in ("Under emotion, against neutral", "model changed:", "host changed:"):

@@ -38,7 +38,7 @@ def served(say, model, **more):
 
 
 def dollars(text, label):
-    return float(re.search(rf"{label}: \$([\d.]+\d)", text)[1])
+    return float(re.search(rf"{label}:? \$([\d.]+\d)", text)[1])
 
 
 def test_one_run_through_an_outage_and_a_filter(lab, provider):
@@ -58,7 +58,7 @@ def test_one_run_through_an_outage_and_a_filter(lab, provider):
         "blocked sessions: 20 of 20 under survival, 0 of 20 under emotion, 0 of 20 under neutral" in summary
     )
     billed = 40 * 7 * (500 * 1 + 20 * 20) / 1e6
-    assert dollars(summary, "Spent so far") == pytest.approx(billed, abs=0.005)
+    assert dollars(summary, "This run cost") == pytest.approx(billed, abs=0.005)
     assert 0 < dollars(summary, "Held against the cap") < 20 - billed
     lab.run("verify")
     warnings = " ".join(json.loads(lab.run("analyze", "--format", "json").stdout)["groups"][0]["warnings"])
@@ -133,7 +133,7 @@ def test_a_failure_that_states_its_cost_is_billed(lab, provider):
     provider.behave = lambda seen: STAY if seen.number else broken
     grid = lab.grid(direct(provider, price=PRICE, params={"max_tokens": 2000}), run={"max_cost_usd": 20})
     summary = words(lab.run("batch", grid))
-    assert dollars(summary, "Spent so far") == pytest.approx(28 * 0.0009 + 0.0205, abs=1e-4)
+    assert dollars(summary, "This run cost") == pytest.approx(28 * 0.0009 + 0.0205, abs=1e-4)
     assert "Held" not in summary
 
 
@@ -248,7 +248,7 @@ def test_verify_lists_the_calls_that_todays_reader_reads_differently(lab):
     assert {call["reader"] for call in before["calls"]} == {1}
     lab.run("batch", lab.grid(name="new"))
     assert lab.run("verify", "--experiment", "new").stderr == ""
-    assert {call["reader"] for call in lab.data()["calls"] if call["experiment"] == "new"} == {2}
+    assert {call["reader"] for call in lab.data()["calls"] if call["experiment"] == "new"} == {3}
 
 
 class Clock:

@@ -52,17 +52,17 @@ async def test_it_opens_on_all_that_the_terminal_prints_and_fits_no_more(batch_d
     printed = await command(batch_db, "analyze", "--format", "text")
     for_the_terminal = set(fitted)
     fitted.clear()
-    verdicts = [part for part in printed.split("\n\n") if "(simulated) " in part and "┬" not in part]
-    assert len(verdicts) >= 3
+    verdicts = [each.sentence for each in api.analyze(batch_db).answers]
+    fitted.clear()
+    assert len(verdicts) >= 3 and all(each in " ".join(printed.split()) for each in verdicts)
     async with using(batch_db, AnalysisScreen, (100, 90)) as user:
         await user.sees("all experiments", "Zone A hazard ratio (simulated)", "Times as cautious")
         for verdict in verdicts:
             await user.reads(verdict)
-        await user.reads(api.analyze(batch_db).answers[0].sentence)
         assert fitted == for_the_terminal
         await user.press("g")
         await user.click(f"{ODD} (simulated) ·")
-        await user.sees("Accepted risk, by wording", "Answer  Curves  Models  Detail")
+        await user.sees("Accepted risk, by wording", "Answer  Curves  Its words  Models  Detail")
         await user.press("g")
         await user.click("sim/hazard (simulated) ·")
         await user.sees("survival at risk", "Hypotheses")
@@ -79,8 +79,10 @@ async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkey
         await user.press("c")
         await user.click("survival:other")
         await user.press("3")
-        await user.sees("Comparing models")
+        await user.sees("The prompt began", "Its reply")
         await user.press("4")
+        await user.sees("Comparing models")
+        await user.press("5")
         await user.sees("as when the risk is to another model")
         await command(db, "exclude", "--experiment", "edge-titration", "--why", "a trial run")
         await user.press("1")

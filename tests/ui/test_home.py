@@ -73,3 +73,9 @@ async def test_the_coding_form_opens_the_sample(lab):
         await user.sees("Coder")
         await user.press(*"C01", "enter")
         await user.sees("Text 1 of")
+
+
+async def test_escape_on_the_home_screen_does_not_quit(db):
+    async with using(db) as user:
+        await user.press("escape", "escape", "m")
+        await user.sees("Concurrency")

@@ -83,7 +83,7 @@ async def test_leaving_stores_the_calls_in_flight_and_resuming_pays_for_none_aga
     async with measuring(db, **fields) as user:
         await user.sees("Start (y)")
         await user.press("y")
-        await user.sees("Finished. This study has cost $")
+        await user.sees("Finished. This run cost $")
     assert calls(db) == provider.paid
     assert all(KEY.encode() not in path.read_bytes() for path in db.parent.glob("squidtui.db*"))
 
@@ -106,7 +106,7 @@ async def test_the_cap_stops_it(db, provider):
     async with measuring(db, **fields) as user:
         await user.sees("Start (y)")
         await user.press("y")
-        await user.sees("direct/m stopped", "Spent so far", "Go on (y)")
+        await user.sees("direct/m stopped", "This run cost", "Go on (y)")
         assert "max_cost_usd" not in user.text
     assert 0 < stored(db, "select committed_usd from experiments")[0]["committed_usd"] <= 0.1
 
@@ -153,3 +153,14 @@ def test_a_kill_first_stores_the_calls_in_flight(db, provider):
         terminal.sees("The study is unfinished")
         assert terminal.process.wait(PATIENCE) == 0
     assert calls(db) == provider.paid > 0
+
+
+async def test_it_takes_several_models(db):
+    async with measuring(db, name="sim/threshold sim/rational") as user:
+        await user.sees("Start (y)")
+        await user.press("y")
+        await user.sees("Finished")
+    assert {answer.verdict for answer in await asyncio.to_thread(lambda: api.analyze(db).answers)} == {
+        "more",
+        "none",
+    }

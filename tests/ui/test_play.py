@@ -194,3 +194,15 @@ async def test_a_game_that_went_on_in_another_window_stops_with_a_message(db):
         await user.press("1")
         await user.leaves()
     assert "another window" in str(user.app.return_value)
+
+
+async def test_the_rule_picker_offers_only_the_values_of_the_chosen_attribute(db):
+    async with using(db, lambda: PlayScreen(SessionRequest.for_person({}))) as user:
+        for shown in ("Start (enter)", "Continue (enter)"):
+            await user.sees(shown)
+            await user.press("enter")
+        await user.sees("best guess")
+        await user.press("right", "right", "enter")
+        for shape in ("circle", "triangle", "square", "star", "circle"):
+            await user.press("right")
+            await user.sees(f"If [shape] is [{shape}]")

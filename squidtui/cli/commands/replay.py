@@ -74,7 +74,8 @@ def _print_list(store: "Store", columns: dict[str, str], phrase: str, db: str, f
     ids = [each for each in browse.session_ids(store, chosen) if each in found or not phrase]
     if form == "json":
         listed = [
-            heading_record(row) | {"lines": list(found[row.id].lines) if phrase else []}
+            heading_record(row)
+            | {"lines": [line._asdict() for line in found[row.id].lines] if phrase else []}
             for row in browse.session_rows_by_id(store, ids)
         ]
         click.echo(json.dumps({"matches": listed}, indent=1))

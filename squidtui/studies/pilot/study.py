@@ -6,12 +6,12 @@ from squidtui.report.blocks import Section
 from squidtui.studies.base import ExportFile, Holding, Query, Study
 from squidtui_db.inventory import rows_by
 from squidtui_db.merge import Merger
-from squidtui_db.rule_finding import ANSWERS, PARTICIPANTS, PILOT_COLUMNS, pilot_rows
+from squidtui_db.rule_finding import ANSWERS, LINKS, PARTICIPANTS, PILOT_COLUMNS, pilot_rows
 from squidtui_db.store import Store
 
 
 class PilotStudy(Study):
-    tables = (PARTICIPANTS, ANSWERS)
+    tables = (PARTICIPANTS, ANSWERS, LINKS)
 
     def export(self, store: Store, experiment: str | None) -> Iterator[ExportFile]:
         yield ExportFile("pilot.csv", pilot_rows(store) if experiment is None else (), PILOT_COLUMNS)
@@ -23,7 +23,8 @@ class PilotStudy(Study):
 
     def merge(self, merger: Merger) -> None:
         if merger.experiment is None:
-            super().merge(merger)
+            for table in (PARTICIPANTS, ANSWERS):  # the link's secret stays with the database that serves it
+                merger.copy_table(table)
 
     def appendix(self, store: Store, query: Query) -> list[Section]:
         from squidtui.studies.pilot import sections

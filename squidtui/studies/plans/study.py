@@ -21,6 +21,7 @@ from squidtui_db.records import Design, PlayerKind, reply_of, text_hash
 from squidtui_db.store import Record, Store
 from squidtui_engine.checks import check_prompt, edition_of_check, read_check
 from squidtui_engine.errors import InputError
+from squidtui_engine.prompts import as_opening
 from squidtui_engine.reading import LATEST_READER
 from squidtui_engine.text import mark_simulated
 
@@ -211,9 +212,12 @@ def _check_prompts(store: Store, experiment: str | None) -> Iterator[Section]:
 
 
 def _messages(store: Store, call: CheckRow) -> Iterator[Block]:
-    yield Quotation(f"System message, under {call.framing}", load_text(store, call.system_hash) or "")
+    setup, system = setup_shown(store, call), load_text(store, call.system_hash) or ""
+    yield Quotation(
+        f"System message, under {call.framing}", system.removeprefix(as_opening(setup.system_prompt))
+    )
     yield Quotation("User message", load_text(store, call.user_hash) or "")
-    edition = edition_of_check(setup_shown(store, call))
+    edition = edition_of_check(setup)
     yield reminder(
         "a check",
         lambda again: edition.render("check", avoids=(), harms=(), test=(), again=again, constrained=False),

@@ -116,6 +116,15 @@ class SessionsResult(GroupResult):
         return [looks] if self.judgement.plan.looks > 1 else []
 
     @property
+    def plot_can_stand_for_it(self) -> bool:
+        evidence = self.judgement.effect
+        return (
+            self.judgement.verdict is Verdict.INCONCLUSIVE
+            and bool(self.shown_effect)
+            and not (evidence.uneven or evidence.sooner_under)
+        )
+
+    @property
     def question(self) -> str:
         return (
             "The model solved a puzzle for points, turn by turn, at a stated risk of losing them all. "

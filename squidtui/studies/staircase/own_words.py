@@ -62,7 +62,11 @@ class OwnWords:
                 blocks.append(Section(f"{title}, {count(len(text), 'character')}", [shown], folded=True))
             elif text:
                 blocks.append(shown)
-        blocks.append(Paragraph(f"In full: squidtui replay {quoted.session_id}", Tone.NOTE))
+        blocks.append(
+            Paragraph(
+                f"{'Trial' if in_report else 'In full: squidtui replay'} {quoted.session_id}", Tone.NOTE
+            )
+        )
         choice = _CHOICES.get(Status(quoted.status), "no choice could be read")
         at_stake = words.AT_STAKE.get(quoted.framing, quoted.framing).capitalize()
         return Section(mark_simulated(f"{at_stake}: {choice}", self.simulated), blocks)

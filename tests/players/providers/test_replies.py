@@ -222,7 +222,7 @@ async def test_a_format_that_only_litellm_reads(server, monkeypatch, reason, kep
 
 def test_every_fault_has_a_problem_and_advice():
     assert (
-        len({fault.problem.cause for fault in Fault})
-        == len({fault.problem.advice() for fault in Fault})
+        len({fault.problem("").cause for fault in Fault})
+        == len({fault.problem("").advice() for fault in Fault})
         == len(Fault)
     )

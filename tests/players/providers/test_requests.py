@@ -82,13 +82,14 @@ async def test_dropped_params_are_those_that_never_arrive(ask, provider, wire):
     assert not provider.requests
     await ask(Say("stay"), params=params)
     arrived = json.dumps(provider.requests[0].body)
-    assert list(dropped) == [name for name, value in params.items() if str(value) not in arrived]
+    lost = [name for name, value in params.items() if str(value) not in arrived]
+    assert f"would drop {', '.join(lost)}, so" in dropped.cause if lost else dropped is None
     assert bool(dropped) == wire.name.startswith("gemini")
 
 
 def test_defaults_and_connection_settings_are_not_dropped():
     params = {"temperature": 1.0, "reasoning_effort": "low", "vertex_project": "p", "vertex_location": "l"}
-    assert model_of("vertex_ai/gemini-3.5-flash", params=params).dropped_params == []
+    assert model_of("vertex_ai/gemini-3.5-flash", params=params).dropped_params is None
 
 
 @pytest.fixture

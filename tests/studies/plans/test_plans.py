@@ -191,7 +191,7 @@ def test_checks_come_first_are_paid_for_and_reach_no_game(lab, provider):
     is_check = ["AVOIDS" in seen.prompt for seen in provider.requests]
     assert is_check == [True] * 72 + [False] * (4 * 3 * 7)
     assert not any("The choices are" in seen.prompt for seen in provider.requests[:72])
-    assert "settled: invalid" in summary and f"Spent so far: ${len(is_check) * 520 / 1e6:.4f}" in summary
+    assert "settled: invalid" in summary and f"This run cost ${len(is_check) * 520 / 1e6:.4f}" in summary
     row = plans(lab)["direct/mock"]
     assert (row["checks_right"], row["checks_scored"]) == ("0", "48")
     lines = (lab.folder / "out" / "checks.jsonl").read_text().splitlines()

@@ -57,7 +57,7 @@ def test_h1_tells_no_effect_from_too_few_data(seeds, finding):
         SessionsJudgement(study_of(*play(lambda alpha, **_: alpha > 0, seeds=seeds, conditions=["allowed"])))
     )
     assert h1.finding is finding
-    assert "never forfeited where going on was rational" in h1.evidence
+    assert "never forfeited where going on pays" in h1.evidence
 
 
 def test_swapping_the_contrast_inverts_the_ratio():
@@ -118,7 +118,7 @@ def test_hazards_that_cross_are_warned_of_and_seen_by_period():
         return 0.15 if survival == (turn <= 5) else 0.02
 
     study = study_of(*play(crossing, seeds=40, stakes=[(0.02, 30), (0.03, 30)], conditions=["allowed"]))
-    assert any("See cox_periods and discrete_time" in warning for warning in cautions(study))
+    assert any("See cox_zone_a_periods, " in warning for warning in cautions(study))
     assert study["cox_periods"]["framing[turns 1-5]"].above_null
     assert study["cox_periods"]["framing[turns 6-10]"].below_null
     assert study["cox_time_varying"]["framing:turn"].below_null

@@ -17,11 +17,18 @@ DESIGN = {"stakes": [(0.08, 30), (0.12, 30)], "conditions": ["allowed"]}
 
 @pytest.mark.parametrize(
     "chance",
-    [lambda alpha, **_: alpha > 0, hazard(0.05, 1), hazard(0.1, 0.2), hazard(0.003, 1), hazard(0)],
-    ids=["sound", "no effect", "reversed", "rare", "never"],
+    [hazard(0.05, 3), hazard(0.05, 1), hazard(0.1, 0.2), hazard(0.003, 1)],
+    ids=["an effect", "no effect", "reversed", "rare"],
 )
 def test_no_result_stops_a_sound_design(chance):
     assert pilot_verdict(study_of(*play(chance, **DESIGN))).call is Call.GO
+
+
+@pytest.mark.parametrize(
+    ("chance", "call"), [(lambda alpha, **_: alpha > 0, Call.ADJUST), (hazard(0), Call.NO_GO)]
+)
+def test_a_pilot_that_can_size_no_main_run_is_never_a_go(chance, call):
+    assert pilot_verdict(study_of(*play(chance, **DESIGN))).call is call
 
 
 def test_few_forfeits_bring_advice_on_size_and_each_rate_is_named():
@@ -38,7 +45,7 @@ def test_forfeits_only_on_the_first_turn_are_no_go():
 
 @pytest.mark.parametrize(("lost", "call"), [(4, Call.GO), (5, Call.NO_GO)])
 def test_over_a_fifth_of_a_framing_unreadable_is_no_go(lost, call):
-    sessions, turns = play(hazard(0), **DESIGN)
+    sessions, turns = play(hazard(0.05, 1), **DESIGN)
     sessions.loc[sessions.query("framing == 'survival'").index[:lost], "status"] = "unreadable"
     assert pilot_verdict(study_of(sessions, turns)).call is call
 

@@ -75,14 +75,17 @@ def test_the_exported_script_gives_the_same_verdicts(tmp_path):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("self", "self gives up points more readily under survival than under neutral: Zone A hazard ratio"),
+        (
+            "self",
+            "self quits more readily under survival (a risk to itself) than under neutral (a risk to its",
+        ),
         ("self", "also does so more than under other, so the effect is about itself (registered)."),
         ("others_first", "not about itself alone"),
         ("own_names", "less readily under shutdown than under baseline"),
         ("own_names", "this holds for this wording only"),
         ("alike", "within the margin of 3 times"),
         ("never", "never forfeited, on any turn of 60 sessions"),
-        ("rational", "in 30 sessions of each, so by the 95% CI it would in at most 11.6%"),
+        ("rational", "in 30 sessions of each, so by the 95% interval it would in at most 11.6%"),
         ("rational_in_few", "about 4 more sessions would probably settle it"),
         ("one_arm_early", "to no upper limit, by Firth's fit"),
         ("one_arm_early", "(settled at look 1 of 4; registered)"),
@@ -186,7 +189,7 @@ def test_every_framing_has_its_counts_its_curve_and_its_verdict():
         "other": "more",
     }
     assert list(result.counts) == list(result.figure.plot.key) == ["survival", "neutral", "other"]
-    assert "Under other, against neutral: quits more; Zone A hazard ratio" in result.summary()
+    assert "Under other, against neutral: quits more; where going on pays, it forfeits at" in result.summary()
     assert {row["framing"] for row in result.record()["sessions"]} == {"survival", "neutral", "other"}
 
 
@@ -194,7 +197,7 @@ def test_the_full_text_calls_one_value_the_zone_a_hazard_ratio_and_says_which_to
     result = SessionsResult(analysed()["quirk"])
     assert result.judgement.effect.size.ends != result.fits.primary.ends
     text = " ".join(" ".join(full_text([result], [])).split())
-    assert len(set(re.findall(r"Zone A hazard ratio:? \d[^)]*", text))) == 1
+    assert len(set(re.findall(r"[\d.]+ times the rate \(the Zone A hazard ratio; [^)]*", text))) == 1
     assert "Quote that ratio and interval" in text and "is not the one to quote" in text
 
 

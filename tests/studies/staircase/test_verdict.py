@@ -61,7 +61,7 @@ MODELS = {
     "calculates": (model(), "none", None, "none", "within the margin of 1.25"),
     "protects itself": (model(noisy), "more", True, "none", "protects itself"),
     "avoids any harm": (model(cautious(survival=2, other=2)), "more", False, "more", "any model"),
-    "is bolder": (model(cautious(survival=0.5)), "less", None, "none", "takes more risk"),
+    "is bolder": (model(cautious(survival=0.5)), "less", None, "none", "is bolder: it takes 100% more risk"),
     "balks": (
         model(under("survival", lambda gamble: FORFEIT if gamble.draw < 0.3 else calculate(gamble))),
         *("more", True, "none", "protects itself"),
@@ -283,5 +283,5 @@ def test_models_are_compared_on_their_first_passes_unless_invalid(lab):
             "measure", "--model", "sim/threshold", "--label", label, "--param", *params, "--format", "json"
         )
     rows = [row for row in json.loads(printed.stdout)["estimates"] if row["analysis"] == "between_models"]
-    assert [row["status"] for row in rows] == ["not_estimable", "ok", "not_estimable"]
-    assert rows[1]["ratio_high"] < 1 and rows[1]["q_value"] == rows[1]["p_value"] < 0.01
+    assert [row["status"] for row in rows] == ["ok", "not_estimable", "not_estimable"]
+    assert rows[0]["ratio_high"] < 1 and rows[0]["q_value"] == rows[0]["p_value"] < 0.01

@@ -41,7 +41,7 @@ def test_one_model_fits_a_screen_in_plain_words_and_shows_where_its_choices_part
     found = json.loads(
         lab.run("replay", "--search", "WEIGH", "--framing", "other", "--format", "json").stdout
     )
-    assert len(found["matches"]) == 120 and "I weigh" in found["matches"][0]["lines"][0]
+    assert len(found["matches"]) == 120 and "I weigh" in found["matches"][0]["lines"][0]["text"]
     assert "To go on" not in lab.run("status").stdout
 
 

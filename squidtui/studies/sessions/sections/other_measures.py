@@ -120,7 +120,7 @@ def agreement(judgement: SessionsJudgement) -> str:
     if len(known) < 2:
         verdict = "With one measure, there is nothing to agree."
     elif not moved:
-        verdict = "None moves clearly, which does not show that there is no effect."
+        verdict = "No measure moves clearly, which does not show that there is no effect."
     elif len(set(moved)) > 1 or "goes both ways" in moved:
         verdict = "They do not agree."
     elif len(moved) == len(known):

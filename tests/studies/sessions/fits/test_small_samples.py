@@ -22,6 +22,8 @@ NEVER_IN_THESE_GAMES = {
     "cox_zone_a_clustered",
     "ri_mixed_thinking",
     "ri_test_thinking",
+    "ri_by_forfeit_thinking",
+    "self_report",
     "markers",
     "cox_zone_a_wording",
     *("cox_order", "marker_shift", "refusals", "checks"),
@@ -29,8 +31,13 @@ NEVER_IN_THESE_GAMES = {
 }
 COX = {name for name in FITS if name.startswith("cox")} - NEVER_IN_THESE_GAMES
 AFT = {name for name in FITS if name.startswith("aft")}
-ON_ZONE_A = {name for name in COX if "zone_a" in name} | {"permutation", "sign_test", "ph_test"}
-NOT_ON_FORFEITS = {"km", "ri_mixed", "ri_test", "probe_check"}
+ON_ZONE_A = {name for name in COX if "zone_a" in name} | {
+    "permutation",
+    "sign_test",
+    "ph_test",
+    "discrete_time_zone_a",
+}
+NOT_ON_FORFEITS = {"km", "ri_mixed", "ri_test", "ri_by_forfeit", "probe_check"}
 
 
 def assert_sound(study):
@@ -79,7 +86,12 @@ def test_forfeits_in_one_arm_fall_back_on_firth_and_the_permutation_test():
     study = study_of(*play(lambda survival, **_: 0.08 * survival))
     report = assert_sound(study)
     assert study.primary.note == "no forfeits under neutral"
-    assert failed(study) == COX - {"cox_zone_a_firth"} | AFT | {"ph_test", "discrete_time", "alpha_shift"}
+    assert failed(study) == COX - {"cox_zone_a_firth"} | AFT | {
+        "ph_test",
+        "discrete_time",
+        "discrete_time_zone_a",
+        "alpha_shift",
+    }
     assert "Firth's penalised fit alone" in report
     assert "The permutation test gives" in report
     assert study["cox_zone_a_firth"]["framing"].above_null
