@@ -62,8 +62,8 @@ def test_the_demo_finds_what_was_planted_beside_the_first_releases_database(tmp_
     ((command, lines),) = shown_in("README.md")
     assert command == "make demo" and agrees(lines, demo.stdout), demo.stdout
     assert len(demo.stdout.splitlines()) <= 100
-    sessions = " ".join(demo.stdout.split("demo-sessions |")[1].split())
-    assert "nervous (simulated) gives up points more readily under survival" in sessions
+    sessions = " ".join(demo.stdout.split("plays whole games")[1].split())
+    assert "nervous (simulated) quits more readily under survival" in sessions
     assert "Sessions still playing" in sessions
 
 
