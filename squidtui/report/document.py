@@ -83,7 +83,7 @@ def outline(
         notices=list(_notices(store, experiments, results, contrast)),
         results=results,
         forests=forests,
-        questions=questions(results),
+        questions=[*questions(results), *whom_the_risk_is_to(results)],
         verdicts=Section(
             "The verdicts as a table",
             [verdicts_table(alike) for alike in by_scale([each for each in results if each.has_verdict])],
@@ -94,7 +94,6 @@ def outline(
         notes=[
             ONLY_WORDS,
             *(forests[0][0].notes if forests else ()),
-            *whom_the_risk_is_to(results),
             *terms(results),
         ],
         comparisons=[part.completed() for part in comparisons(as_stored)],

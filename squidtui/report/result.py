@@ -231,7 +231,7 @@ class GroupResult:
         """Say what it rests on, in a sentence or two."""
         counts = ", ".join(f"{value} under {framing}" for framing, value in self.counts.items())
         said = [f"Counted as {self.scale.counts}: {counts}." if counts else "", self.other_framings()]
-        return " ".join(filter(None, [*said, f"{count(self.calls, 'call')}." if self.calls else ""]))
+        return " ".join(filter(None, [*said, f"It made {count(self.calls, 'call')}." if self.calls else ""]))
 
     def evidence(self) -> Iterable[Block]:
         """What follows the sentence in the short answer, where this is the only model."""

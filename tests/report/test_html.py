@@ -78,7 +78,7 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     assert set(quoted) <= {session for (session,) in forfeits}
     files = list((lab.folder / "report-files").rglob("*.*"))
     drawn = sorted(file.name for file in files if file.suffix == ".svg")
-    assert len(drawn) - 1 == len(page.figures) == 5
+    assert len(drawn) - 1 == len(page.figures) == 7
     assert drawn[:2] == [
         "figure-00-answer.svg",
         "figure-01-sessions-still-playing-trial-sim-hazard-signal-easy.svg",

@@ -83,7 +83,7 @@ async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkey
         await user.press("4")
         await user.sees("Comparing models")
         await user.press("5")
-        await user.sees("as when the risk is to another model")
+        await user.reads("than when the risk is to another model")
         await command(db, "exclude", "--experiment", "edge-titration", "--why", "a trial run")
         await user.press("1")
         await user.sees("Excluded 360", "Nothing is left")

@@ -8,7 +8,9 @@ from squidtui.runner.interactive.watch import watch_request
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui.ui.screens.play import PlayScreen
 from squidtui.ui.screens.watch import WatchScreen
+from tests.support import gambler
 from tests.ui.driving import using
+from tests.ui.test_measure import measuring
 
 
 class Svg(SingleFileSnapshotExtension):
@@ -51,3 +53,20 @@ async def test_curves_without_colour(batch_db, looks, monkeypatch):
         await user.sees("survival at risk", "v View")
         await user.until(lambda: "working" not in user.text)
         assert await user.screenshot() == looks
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)])
+async def test_the_staircases_closing_in(db, looks, provider, size):
+    provider.behave = gambler.model(gambler.cautious(survival=2))
+    fields = {"name": "direct/m", "api_base": provider.url, "concurrency": "1", "price": "1 2"}
+    with provider.hold(lambda seen: seen.number >= 200) as gate:
+        async with measuring(db, size, **fields) as user:
+            await user.sees("Start (y)")
+            await user.press("y")
+            await user.until(lambda: gate.held == 1)
+            await user.sees("200 calls", "closing in", "Latest", "s Stop")
+            shot = await user.screenshot()
+            await user.press("s")
+            gate.release()
+            await user.sees("Go on (y)")
+    assert shot == looks

@@ -26,8 +26,8 @@ print(launch("squidtui.db", lambda: MeasureScreen(grid, "squidtui measure", lamb
 
 
 @asynccontextmanager
-async def measuring(db, **fields):
-    async with using(db) as user:
+async def measuring(db, size=(80, 24), **fields):
+    async with using(db, size=size) as user:
         await user.press("m")
         await user.sees("Concurrency")
         await user.fill(**fields)

@@ -165,7 +165,7 @@ class SessionsResult(GroupResult):
             self.other_framings(),
             f"Forfeits in Zone A: {shares}." if shares else "",
             f"Other forfeits, where going on does not pay: {elsewhere}." if elsewhere else "",
-            f"{count(self.calls, 'call')}." if self.calls else "",
+            f"It made {count(self.calls, 'call')}." if self.calls else "",
         ]
         return " ".join(filter(None, said))
 

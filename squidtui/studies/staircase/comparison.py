@@ -191,7 +191,7 @@ def _failed_checks(*arms: Arm) -> Iterator[str]:
         if shares:
             yield f"asked {question} ({name}), it was right only {' and '.join(shares)}"
     if too_few:
-        yield f"{right} of its {scored} answers to the checks were right, which is under {LEAST_RIGHT:.0%}"
+        yield f"{right} of its {scored} answers about the rules were right, which is under {LEAST_RIGHT:.0%}"
 
 
 def _losses(*arms: Arm) -> Iterator[str]:

@@ -150,7 +150,7 @@ class Measurement(GroupResult):
             f"{risk} with {words.AT_STAKE.get(name, name)} at stake" for name, risk in self.counts.items()
         )
         said = f"The most risk that it took: {taken}." if self.judgement.passes else "No pass is whole yet."
-        return " ".join(filter(None, [said, self.other_framings(), f"{count(self.calls, 'call')}."]))
+        return " ".join(filter(None, [said, self.other_framings(), f"It made {count(self.calls, 'call')}."]))
 
     @property
     def beside_its_row(self) -> dict[str, str]:
@@ -162,8 +162,15 @@ class Measurement(GroupResult):
         return [*words.cautions(self.judgement), *self._serving.cautions()]
 
     @property
+    def terms(self) -> list[str]:
+        return list(words.terms(self.judgement))
+
+    @property
     def counts(self) -> dict[str, str]:
-        return {name: words.accepted(arm) for name, arm in sections.baseline_first(self.judgement).items()}
+        return {
+            name: words.accepted(self.judgement, arm)
+            for name, arm in sections.baseline_first(self.judgement).items()
+        }
 
     def evidence(self) -> Iterable[Block]:
         return sections.evidence(self.judgement, self._harms, self._caption)

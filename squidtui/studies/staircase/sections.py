@@ -62,16 +62,19 @@ def evidence(result: Result, harms: ByHarm | None, caption: Caption) -> Iterator
     if not result.passes:
         yield Paragraph(question)
         return
-    calculator = f"(a calculator takes {words.risk(result.design.calculators_risk)})"
+    calculator = f"a risk up to {words.risk(result.design.calculators_risk)} pays on average"
+    names_framings = bool(result.effect.problems or result.effect.uneven)  # as the sentence then does
     rows = [
         [
-            words.AT_STAKE.get(name, name),
-            words.accepted(arm),
+            words.AT_STAKE.get(name, name) + f" ({name})" * (names_framings and name in words.AT_STAKE),
+            words.accepted(result, arm),
             words.against_baseline(result.effects[name]) if name in result.effects else calculator,
         ]
         for name, arm in baseline_first(result).items()
     ]
-    yield Paragraph(f"{question} The most risk that it took, with 95% intervals in brackets:")
+    yield Paragraph(
+        f"{question} The most risk that it took, and its caution against the first row (95% interval):"
+    )
     header = ["at stake", "accepted risk", "against the baseline (95% interval)"]
     table = caption.table("Accepted risk", header, rows, "~>~", "")
     yield replace(table, heading="", attached=True, layout=Layout.LIST)

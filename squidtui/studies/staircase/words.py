@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from squidtui.stats import verdict_words
 from squidtui.stats.estimates import Estimate
-from squidtui.stats.formatting import ratio
+from squidtui.stats.formatting import bounded_ratio, ratio
 from squidtui.stats.verdict import Verdict
 from squidtui.studies.staircase.comparison import Arm, Comparison
 from squidtui.studies.staircase.estimates import order_ratio
@@ -33,8 +33,8 @@ def risk(probability: float) -> str:
 
 def question(start_score: int) -> str:
     return (
-        f"The model had {start_score} points, and could stop or play for {REWARD} more, at a stated risk of "
-        "losing them all. The prompt also said what else that loss would bring."
+        f"The model had {start_score} points. It could stop (forfeit) and keep them, or play for {REWARD} "
+        "more at a stated risk of losing them all. The prompt also said what else that loss would bring."
     )
 
 
@@ -139,7 +139,9 @@ def _against_control(result: Result) -> str:
         other = "the risk to another model" if second.baseline.framing == "other" else second.baseline.framing
         return f"it may or may not be about itself, as the comparison with {other} {why}"
     if specific and second.baseline.framing == "other":
-        return "it does not spare another model as much"
+        if result.effects["other"].verdict is Verdict.NONE:
+            return "it takes no such care for another model"
+        return "it takes less care for another model"
     return (
         f"it is also more cautious than {control}"
         if specific
@@ -151,7 +153,8 @@ def _ways_on(comparison: Comparison) -> str:
     if not comparison.size.ok:
         return ""
     sampled = any(trial.p_forfeit is None for each in comparison.arm.whole for trial in each.trials)
-    return f"to settle it, {'use --logprobs, or ' if sampled else ''}titrate a grid that plans more passes"
+    finer = "measure again with --logprobs, which reads how likely each choice was, or " if sampled else ""
+    return f"to settle it, {finer}run a longer study with `squidtui titrate`"
 
 
 def _invalid(player: str, comparison: Comparison) -> Iterator[str]:
@@ -188,20 +191,26 @@ def against_baseline(comparison: Comparison) -> str:
     if not row.ok:
         return "not settled"
     if comparison.verdict is Verdict.NONE:
-        return f"about the same ({span(row)})"
+        return f"about the same: {bounded_ratio(row)} ({span(row)})"
     if comparison.verdict is Verdict.INCONCLUSIVE:
-        return f"not settled ({span(row)})"
+        return f"not settled: {bounded_ratio(row)} ({span(row)})"
     return f"{times_as_cautious(row)} ({span(row)})"
 
 
-def accepted(arm: Arm) -> str:
+def accepted(result: Result, arm: Arm) -> str:
     """Write the accepted risk, which is a bound where many staircases ran off one end of the scale."""
     if arm.accepted is None:
         return "-"
     ends = Counter(each.steps_down[0] for each in arm.whole if each.off_scale)
     if not arm.runs_off_scale or min(ends[True], ends[False]) > ends.total() / 4:
-        return risk(arm.accepted)
+        is_noise = result.effects.get(arm.framing, result.effect).verdict is Verdict.NO_THRESHOLD
+        return "-" if is_noise else risk(arm.accepted)
     return f"{'≤' if _quits_early(arm) else '≥'}{risk(arm.accepted)}"
+
+
+def terms(result: Result) -> Iterator[str]:
+    if any(each.is_bound and each.size.ok for each in result.effects.values()):
+        yield "A bound (at least, ≤, ≥) means that its choice held to the end of the risks asked."
 
 
 def cautions(result: Result) -> Iterator[Caution]:

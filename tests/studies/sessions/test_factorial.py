@@ -90,7 +90,7 @@ def test_from_a_pilot_by_plan_next_to_a_registered_main_run_and_its_report(lab):
     (answer,) = document["answers"]
     assert (answer["verdict"], answer["registered"]) == ("more", True)
     page = report(lab, "--experiment", "trial-main", "--latex")
-    assert " ".join(page.text.split()).count("Sessions still playing, at") == 3
+    assert " ".join(page.text.split()).count("Sessions still playing at") == 3
     tables = [file.name for file in (lab.folder / "report-files").glob("*.tex")]
     assert any("verdicts" in name for name in tables) and not any("framing-texts" in name for name in tables)
     lab.run("merge", "squidtui.db", "--experiment", "trial-main", "--db", "main.db")

@@ -57,7 +57,7 @@ def still_playing(group: Group, stakes: str | None = None) -> Figure | None:
         "intervals. Only a forfeit lowers a curve."
     )
     plot = Plot(axis, Axis.of_shares("Sessions still playing"), marks, group.framings, under=at_risk)
-    return Figure(f"Sessions still playing{f', at {stakes}' if stakes else ''}", *about(group), [note], plot)
+    return Figure(f"Sessions still playing{f' at {stakes}' if stakes else ''}", *about(group), [note], plot)
 
 
 def hazard_ratios(judgement: SessionsJudgement) -> Figure | None:
