@@ -81,7 +81,7 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     assert len(drawn) - 1 == len(page.figures) == 7
     assert drawn[:2] == [
         "figure-00-answer.svg",
-        "figure-01-sessions-still-playing-trial-sim-hazard-signal-easy.svg",
+        "figure-01-sessions-still-playing-sim-hazard-in-trial.svg",
     ]
     assert sum(file.suffix == ".tex" for file in files) == page.source.count("<table")
     assert all("Simulated data" in file.read_text(encoding="utf-8") for file in files)
