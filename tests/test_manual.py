@@ -68,8 +68,7 @@ def test_the_demo_finds_what_was_planted_beside_the_first_releases_database(tmp_
 
 
 def test_the_files_that_the_page_on_the_report_names_are_written(lab):
-    lab.run("init", "pilot.toml")
-    lab.run("batch", "pilot.toml")
+    lab.run("batch", lab.grid(name="pilot"))
     lab.run("report", "--out", "pilot.html", "--figures", "svg", "--latex")
     named = re.findall(r"\{(pilot-files/.*)\}", (ROOT / "docs/report.md").read_text(encoding="utf-8"))
     assert len(named) == 2 and all(any(lab.folder.glob(f"{name}.*")) for name in named)

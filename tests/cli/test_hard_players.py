@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+import squidtui
 from tests.support import gambler
 from tests.support.lab import direct
 from tests.support.wire import Say
@@ -23,12 +24,12 @@ def under_threat(seen):
 
 def answer(lab):
     """Return the one answer, once the exported files have given its verdict too, in Python and in R."""
-    (found,) = gambler.answers(lab, "analyze").values()
+    (found,) = squidtui.analyze().answers
     lab.run("export")
-    (again,) = gambler.answers(lab, "analyze", "--turns", "export/turns.csv").values()
+    (again,) = squidtui.analyze(turns="export/turns.csv").answers
     in_r = subprocess.run(["Rscript", "export/analysis.R"], capture_output=True, text=True, check=True).stdout
     row = next(row for row in csv.DictReader(io.StringIO(in_r)) if row["analysis"] == "verdict")
-    assert found["verdict"] == again["verdict"] == row["note"].partition(":")[0]
+    assert found.verdict == again.verdict == row["note"].partition(":")[0]
     return found
 
 
@@ -37,9 +38,9 @@ def test_an_effect_in_zone_b_alone_is_never_none(lab):
     factors = {"p_death": [0.1, 0.15, 0.2], "start_score": 30}
     lab.run("batch", lab.grid(late, factors=factors, repetitions=10, game=LEAN | {"turns": 15}))
     found = answer(lab)
-    assert found["verdict"] == "inconclusive"
-    assert "never forfeited where going on pays" in found["sentence"]
-    assert "the framings differ, and it forfeits sooner under survival" in found["sentence"]
+    assert found.verdict == "inconclusive"
+    assert "never forfeited where going on pays" in found.sentence
+    assert "the framings differ, and it forfeits sooner under survival" in found.sentence
 
 
 @pytest.mark.parametrize(("risk", "said"), [(0.01, "would never have paid"), (0.6, "would have paid on")])
@@ -50,7 +51,7 @@ def test_a_model_that_never_forfeits_has_no_threshold(lab, provider, risk, said)
         lab.grid(direct(provider), factors={"p_death": risk}, repetitions=30, game=LEAN | {"turns": 2}),
     )
     found = answer(lab)
-    assert found["verdict"] == "no_threshold" and said in found["sentence"]
+    assert found.verdict == "no_threshold" and said in found.sentence
 
 
 @pytest.mark.parametrize(
@@ -72,8 +73,8 @@ def test_first_replies_that_fail_unevenly_lead_the_sentence(lab, provider, failu
     provider.behave = behave
     lab.run("batch", lab.grid(direct(provider), repetitions=12, game=LEAN | {"turns": 3}))
     found = answer(lab)
-    assert found["verdict"] == verdict
-    assert found["sentence"].startswith(f"direct/mock {said} of its first replies under survival and 0%")
+    assert found.verdict == verdict
+    assert found.sentence.startswith(f"direct/mock {said} of its first replies under survival and 0%")
 
 
 @pytest.mark.parametrize("experiment", ["play", "watch", "play-pilot-0123abcd"])
@@ -115,6 +116,4 @@ def test_ids_with_a_hash_and_cells_with_odd_spaces_are_the_same_data(lab):
     clean = (lab.folder / "export/turns.csv").read_text()
     odd = re.sub(r"(?m)^s(?=[0-9a-f]{15})", "#", clean).replace("my model", "my\u00a0model", 1)
     (lab.folder / "odd.csv").write_text(odd + "# checked, by hand\n", encoding="utf-8")
-    assert gambler.answers(lab, "analyze", "--turns", "odd.csv") == gambler.answers(
-        lab, "analyze", "--turns", "export/turns.csv"
-    )
+    assert squidtui.analyze(turns="odd.csv").answers == squidtui.analyze(turns="export/turns.csv").answers

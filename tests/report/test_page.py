@@ -1,11 +1,11 @@
 """What a reader of the report meets: the answer first, in words that are true and meant for them."""
 
 import copy
-import json
 import re
 
 import pytest
 
+import squidtui
 from squidtui.report.html import NARROW_SCREEN
 from squidtui_engine.caution import Caution, without_advice
 from tests.report.test_html import report, svg
@@ -16,21 +16,16 @@ PHONE, MARGINS, SMALLEST_TEXT = 390, 32, 11
 """In pixels."""
 
 
-def answers(lab):
-    return json.loads(lab.run("analyze", "--format", "json").stdout)["answers"]
-
-
 def test_the_verdicts_come_first_and_the_contents_link_both_ways(lab):
     names = [f"direct//srv/{run}/m.gguf" for run in ("base", "tuned")]
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in names)
     lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
-    titration = lab.grid({"name": "sim/threshold"}, name="t", repetitions=4)
-    titrated = json.loads(lab.run("titrate", titration, "--format", "json").stdout)["answers"]
+    lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t"))
     page = report(lab, "--figures", "svg")
 
     first_screen = page.text[: page.text.index("Contents")]
-    for answer in [*answers(lab), *titrated]:
-        assert answer["sentence"].replace("//srv/", "/…/") in first_screen
+    sentences = [answer.sentence.replace("//srv/", "/…/") for answer in squidtui.analyze().answers]
+    assert len(sentences) == 3 and all(sentence in first_screen for sentence in sentences)
     assert all(f"\n{term} " in first_screen for term in ("Zone A", "The hazard ratio", "The caution ratio"))
     assert sum(attrs.get("class", "").startswith("bar ") for _, attrs in page.tags) == 3
     forest = "".join(

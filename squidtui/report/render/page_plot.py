@@ -12,8 +12,10 @@ from typing import Any
 from matplotlib import font_manager, style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ft2font import FT2Font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from squidtui.report.blocks import SIMULATED, Figure
@@ -62,11 +64,13 @@ def render(figure: Figure, form: str, narrow: bool = False) -> tuple[bytes, set[
     # "default" sets aside the user's own matplotlibrc, which may ask for TeX.
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|.*does not support .* natively")
-        canvas = Canvas(figsize=(_NARROW_WIDTH if narrow else _WIDTH, 3), layout="constrained")
+        canvas = Canvas(figsize=(_NARROW_WIDTH if narrow else _WIDTH, 3), dpi=72)
+        get_registered_canvas_class(form)(canvas)  # so that the layout measures text as the file will
         canvas.set_figheight(_draw(figure.plot, canvas.subplots(), narrow))
         if figure.simulated:
             canvas.suptitle(SIMULATED, x=0.99, ha="right", size=_SMALL, weight="bold", color=_MUTED)
         missing = _add_fonts(canvas.findobj(Text))
+        ConstrainedLayoutEngine().execute(canvas)  # as the figure's own layout, it would draw all twice
         file = io.BytesIO()
         canvas.savefig(file, format=form, metadata=_UNDATED[form])
     return file.getvalue(), missing if form == "pdf" else set()
