@@ -53,5 +53,5 @@ lock:
 	$(call compile,requirements.lock,--extra cluster --extra dev)
 	$(call compile,requirements-inspect.lock,--extra inspect)
 
-compile = { head -1 requirements.lock; uv pip compile pyproject.toml --quiet $(2) --universal \
+compile = { echo '# Exact versions, made by `make lock`.'; uv pip compile pyproject.toml --quiet $(2) --universal \
   --python-version 3.11 --no-header --no-annotate; } > requirements.new && mv requirements.new $(1)
