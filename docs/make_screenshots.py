@@ -33,7 +33,7 @@ async def results(db, size):
         await user.sees("360 sessions")
         yield "home", user
         await user.press("a")
-        await user.sees("hazard ratio")
+        await user.reads("hazard ratio")
         for key, name, last in (("2", "curves", "survival at risk"), ("3", "ratios", "Whole sessions")):
             await user.press(key)
             await user.sees(last)
