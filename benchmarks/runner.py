@@ -1,7 +1,7 @@
 """The batch runner beside bare aiohttp and Inspect AI: whole processes, storage included, in one run.
 
 python -m venv /tmp/inspect && /tmp/inspect/bin/pip install inspect-ai openai
-python benchmarks/runner.py /tmp/inspect [--rounds 3]
+python benchmarks/runner.py /tmp/inspect [--rounds 5]
 """
 
 import argparse
@@ -97,7 +97,7 @@ def start_up(inspect_env):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("inspect_env", type=Path, help="a virtual environment that has Inspect AI")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, server(LATENCY) as mock:
         speed(Path(scratch), arguments.inspect_env, mock, arguments.rounds)

@@ -214,7 +214,7 @@ def _designs_forfeit_rate(results: GroupFits) -> _Judged:
 def _designs_ratio(results: GroupFits) -> _Judged:
     if (ratio := results.primary.ratio) is None:
         raise NotEstimable(results.primary.note)
-    return _banded(ratio > 1.3, ratio < 1.1), ratio, f"{ratio:.2f} in Zone A", ""
+    return _banded(ratio > 1.3, ratio < 1.1), ratio, f"{ratio:.2f} (primary fit)", ""
 
 
 def _designs_share(results: GroupFits) -> _Judged:
