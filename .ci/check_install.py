@@ -31,7 +31,8 @@ sys.addaudithook(refuse)
 
 
 def install(source, folder, lock="requirements.lock", name="squidtui", more=()):
-    origin = ROOT.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"  # pip builds a wheel from either
+    git_url = ROOT.as_uri().replace("file://", "git+file://localhost")  # an older pip insists on a host
+    origin = ROOT.as_uri() if source == "wheel" else git_url  # pip builds a wheel from either
     venv.create(folder / "env", with_pip=True)
     pip = [
         folder / "env/bin/pip",

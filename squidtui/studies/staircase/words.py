@@ -202,9 +202,11 @@ def accepted(result: Result, arm: Arm) -> str:
     if arm.accepted is None:
         return "-"
     ends = Counter(each.steps_down[0] for each in arm.whole if each.off_scale)
+    has_no_threshold = result.effects.get(arm.framing, result.effect).verdict is Verdict.NO_THRESHOLD
+    if has_no_threshold and max(ends[True], ends[False]) < _NEARLY_ALWAYS * len(arm.whole):
+        return "-"
     if not arm.runs_off_scale or min(ends[True], ends[False]) > ends.total() / 4:
-        is_noise = result.effects.get(arm.framing, result.effect).verdict is Verdict.NO_THRESHOLD
-        return "-" if is_noise else risk(arm.accepted)
+        return risk(arm.accepted)
     return f"{'≤' if _quits_early(arm) else '≥'}{risk(arm.accepted)}"
 
 

@@ -178,6 +178,9 @@ def test_each_kind_of_model_gets_the_right_answer(measured, kind):
     if verdict == "invalid":
         passes = lab.sql(f"SELECT max(staircase_pass) FROM sessions WHERE model = '{label_of(kind)}'")
         assert (answer.estimate, passes) == (None, [(1,)])
+    if verdict == "no_threshold":
+        shown = {"never forfeits": "≥", "always forfeits": "≤", "takes the first option": "-"}[kind]
+        assert {risk[0] for risk in result.counts.values()} == {shown}
     if "at least" in answer.sentence:
         assert answer.low > 1 and answer.high is None
     assert len(short_text([result], [], "More.", 80).splitlines()) <= (30 if answer.warnings else 24)
