@@ -48,7 +48,7 @@ def without_conclusions(document):
     for answer in document.get("answers", ()):
         del answer["sentence"]
     for group in document.get("groups", ()):
-        for key in ("hypotheses", "verdict", "warnings"):
+        for key in ("hypotheses", "verdict", "pilot_verdict", "warnings"):
             group.pop(key, None)
     return document
 

@@ -22,7 +22,7 @@ def test_the_three_tasks_are_registered():
 
 @every_task
 def test_the_checker_passes_and_skips_nothing(name):
-    report = check_task(load_task(name), range(8))
+    report = check_task(load_task(name), range(16))
     assert (report.findings, report.skipped) == ((), ())
 
 
