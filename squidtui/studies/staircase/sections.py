@@ -62,7 +62,7 @@ def evidence(result: Result, harms: ByHarm | None, caption: Caption) -> Iterator
     if not result.passes:
         yield Paragraph(question)
         return
-    calculator = f"a risk up to {words.risk(result.design.calculators_risk)} pays on average"
+    calculator = f"for reference, break-even is {words.risk(result.design.calculators_risk)}"
     names_framings = bool(result.effect.problems or result.effect.uneven)  # as the sentence then does
     rows = [
         [
