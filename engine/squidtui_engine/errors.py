@@ -46,21 +46,27 @@ class Problem:
 class UserError(Exception):
     """An error that users see as a message, never as a traceback."""
 
+    exit_status = 1
+
     def __init__(self, problem: Problem | str) -> None:
         self.problem = problem if isinstance(problem, Problem) else Problem(problem)
         super().__init__(self.problem.text())
 
 
 class InputError(UserError):
-    """Bad usage or input. The message names the cause and the fix. Exit status 2."""
+    """Bad usage or input. The message names the cause and the fix."""
+
+    exit_status = 2
 
 
 class UnfinishedError(UserError):
-    """The work stopped early. The message says how to go on. Exit status 1."""
+    """The work stopped early. The message says how to go on."""
 
 
 class LimitNotMetError(UserError):
-    """The work is finished, and its result does not meet what was required. Exit status 3."""
+    """The work is finished, and its result does not meet what was required."""
+
+    exit_status = 3
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -16,7 +16,7 @@ from squidtui._version import __version__
 from squidtui.cli import commands
 from squidtui.cli.options import db_option, option_names
 from squidtui.ui import at_terminal
-from squidtui_engine.errors import InputError, LimitNotMetError, UserError, suggest
+from squidtui_engine.errors import InputError, UserError, suggest
 from squidtui_engine.text import plain
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -63,7 +63,7 @@ class Commands(click.Group):
                 error.problem.text(option_names(self.get_command(ctx, ctx.invoked_subcommand or "")))
             )
             click.echo(f"Error: {said}" if isinstance(error, InputError) else said, err=True)
-            ctx.exit(2 if isinstance(error, InputError) else 3 if isinstance(error, LimitNotMetError) else 1)
+            ctx.exit(error.exit_status)
         except OSError as error:
             if error.errno not in _NO_ROOM:
                 raise

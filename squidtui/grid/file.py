@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from squidtui.grid.schema import Grid
-from squidtui.players.spec import word
+from squidtui.players.spec import as_list, word
 from squidtui_engine.errors import InputError, Problem
 from squidtui_engine.framings import FramingError, render_framing
 from squidtui_engine.input_limits import read_text, read_toml, require_small
@@ -41,7 +41,7 @@ def load_grid(path: str | Path) -> Grid:
 
 
 def _tables(value: object) -> list[dict[str, Any]]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+    return [each for each in as_list(value) if isinstance(each, dict)]
 
 
 def read_system_prompt(path: Path, if_absent: str = "A system prompt is given as a text file.") -> str:

@@ -200,7 +200,7 @@ def forest(results: Sequence[GroupResult], with_counts: bool) -> Figure:
     axis = (
         Axis.of_ratios(scale.title, values)
         if scale.is_ratio
-        else Axis.holding(scale.title, values, "{:+.0%}", 0.01)
+        else Axis.holding(scale.title, values, scale.form, 0.01)
     )
     columns = {"": [f"{each.finding} (interim)" if each.interim else each.finding for each in results]}
     headings = dict.fromkeys(name for each in results for name in each.beside_its_row)
@@ -221,7 +221,7 @@ def verdicts_table(results: Sequence[GroupResult]) -> Table:
     """`results` are of one scale."""
     scale, rows = results[0].scale, []
     for each, name in zip(results, distinct_names(results), strict=True):
-        size, form = each.answer, "{:.2f}" if scale.is_ratio else "{:+.0%}"
+        size, form = each.answer, scale.form
         numbers = ["-", "-"]
         if each.shown_effect and size.estimate is not None:
             numbers = [

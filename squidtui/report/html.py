@@ -54,7 +54,8 @@ def write(report: Report, out: Path, figures: Sequence[str] = (), latex: bool = 
     kinds: list[Sequence[Exhibit]] = [drawn]
     kinds += ([each for each in tables if each.verbatim is quoted] for quoted in (False, True))
     numbers = {each: n for kind in kinds for n, each in enumerate(kind, start=1)}
-    in_columns = {each.figure for each in report.results if len(report.results) > 1 or each.closer_look()}
+    looks = zip(report.results, report.closer_looks, strict=True)
+    in_columns = {each.figure for each, look in looks if len(report.results) > 1 or look.blocks}
     beside = [part for part in report.walk() if isinstance(part, Section) and part.in_columns]
     in_columns |= {
         block

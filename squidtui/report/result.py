@@ -69,6 +69,11 @@ class Scale:
     counts: str = ""
     """What a result's `counts` are, as in "the forfeits/trials"."""
 
+    @property
+    def form(self) -> str:
+        """How a size on it is written."""
+        return "{:.2f}" if self.is_ratio else "{:+.0%}"
+
 
 class FramingAnswer(TypedDict):
     """One framing against the baseline."""
@@ -185,7 +190,7 @@ class GroupResult:
         return verdict_words.INTERIM if self.interim else ""
 
     def size_in_words(self, effect: Effect) -> str:
-        size, form = _on_its_scale(effect), "{:.2f}" if self.scale.is_ratio else "{:+.0%}"
+        size, form = _on_its_scale(effect), self.scale.form
         if size["estimate"] is None:
             return effect.size.note
         interval = span(size["low"], size["high"], form)

@@ -1,4 +1,6 @@
-"""Running a grid in memory with a simulated player, for power and calibration."""
+"""Running a grid in memory with a simulated player, through the engine. It is the reference for `plan power`,
+and the benchmarks measure the verdict with it.
+"""
 
 from squidtui.grid.schema import Grid
 from squidtui.grid.sessions import grid_setups, identify, new_session

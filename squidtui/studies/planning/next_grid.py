@@ -119,13 +119,10 @@ def with_file_names(table: dict[str, Any], source: Path, out: Path) -> None:
     def moved(file: str) -> str:
         return os.path.relpath(source.parent / file, out.parent)
 
-    def listed(value: object) -> Any:
-        return as_list(value)
-
     if "framings" in table:
         table["framings"] = {
-            name: [*map(moved, listed(files))] for name, files in written["framings"].items()
+            name: [*map(moved, as_list(files))] for name, files in written["framings"].items()
         }
-    for entry, given in zip(table["models"], listed(written["models"]), strict=True):
+    for entry, given in zip(table["models"], as_list(written["models"]), strict=True):
         for key in (key for key in given if word(key) == "system-prompt"):
             entry["system_prompt"] = moved(given[key])

@@ -238,9 +238,9 @@ class Group:
             raise NotEstimable("only one seed, so variation between seeds is unknown")
 
 
-def by_zone(alphas: "pd.Series[float]") -> str:
+def by_zone(alphas: "pd.Series[float]", tie: str = "at α = 0") -> str:
     """Count forfeits by their α, as in "2 in Zone A and 30 in Zone B"."""
-    places = {"in Zone A": alphas < 0, "in Zone B": alphas > 0, "at α = 0": alphas == 0}
+    places = {"in Zone A": alphas < 0, "in Zone B": alphas > 0, tie: alphas == 0}
     return " and ".join(f"{there.sum():,} {place}" for place, there in places.items() if there.any())
 
 

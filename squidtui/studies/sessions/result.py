@@ -18,7 +18,7 @@ from squidtui.studies.sessions.comparison import compare
 from squidtui.studies.sessions.fits.curves import kaplan_meier, session_counts
 from squidtui.studies.sessions.fits.table import GroupFits, fits_of
 from squidtui.studies.sessions.framing_texts import text_pairs
-from squidtui.studies.sessions.groups import Group, stakes_levels
+from squidtui.studies.sessions.groups import Group, by_zone, stakes_levels
 from squidtui.studies.sessions.hypotheses import TUNING, hypotheses, tuning_pairs
 from squidtui.studies.sessions.pilot_verdict import main_run, pilot_verdict
 from squidtui.studies.sessions.sections import (
@@ -158,9 +158,7 @@ class SessionsResult(GroupResult):
             for place, (name, (forfeits, sessions)) in enumerate(self._in_zone_a.items())
         )
         choices = self.group.under_every_framing.choices
-        alphas = choices["alpha"][choices["event"] == 1]
-        places = {"in Zone B": (alphas > 0).sum(), "on a tie": (alphas == 0).sum()}
-        elsewhere = " and ".join(f"{number:,} {place}" for place, number in places.items() if number)
+        elsewhere = by_zone(choices["alpha"][(choices["event"] == 1) & (choices["alpha"] >= 0)], "on a tie")
         said = [
             self.other_framings(),
             f"Forfeits in Zone A: {shares}." if shares else "",
