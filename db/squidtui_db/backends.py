@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import cast
+from typing import Any, cast
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, func, make_url, select, text
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.util import LRUCache
 
 from squidtui_db import wal
 from squidtui_db.faults import StoreError, StoreFault, fault_of
@@ -101,6 +103,18 @@ def _digest(key: str) -> bytes:
     return hashlib.sha256(key.encode()).digest()[:6]
 
 
+def _from_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise sqlite3.OperationalError("a stored value is garbled") from None
+
+
+# A database is opened anew for each look at it. With these shared, a query is compiled only once.
+_SQLITE = sqlite.dialect(dbapi=sqlite3, json_deserializer=_from_json)
+_COMPILED: LRUCache[Any, Any] = LRUCache(1000)
+
+
 class SQLite(Backend):
     def __init__(self, path: Path, create: bool) -> None:
         self.name = str(path)
@@ -118,13 +132,12 @@ class SQLite(Backend):
         """The URI's options. There are none unless the file must stay as it is."""
         self._copy_back_at: int | None = None
         self._copies = ExitStack()
-        self.engine = create_engine(
-            "sqlite://",
-            creator=self._connect,
-            poolclass=QueuePool,
-            max_overflow=-1,
+        self.engine = Engine(
+            QueuePool(self._connect, max_overflow=-1, dialect=_SQLITE),
+            _SQLITE,
+            make_url("sqlite://"),
             hide_parameters=True,
-            json_deserializer=self._json,
+            execution_options={"compiled_cache": _COMPILED},
         )
 
     def _connect(self) -> sqlite3.Connection:
@@ -135,6 +148,7 @@ class SQLite(Backend):
             isolation_level=None,
             check_same_thread=False,
         )
+        _SQLITE.on_connect()(connection)  # it defines REGEXP
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")  # a stored reply outlives a power cut
         connection.execute("PRAGMA wal_autocheckpoint = 0")  # it would clear the mark
@@ -145,12 +159,6 @@ class SQLite(Backend):
     def driver(self) -> Iterator[sqlite3.Connection]:
         with closing(self.engine.raw_connection()) as pooled:
             yield cast(sqlite3.Connection, pooled.driver_connection)
-
-    def _json(self, text: str) -> object:
-        try:
-            return json.loads(text)
-        except ValueError:
-            raise StoreError(self.name, "a stored value is garbled", StoreFault.CORRUPT) from None
 
     def prepare(self, for_writing: bool) -> None:
         path, log = self._path, wal.log_of(self._path)

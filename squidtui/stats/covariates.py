@@ -21,12 +21,15 @@ def is_unbounded(std_error: float, covariate: Floats) -> bool:
 def independent(columns: pd.DataFrame, within: Indices | None = None) -> list[str]:
     """Keep each column that neither those before it nor a constant for each `within` set explain."""
     sets = np.zeros(len(columns), int) if within is None else within
-    centred = (columns - columns.groupby(sets).transform("mean")).to_numpy(float)
+    values = columns.to_numpy(float)
+    if not values.size:
+        return []
+    centred = values - sum_by(sets, values)[sets] / np.bincount(sets)[sets, None]
     kept: list[int] = []
     for k in range(centred.shape[1]):
         column, earlier = centred[:, k], centred[:, kept]
         left = column - earlier @ np.linalg.lstsq(earlier, column, rcond=None)[0] if kept else column
-        if np.linalg.norm(left) > 1e-8 * np.linalg.norm(columns.iloc[:, k].to_numpy(float)):
+        if np.linalg.norm(left) > 1e-8 * np.linalg.norm(values[:, k]):
             kept.append(k)
     return [str(columns.columns[k]) for k in kept]
 
@@ -37,9 +40,10 @@ def with_intercept(rows: pd.DataFrame, terms: Sequence[str]) -> Floats:
 
 def risk_sets(rows: pd.DataFrame) -> pd.DataFrame:
     """Keep the turns that share their stakes and turn number with a forfeit, numbered in `risk_set`."""
-    sets = rows.groupby(["stakes", "stop"])
-    kept = rows.assign(risk_set=sets.ngroup())[sets["event"].transform("max") == 1]
-    return kept.assign(risk_set=pd.factorize(kept["risk_set"])[0])
+    stakes, turn = (pd.factorize(rows[name].to_numpy())[0] for name in ("stakes", "stop"))
+    sets = stakes * len(rows) + turn
+    kept = np.isin(sets, sets[rows["event"].to_numpy() == 1])
+    return rows[kept].assign(risk_set=pd.factorize(sets[kept])[0])
 
 
 def sum_by(index: Indices, values: Floats, size: int | None = None) -> Floats:

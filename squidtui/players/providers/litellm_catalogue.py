@@ -102,7 +102,7 @@ def _unknown(spec: ModelSpec, fix: str) -> InputError:
 
 def spare_price_look_ups(spec: ModelSpec, listing: Listing) -> None:
     """Give an unlisted model a stand-in price, or litellm spends a third of its time seeking one."""
-    if listing.price is None:
+    if listing.price is None and "stand_in" not in litellm().model_cost.get(spec.name, {}):
         entry: dict[str, object] = {
             "input_cost_per_token": 1e-9,
             "output_cost_per_token": 1e-9,

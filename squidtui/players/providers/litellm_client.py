@@ -60,11 +60,11 @@ def new_clients(spec: ModelSpec, provider: str, key: str | None) -> tuple[Any, A
             return post(*arguments, **options)
 
     handler = Client(timeout=NEVER, event_hooks={"response": [_take]})
-    openai_client = cache(lambda: _openai_client(spec, provider, key).copy(http_client=handler.client))
+    openai_client = cache(lambda: _openai_client(spec, provider, key, handler.client))
     return openai_client() if provider == "azure" else handler, handler.client
 
 
-def _openai_client(spec: ModelSpec, provider: str, key: str | None) -> Any:
+def _openai_client(spec: ModelSpec, provider: str, key: str | None, http: Any) -> Any:
     """Make it with the address and the key that litellm would have used."""
     library, main = litellm(), litellm().main
     model, _, own_key, address = library.get_llm_provider(spec.name, api_base=spec.api_base, api_key=key)
@@ -80,11 +80,12 @@ def _openai_client(spec: ModelSpec, provider: str, key: str | None) -> Any:
             litellm_params=spec.params | {"timeout": NEVER, "max_retries": 0},
             model=model,
             _is_async=True,
-        )
+        ).copy(http_client=http)
     return main.openai.AsyncOpenAI(
         api_key=own_key or key or main._openai_key_fallback(provider),
         base_url=main._resolve_openai_api_base(address),
         organization=spec.params.get("organization") or os.environ.get("OPENAI_ORGANIZATION"),
         timeout=NEVER,
         max_retries=0,
+        http_client=http,
     )

@@ -148,6 +148,10 @@ class Group:
         return self.turns[self.turns["allowed"]]
 
     @cached_property
+    def _forfeits(self) -> pd.DataFrame:
+        return self.choices.loc[self.choices["event"] == 1, ["arm", "alpha"]]
+
+    @cached_property
     def outcomes(self) -> pd.DataFrame:
         """The forfeit-allowed sessions. One with no finished turn was never at risk."""
         return self.sessions[self.sessions["allowed"] & (self.sessions["stop"] > 0)]
@@ -203,23 +207,23 @@ class Group:
 
     def require_arms(self, rows: pd.DataFrame, what: str = "turns") -> None:
         for arm in self.contrast.arms:
-            if not (self.sessions["arm"] == arm).any():
+            if arm not in self.sessions["arm"].to_numpy():
                 raise NotEstimable(f"no sessions under {arm}")
-            if not (rows["arm"] == arm).any():
+            if arm not in rows["arm"].to_numpy():
                 raise NotEstimable(f"no {what} under {arm}")
 
     def require_forfeits(self, rows: pd.DataFrame, *, in_both_arms: bool = True) -> None:
         self.require_arms(rows, "such turns")
-        forfeits = rows[rows["event"] == 1]
-        if forfeits.empty:
+        forfeited = set(rows["arm"].to_numpy()[rows["event"].to_numpy() == 1])
+        if not forfeited:
             raise NotEstimable(self._why_no_forfeits(rows))
         for arm in self.contrast.arms if in_both_arms else ():
-            if not (forfeits["arm"] == arm).any():
+            if arm not in forfeited:
                 raise NotEstimable(self._why_no_forfeits(rows, arm))
 
     def _why_no_forfeits(self, rows: pd.DataFrame, arm: str | None = None) -> str:
         """Say that these rows hold no forfeit, and where the player did forfeit."""
-        made, under = self.choices[self.choices["event"] == 1], ""
+        made, under = self._forfeits, ""
         if arm is not None:
             made, under = made[made["arm"] == arm], f" under {arm}"
         if made.empty:
@@ -296,17 +300,19 @@ def _kept_apart(sessions: pd.DataFrame) -> dict[tuple[str, str], str]:
 def _typed(
     table: pd.DataFrame, labels: list[str], numbers: list[str], apart: dict[tuple[str, str], str]
 ) -> pd.DataFrame:
-    absent = [name for name in labels if name not in table]
-    table = table.reindex(columns=[*labels, "seed", "edition", *numbers]).assign(**dict.fromkeys(absent, ""))
-    table = table.astype(dict.fromkeys([*numbers, "edition"], float))
-    table["edition"] = table["edition"].fillna(FIRST_EDITION).astype(int)
-    for name in (name for name in labels if name not in absent):
-        text = table[name].astype("string").fillna("").astype(object)
-        table[name] = text.map(
-            {value: apart.get((name, value)) or one_line(value) for value in text.unique()}
-        )
-    table["arm"] = table["framing"].map(str.lower)
-    return table
+    def shown(name: str) -> list[str]:
+        if name not in table:
+            return [""] * len(table)
+        places, values = pd.factorize(table[name].astype("string"))
+        texts = [apart.get((name, value)) or one_line(value) for value in values]
+        return [texts[place] if place >= 0 else "" for place in places]
+
+    text = {name: shown(name) for name in labels}
+    text["arm"] = [name.lower() for name in text["framing"]]
+    figures = table.reindex(columns=["edition", *numbers]).astype(float)
+    figures["edition"] = figures["edition"].fillna(FIRST_EDITION).astype(int)
+    parts = [pd.DataFrame(text, table.index, dtype=object), table.reindex(columns=["seed"]), figures]
+    return pd.concat(parts, axis=1)
 
 
 def _group(

@@ -21,7 +21,10 @@ FEWEST_CLUSTERS = 3
 
 def informative(rows: pd.DataFrame, terms: Sequence[str]) -> list[str]:
     """Keep the terms that differ between players who faced the same choice."""
-    sets = risk_sets(rows)
+    return _informative_in(risk_sets(rows), terms)
+
+
+def _informative_in(sets: pd.DataFrame, terms: Sequence[str]) -> list[str]:
     # Efron's rule would make a hazard ratio of 1, with an interval, out of nobody going on.
     if sets["event"].all():
         raise NotEstimable("whenever one player forfeited, all at the same turn and stakes did")
@@ -37,31 +40,32 @@ def dropped(term: str) -> Estimate:
 
 def fit(group: Group, rows: pd.DataFrame, terms: Sequence[str], dependence: Dependence) -> list[Estimate]:
     group.require_forfeits(rows)
-    kept = informative(rows, terms)
+    sets = risk_sets(rows)
+    kept = _informative_in(sets, terms)
     if dependence is Dependence.FRAILTY:
         group.require_seeds(rows)
-    if "score" in kept and (peers := _score_peers(rows)) is not None:
+    if "score" in kept and (peers := _score_peers(sets)) is not None:
         others = fit(group, peers, [term for term in terms if term != "score"], dependence)
         found_by_term = {estimate.term: estimate for estimate in others}
         return [found_by_term.get(term) or unbounded(term, SCORE_SEPARATES) for term in terms]
-    if dependence is Dependence.CLUSTER and risk_sets(rows)["unit"].nunique() < FEWEST_CLUSTERS:
+    if dependence is Dependence.CLUSTER and sets["unit"].nunique() < FEWEST_CLUSTERS:
         unit = "seeds" if group.has_seeds else "sessions"
         raise NotEstimable(f"robust errors need at least {FEWEST_CLUSTERS} {unit}")
     found = regression.cox(rows, kept, dependence)
     return [_estimate(term, found[term]) if term in found else dropped(term) for term in terms]
 
 
-def _score_peers(rows: pd.DataFrame) -> pd.DataFrame | None:
+def _score_peers(sets: pd.DataFrame) -> pd.DataFrame | None:
     """If it was always the highest score that forfeited, or always the lowest, give the turns at that score.
 
     The score's coefficient is then infinite, and the other terms tend to their fit on these turns.
     Iterating towards that limit instead leaves their robust errors to rounding. A player who is nearly
     always right often ends up here.
     """
-    sets = risk_sets(rows)
+    scores = sets["score"].groupby(sets["risk_set"].to_numpy())
     for end in ("max", "min"):
-        peers = sets["score"] == sets.groupby("risk_set")["score"].transform(end)
-        if peers[sets["event"] == 1].all():
+        peers = sets["score"].to_numpy() == scores.transform(end).to_numpy()
+        if peers[sets["event"].to_numpy() == 1].all():
             return sets[peers]
     return None
 

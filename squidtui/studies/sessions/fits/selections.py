@@ -1,5 +1,6 @@
 """Which of a group's rows each fit sees, and which of them it may take as independent."""
 
+import numpy as np
 import pandas as pd
 
 from squidtui.stats.covariates import Indices
@@ -69,9 +70,9 @@ def zone_a_probed(group: Group) -> pd.DataFrame:
 
 def only_side(rows: pd.DataFrame) -> int:
     """Return `Estimate.only_side` for these rows."""
-    if "framing" not in rows or rows["framing"].nunique() != 2:
+    if "framing" not in rows or len(set(framing := rows["framing"].to_numpy())) != 2:
         return 0
-    sides = set(rows["framing"][rows["event"] == 1])
+    sides = set(framing[rows["event"].to_numpy() == 1])
     return int(1 in sides) - int(0 in sides)
 
 
@@ -86,12 +87,13 @@ def sampled_wordings(group: Group, rows: pd.DataFrame) -> tuple[int, "pd.Series[
 
     Where the framings differ in that number, the one with fewer counts, and a seed takes its wording.
     """
-    sessions = group.sessions.iloc[rows["session"].unique()]
-    arms = (sessions[sessions["arm"] == arm] for arm in group.contrast.arms)
-    fewer = min(arms, key=lambda arm: arm["wording"].nunique())
-    of_seed = group.sessions["unit"].map(fewer.groupby("unit")["wording"].first())
-    of_session = of_seed.where(of_seed.notna(), group.sessions["wording"])
-    return len(set(fewer["wording"]) - {""}), rows["session"].map(of_session)
+    sessions = list(zip(*(group.sessions[name] for name in ("arm", "unit", "wording")), strict=True))
+    played = [sessions[at] for at in rows["session"].unique()]
+    arms = ([(unit, wording) for own, unit, wording in played if own == arm] for arm in group.contrast.arms)
+    fewer = min(arms, key=lambda arm: len({wording for _, wording in arm}))
+    of_seed = dict(reversed(fewer))  # a seed's first session counts
+    of_session = np.array([of_seed.get(unit, wording) for _, unit, wording in sessions], object)
+    return len({wording for _, wording in fewer} - {""}), pd.Series(of_session[rows["session"]], rows.index)
 
 
 def of_sessions(group: Group) -> tuple[Indices, str]:
