@@ -11,12 +11,13 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.css.query import NoMatches
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 from textual.worker import Worker
 
 from squidtui.ui.database import Database
 from squidtui.ui.destinations import Destination
 from squidtui.ui.widgets.dialogs import TextDialog
+from squidtui.ui.widgets.key_bar import KeyBar
 from squidtui.ui.widgets.prose import ProseBlock
 from squidtui.ui.words import HEADING, literal_text
 from squidtui_engine.errors import Naming, UnfinishedError, UserError, as_key
@@ -76,7 +77,7 @@ class Page(Screen[None]):
             yield Static(literal_text(self.title or "", "bold"), id="heading")
             yield Static(id="badge")
         yield from self.body()
-        yield Footer(compact=True)
+        yield KeyBar()
 
     def describe(self, subject: str, simulated: bool = False) -> None:
         """Say in the title bar what is shown, and whether it is simulated."""

@@ -80,7 +80,7 @@ class Prose(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         text, style = self._rows[y] if y < len(self._rows) else ProseBlock("")
-        line = Content.styled(text or " ", style or "none")
+        line = Content.styled(text or " ", style)
         if self._marked and (at := text.lower().find(self._marked)) >= 0:
             line = line.stylize("reverse $warning", at, at + len(self._marked))
         return Visual.to_strips(self, line, self.size.width, 1, self.visual_style, pad=True)[0]
