@@ -8,12 +8,24 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, func, make_url, select, text
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import (
+    Connection,
+    Dialect,
+    Engine,
+    NullPool,
+    QueuePool,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.util import LRUCache
@@ -110,8 +122,14 @@ def _from_json(text: str) -> object:
         raise sqlite3.OperationalError("a stored value is garbled") from None
 
 
-# A database is opened anew for each look at it. With these shared, a query is compiled only once.
-_SQLITE = sqlite.dialect(dbapi=sqlite3, json_deserializer=_from_json)
+@cache
+def _sqlite_dialect() -> Dialect:
+    """A file is opened anew for each look at it. With one dialect for all, a query is compiled only once."""
+    engine = create_engine("sqlite://", json_deserializer=_from_json, poolclass=NullPool)
+    engine.connect().close()  # from which it learns SQLite's version
+    return engine.dialect
+
+
 _COMPILED: LRUCache[Any, Any] = LRUCache(1000)
 
 
@@ -133,8 +151,8 @@ class SQLite(Backend):
         self._copy_back_at: int | None = None
         self._copies = ExitStack()
         self.engine = Engine(
-            QueuePool(self._connect, max_overflow=-1, dialect=_SQLITE),
-            _SQLITE,
+            QueuePool(self._connect, max_overflow=-1, dialect=_sqlite_dialect()),
+            _sqlite_dialect(),
             make_url("sqlite://"),
             hide_parameters=True,
             execution_options={"compiled_cache": _COMPILED},
@@ -148,7 +166,6 @@ class SQLite(Backend):
             isolation_level=None,
             check_same_thread=False,
         )
-        _SQLITE.on_connect()(connection)  # it defines REGEXP
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")  # a stored reply outlives a power cut
         connection.execute("PRAGMA wal_autocheckpoint = 0")  # it would clear the mark
