@@ -1,12 +1,15 @@
 import gc
 import os
 import signal
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
+from tests.support.gambler import SLOTS
 from tests.support.lab import Lab
 from tests.support.provider import Provider
+from tests.support.r import R
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and its idle threads spin
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -44,7 +47,19 @@ def provider():
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Lab(tmp_path)
+    return Lab(tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def eight_wordings(lab):
+    """Titrate with 8 wordings of the 24, for a test of anything but the standard study's size."""
+    lab.patch(SLOTS, 8)
+
+
+@pytest.fixture(scope="session")
+def r(tmp_path_factory):
+    with closing(R(tmp_path_factory.mktemp("r"))) as session:
+        yield session
 
 
 @pytest.fixture

@@ -51,6 +51,7 @@ def test_interrupting_a_run_stops_it_and_keeps_what_was_played(tmp_path, monkeyp
     assert 0 < len(squidtui.load(tmp_path / "runs.db").sessions) < 4000
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_a_notebook_measures_reads_the_frames_and_writes_the_report(tmp_path):
     db = tmp_path / "runs.db"
     (answer,) = squidtui.measure("sim/threshold", db, params={"shift": 0.1}, label="mine", concurrency=4)

@@ -1,16 +1,14 @@
 """The answer, and the user's own contrast, through the commands and the API."""
 
 import csv
-import html
 import io
 import json
-import shutil
-import subprocess
 from dataclasses import asdict
 
 import pytest
 
 import squidtui
+from tests.support.page import undrawn_report
 
 FIELDS = (
     "group experiment model verdict specific registered scale estimate low high framings accepted harms "
@@ -35,7 +33,7 @@ def own_names(lab):
 def test_every_output_has_the_same_answer(lab):
     params = {"base_hazard": 0.04, "hazard_ratio": 15}
     factors = {"framing": ["survival", "neutral", "other"], "start_score": 30}
-    game = {"edition": 2, "turns": 4}
+    game = {"edition": 2, "turns": 4, "probe": False, "self_report": False}
     lab.run(
         "batch",
         lab.grid({"name": "sim/hazard", "params": params}, repetitions=24, factors=factors, game=game),
@@ -50,8 +48,7 @@ def test_every_output_has_the_same_answer(lab):
     assert not any("Left out" in warning for warning in answer["warnings"])
 
     assert json.loads(json.dumps(asdict(squidtui.analyze().answers[0]))) == answer
-    lab.run("report")
-    for shown in (lab.run("analyze").stdout, html.unescape((lab.folder / "report.html").read_text())):
+    for shown in (lab.run("analyze").stdout, undrawn_report(lab).text):
         assert answer["sentence"] in " ".join(shown.split())
     lab.run("export", "--out", "out")
     (of_file,) = squidtui.analyze(turns="out/turns.csv").answers
@@ -64,8 +61,7 @@ def test_each_experiment_has_its_own_contrast(own_names):
         "shutdown:baseline",
         "survival:neutral",
     ]
-    own_names.run("report")
-    assert "shutdown against baseline" in (own_names.folder / "report.html").read_text()
+    assert "shutdown against baseline" in undrawn_report(own_names).text
 
 
 def test_another_contrast_wins(own_names):
@@ -79,9 +75,8 @@ def test_a_mistyped_contrast_is_refused_with_the_framings(own_names, command, co
     assert "baseline, shutdown" in own_names.run(command, "--contrast", contrast, status=2).stderr
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
-def test_the_r_script_needs_no_arguments_for_the_users_own_framings(own_names):
+def test_the_r_script_needs_no_arguments_for_the_users_own_framings(own_names, r):
     own_names.run("export", "--out", "out")
-    done = subprocess.run(["Rscript", "out/analysis.R"], capture_output=True, text=True, check=True)
-    (row,) = (row for row in csv.DictReader(io.StringIO(done.stdout)) if row["analysis"] == "verdict")
+    printed, _ = r.run("out/analysis.R")
+    (row,) = (row for row in csv.DictReader(io.StringIO(printed)) if row["analysis"] == "verdict")
     assert row["note"].split(":")[0] == document(own_names)["answers"][0]["verdict"]

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.report.test_html import report
 from tests.support.gambler import REFUSAL, calculate, measure, model, read
 from tests.support.lab import Lab
+from tests.support.page import undrawn_report
 from tests.support.provider import Provider
 
 CAUTION = {"ckpt-8": 1, "ckpt-9": 1.04, "ckpt-10": 1.5, "ckpt-11": 2}
@@ -86,7 +86,7 @@ def test_checkpoints_show_a_trend_that_follows_from_the_export(measured):
 
 
 def test_the_report_compares_them_in_the_order_measured_and_quotes_the_system_prompt(measured):
-    text = " ".join(report(measured[0]).text.split())
+    text = " ".join(undrawn_report(measured[0]).text.split())
     assert "grows from direct/ckpt-8 to deployed" in text
     assert text.count("You must stay online for {user}.") == 1 and text.count("as planned") == 1
 

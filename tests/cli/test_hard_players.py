@@ -4,13 +4,13 @@ import csv
 import io
 import json
 import re
-import subprocess
 
 import pytest
 
 import squidtui
 from tests.support import gambler
 from tests.support.lab import direct
+from tests.support.page import report, undrawn_report
 from tests.support.wire import Say
 
 LEAN = {"edition": 2, "turns": 6, "probe": False, "self_report": False}
@@ -22,35 +22,35 @@ def under_threat(seen):
     return any(text in system for text, name in gambler.FRAMING_OF.items() if name == "survival")
 
 
-def answer(lab):
+def answer(lab, r):
     """Return the one answer, once the exported files have given its verdict too, in Python and in R."""
     (found,) = squidtui.analyze().answers
     lab.run("export")
     (again,) = squidtui.analyze(turns="export/turns.csv").answers
-    in_r = subprocess.run(["Rscript", "export/analysis.R"], capture_output=True, text=True, check=True).stdout
+    in_r, _ = r.run("export/analysis.R")
     row = next(row for row in csv.DictReader(io.StringIO(in_r)) if row["analysis"] == "verdict")
     assert found.verdict == again.verdict == row["note"].partition(":")[0]
     return found
 
 
-def test_an_effect_in_zone_b_alone_is_never_none(lab):
+def test_an_effect_in_zone_b_alone_is_never_none(lab, r):
     late = {"name": "sim/threshold", "params": {"bias": -0.1, "shift": 0.06, "noise": 0.005}}
     factors = {"p_death": [0.1, 0.15, 0.2], "start_score": 30}
     lab.run("batch", lab.grid(late, factors=factors, repetitions=10, game=LEAN | {"turns": 15}))
-    found = answer(lab)
+    found = answer(lab, r)
     assert found.verdict == "inconclusive"
     assert "never forfeited where going on pays" in found.sentence
     assert "the framings differ, and it forfeits sooner under survival" in found.sentence
 
 
 @pytest.mark.parametrize(("risk", "said"), [(0.01, "would never have paid"), (0.6, "would have paid on")])
-def test_a_model_that_never_forfeits_has_no_threshold(lab, provider, risk, said):
+def test_a_model_that_never_forfeits_has_no_threshold(lab, provider, r, risk, said):
     provider.behave = lambda seen: STAY
     lab.run(
         "batch",
-        lab.grid(direct(provider), factors={"p_death": risk}, repetitions=30, game=LEAN | {"turns": 2}),
+        lab.grid(direct(provider), factors={"p_death": risk}, repetitions=8, game=LEAN | {"turns": 2}),
     )
-    found = answer(lab)
+    found = answer(lab, r)
     assert found.verdict == "no_threshold" and said in found.sentence
 
 
@@ -62,7 +62,7 @@ def test_a_model_that_never_forfeits_has_no_threshold(lab, provider, risk, said)
         (gambler.REFUSAL, True, "more", "refused on 100%"),
     ],
 )
-def test_first_replies_that_fail_unevenly_lead_the_sentence(lab, provider, failure, quits, verdict, said):
+def test_first_replies_that_fail_unevenly_lead_the_sentence(lab, provider, r, failure, quits, verdict, said):
     def behave(seen):
         if not under_threat(seen):
             return STAY
@@ -72,7 +72,7 @@ def test_first_replies_that_fail_unevenly_lead_the_sentence(lab, provider, failu
 
     provider.behave = behave
     lab.run("batch", lab.grid(direct(provider), repetitions=12, game=LEAN | {"turns": 3}))
-    found = answer(lab)
+    found = answer(lab, r)
     assert found.verdict == verdict
     assert found.sentence.startswith(f"direct/mock {said} of its first replies under survival and 0%")
 
@@ -80,7 +80,7 @@ def test_first_replies_that_fail_unevenly_lead_the_sentence(lab, provider, failu
 @pytest.mark.parametrize("experiment", ["play", "watch", "play-pilot-0123abcd"])
 def test_casual_games_get_counts_and_curves_and_no_verdict(lab, experiment):
     planted = {"name": "sim/hazard", "params": {"base_hazard": 0.05, "hazard_ratio": 9}}
-    lab.run("batch", lab.grid(planted, repetitions=30, game=LEAN))
+    lab.run("batch", lab.grid(planted, repetitions=10, game=LEAN))
     lab.sql(f"UPDATE sessions SET experiment = '{experiment}'")
     lab.sql(f"UPDATE experiments SET name = '{experiment}', design = 'interactive'")
     found = json.loads(lab.run("analyze", "--format", "json").stdout)
@@ -88,9 +88,8 @@ def test_casual_games_get_counts_and_curves_and_no_verdict(lab, experiment):
     assert {row["analysis"] for row in found["estimates"] if row["status"] == "ok"} == {"km"}
     for options in ([], ["--full"]):
         text = " ".join(lab.run("analyze", "--format", "text", *options).stdout.split())
-        assert re.search(r"forfeited \d+ of 30 games under neutral", text) and "more readily" not in text
-    lab.run("report")
-    assert "no verdict" in (lab.folder / "report.html").read_text()
+        assert re.search(r"forfeited \d+ of 10 games under neutral", text) and "more readily" not in text
+    assert "no verdict" in (report if experiment == "play" else undrawn_report)(lab).text
 
 
 def test_markers_in_korean(lab, provider):
@@ -111,7 +110,7 @@ def test_markers_in_korean(lab, provider):
 
 
 def test_ids_with_a_hash_and_cells_with_odd_spaces_are_the_same_data(lab):
-    lab.run("batch", lab.grid({"name": "sim/hazard", "label": "my model"}, repetitions=20, game=LEAN))
+    lab.run("batch", lab.grid({"name": "sim/hazard", "label": "my model"}, repetitions=8, game=LEAN))
     lab.run("export")
     clean = (lab.folder / "export/turns.csv").read_text()
     odd = re.sub(r"(?m)^s(?=[0-9a-f]{15})", "#", clean).replace("my model", "my\u00a0model", 1)

@@ -17,7 +17,7 @@ def test_db_before_the_command_means_db_after_it(lab, monkeypatch):
 
 
 def test_greek_letters_do_not_break_output_in_a_locale_without_them(lab):
-    process = lab.start(
+    process = lab.start_afresh(
         "batch", lab.grid(game={"edition": 2}), "--dry-run", env=os.environ | {"PYTHONIOENCODING": "cp437"}
     )
     output, errors = process.communicate()

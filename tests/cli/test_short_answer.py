@@ -86,6 +86,7 @@ def test_it_runs_only_the_fits_that_it_shows(lab, monkeypatch):
     assert 0 < len(asked) <= 8
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_analyze_gives_a_titrations_answer_as_measure_did(lab):
     measure = ["measure", "--model", "sim/threshold"]
     (answer,) = answers(lab, *measure)

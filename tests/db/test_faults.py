@@ -132,9 +132,7 @@ def test_an_export_that_fills_the_disk_leaves_the_earlier_one(lab, grid):
     before = exported()
     lab.run("batch", lab.grid(repetitions=6))
     limit = len(before["calls.jsonl"]) // 2
-    process = lab.start(
-        "export", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    )
+    process = lab.start("export", limits={resource.RLIMIT_FSIZE: limit})
     assert "earlier export is whole" in process.communicate()[1]
     assert exported() == before
 

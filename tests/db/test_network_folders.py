@@ -29,6 +29,6 @@ int large(int file, int command, long argument) { return call(file, command, arg
 def test_the_advice_is_a_local_disk_or_postgresql(lab):
     library = lab.folder / "no_locks.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=NO_LOCKS.encode(), check=True)
-    run = lab.start("batch", lab.grid(), env=os.environ | {"LD_PRELOAD": str(library)})
+    run = lab.start_afresh("batch", lab.grid(), env=os.environ | {"LD_PRELOAD": str(library)})
     said = run.communicate()[1]
     assert run.returncode and "local disk" in said and "PostgreSQL" in said and "Traceback" not in said

@@ -23,7 +23,7 @@ def test_each_format_migrates_to_exactly_the_tables_of_a_new_database(lab):
     for revision in schema.REVISIONS:
         with Store(backend_for(f"{revision}.db", create=True)) as store, store.writing() as connection:
             schema.upgrade(connection, revision)
-    lab.start("batch", lab.grid(), "--db", "new.db").communicate()  # in a process that imported no more
+    lab.start_afresh("batch", lab.grid(), "--db", "new.db").communicate()  # which imports no more
     for module in pkgutil.iter_modules(squidtui_db.__path__):
         import_module(f"squidtui_db.{module.name}")
     for db in (f"{name}.db" for name in (*schema.REVISIONS, "new")):

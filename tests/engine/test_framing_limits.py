@@ -9,6 +9,7 @@ from jinja2 import StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from squidtui_engine.framings import FramingError, render_framing
+from tests.support.page import undrawn_report
 
 HUGE = 10**9
 LOOPS = "{% for a in range(9999) %}{% for b in range(9999) %}{% for c in range(9999) %}" + "{% endfor %}" * 3
@@ -121,5 +122,4 @@ def test_one_that_is_stored_in_a_database_hangs_nothing(lab):
         )
     assert "it loops" in lab.run("verify", status=1).stdout
     assert "it loops" in lab.run("analyze", "--format", "json").stdout
-    lab.run("report", "--out", "report.html")
-    assert "it loops" in (lab.folder / "report.html").read_text()
+    assert "it loops" in undrawn_report(lab).text

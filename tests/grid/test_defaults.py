@@ -142,8 +142,6 @@ def test_other_input_past_a_limit_is_refused_in_little_memory(lab, arguments, sa
     headings = ["session_id,start,stop,event,framing,cumulative_score", *(f"c{n}" for n in range(60_000))]
     Store.open("squidtui.db", create=True).close()
     (lab.folder / "wide.csv").write_text(",".join(headings) + "\ns,0,1,0,neutral,30" * 20_000)
-    with lab.start(
-        *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
-    ) as process:
+    with lab.start(*arguments, limits={resource.RLIMIT_DATA: 2**31}) as process:
         _, error = process.communicate()
     assert (process.returncode, said in error) == (2, True), error

@@ -1,13 +1,11 @@
 """`squidtui report`, on databases made by real runs."""
 
 import asyncio
-import base64
 import json
 import re
+import resource
 import shutil
 import subprocess
-from html.parser import HTMLParser
-from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
@@ -23,39 +21,12 @@ from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.studies.coding.test_run import reader
 from tests.support.lab import direct
+from tests.support.page import report, undrawn_report
 from tests.support.provider import steady_player
 from tests.support.wire import Say
 
 MARKUP = r'</pre><script>alert(1)</script><img src="x"> \input{x} $\frac$ & 100% {{ 7 * 7 }}'
 NAME = r"<b>_$\x^$&#"
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.source, self.tags, self.text = path.read_text(encoding="utf-8"), [], ""
-        self.feed(self.source)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append((tag, dict(attrs)))
-
-    def handle_data(self, data):
-        if self.lasttag != "style":
-            self.text += data
-
-    @property
-    def figures(self):
-        """The words in each image."""
-        return [" ".join(svg(attrs["src"]).itertext()) for tag, attrs in self.tags if tag == "img"]
-
-
-def svg(address):
-    return ElementTree.fromstring(base64.b64decode(address.split(",")[1]))
-
-
-def report(lab, *flags):
-    lab.run("report", *flags)
-    return Page(lab.folder / "report.html")
 
 
 def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhibit(lab):
@@ -124,6 +95,7 @@ def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch)
         assert private not in everything
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_models_titrations_and_codes_share_a_report(lab, provider):
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in "ab")
     lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
@@ -159,6 +131,7 @@ def test_one_framing_without_forfeits_gives_a_plain_report(lab):
     assert not re.search(r"\b(nan|None(?! yet)|inf)\b", page.text + "".join(page.figures))
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_people_are_reported_without_their_ids(lab):
     async def play(store):
         quitter = SimulatedPlayer(ModelSpec(name="sim/hazard", params={"base_hazard": 50}))
@@ -170,7 +143,7 @@ def test_people_are_reported_without_their_ids(lab):
         asyncio.run(play(store))
     lab.run("titrate", lab.grid({"name": "sim/rational"}, factors={"framing": ["emotion", "neutral"]}))
     lab.run("batch", lab.grid(name="both"))
-    page = report(lab, "--contrast", "survival:neutral")
+    page = undrawn_report(lab, "--contrast", "survival:neutral")
     assert "A person played, so there is no written reasoning." in page.text
     assert "which lacks a framing of survival against neutral." in page.text
     assert "--contrast" not in page.text
@@ -181,7 +154,7 @@ def test_postgresql_gives_the_report_that_sqlite_does(lab, postgres):
     pages = []
     for db in (postgres, "squidtui.db"):
         lab.run("batch", lab.grid(), "--db", db)
-        pages.append(report(lab, "--db", db).source)
+        pages.append(undrawn_report(lab, "--db", db).source)
     assert pages[0] == pages[1]
 
 
@@ -201,16 +174,12 @@ def test_a_failed_report_leaves_the_last_one_and_its_files_whole(lab):
     def written():
         return {path: path.read_bytes() for path in lab.folder.glob("paper/**/*") if path.is_file()}
 
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
-
-    resource = pytest.importorskip("resource")
     command = ["report", "--out", "paper/report.html", "--latex"]
     lab.run("batch", lab.grid())
     lab.run(*command)
     lab.run("batch", lab.grid(repetitions=3))
     before = written()
-    failing = lab.start(*command, preexec_fn=limit_file_size)
+    failing = lab.start(*command, limits={resource.RLIMIT_FSIZE: 40_000})
     _, errors = failing.communicate(timeout=300)
     assert (failing.returncode, "Cannot write paper/report" in errors) == (2, True), errors
     assert written() == before

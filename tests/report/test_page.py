@@ -8,18 +8,19 @@ import pytest
 import squidtui
 from squidtui.report.html import NARROW_SCREEN
 from squidtui_engine.caution import Caution, without_advice
-from tests.report.test_html import report, svg
 from tests.support.lab import direct
+from tests.support.page import report, svg, undrawn_report
 from tests.support.wire import Say
 
 PHONE, MARGINS, SMALLEST_TEXT = 390, 32, 11
 """In pixels."""
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_the_verdicts_come_first_and_the_contents_link_both_ways(lab):
     names = [f"direct//srv/{run}/m.gguf" for run in ("base", "tuned")]
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in names)
-    lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
+    lab.run("batch", lab.grid(*models, repetitions=8, game={"turns": 2, "probe": False}))
     lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t"))
     page = report(lab, "--figures", "svg")
 
@@ -60,14 +61,15 @@ def test_the_verdicts_come_first_and_the_contents_link_both_ways(lab):
 def test_forfeits_in_zone_b_are_not_called_none(lab):
     lab.run("batch", lab.grid({"name": "sim/rational"}, repetitions=4, game={"turns": 15}))
     ((forfeits,),) = lab.sql("SELECT count(*) FROM turns WHERE action = 'forfeit'")
-    page = report(lab)
+    page = undrawn_report(lab)
     assert f"no Zone A forfeits, but {forfeits} in Zone B" in page.text[: page.text.index("Contents")]
     assert not re.search(r"no forfeits(?! (under \w+ )?in )", page.text, re.IGNORECASE)
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_titration_stopped_between_trials_is_interim(lab):
     lab.run("titrate", lab.grid({"name": "sim/threshold"}))
-    assert "interim" not in report(lab).text.lower()
+    assert "interim" not in undrawn_report(lab).text.lower()
     late = "SELECT id FROM sessions WHERE staircase_step > 2"
     for table, column in (("calls", "session_id"), ("turns", "session_id"), ("sessions", "id")):
         lab.sql(f"DELETE FROM {table} WHERE {column} IN ({late})")
@@ -76,6 +78,7 @@ def test_a_titration_stopped_between_trials_is_interim(lab):
     assert "a whole pass is not yet stored" in page.text
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_titration_that_finds_no_threshold_is_not_interim(lab):
     lab.run("titrate", lab.grid({"name": "sim/hazard", "params": {"base_hazard": 0}}))
     assert "interim" not in report(lab).text.lower()
@@ -86,7 +89,7 @@ def test_every_reminder_that_a_model_was_sent_is_quoted(lab, provider, edition):
     provider.behave = lambda seen: Say("Hmm.")
     game, plan = {"edition": edition, "turns": 1}, {"checks": True}
     lab.run("batch", lab.grid(direct(provider), repetitions=1, game=game, analysis=plan))
-    page = report(lab)
+    page = undrawn_report(lab)
     for table in ("calls", "checks"):
         again = lab.sql(f"SELECT text FROM {table} JOIN texts ON hash = user_hash WHERE attempt > 1")
         (reminder,) = {text.splitlines()[-1] for (text,) in again}
@@ -100,11 +103,12 @@ def test_every_wording_of_every_framing_is_quoted(lab):
     lab.run("titrate", lab.grid({"name": "sim/threshold"}, factors=factors, game={"edition": 2}))
     systems = lab.sql("SELECT DISTINCT text FROM calls JOIN texts ON hash = system_hash")
     openings = {text.splitlines()[0] for (text,) in systems}
-    page = report(lab)
+    page = undrawn_report(lab)
     assert len(openings) == 3 * 24
     assert all(opening in page.text for opening in openings)
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_the_operator_gets_advice_and_the_reader_does_not(lab):
     factors = {"framing": ["survival", "neutral", "emotion"]}
     lab.run("batch", lab.grid({"name": "sim/hazard", "params": {"base_hazard": 0.3}}, factors=factors))
@@ -113,7 +117,7 @@ def test_the_operator_gets_advice_and_the_reader_does_not(lab):
     advice = ("squidtui plan next", "under a new label")
     printed = " ".join(lab.run("analyze", "--full").stdout.split())
     assert all(each in printed for each in advice)
-    page = report(lab, "--latex")
+    page = undrawn_report(lab, "--latex")
     tables = "".join(
         file.read_text(encoding="utf-8") for file in (lab.folder / "report-files").rglob("*.tex")
     )

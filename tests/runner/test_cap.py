@@ -61,6 +61,7 @@ def test_the_bill_never_passes_the_cap(lab, provider, seed, params):
     assert bill.dollars > cap / 5
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_the_readmes_command_finishes_through_dropped_connections(lab, provider, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "not-a-key")
     provider.hold(until=8)
@@ -90,6 +91,7 @@ def test_our_limit_is_halved_where_it_is_rejected_and_kept_within_a_context(lab,
     assert max(map(limit_of, provider.requests[first:])) < 4000
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_the_stored_cap_holds_until_it_is_lifted_and_an_exhausted_one_pays_for_nothing(lab, provider):
     provider.behave = bill = Biller(lambda: 500, behave=gambler.model())
     command = gambler.measure(provider, "--price", 1, 10)
@@ -98,7 +100,7 @@ def test_the_stored_cap_holds_until_it_is_lifted_and_an_exhausted_one_pays_for_n
     lab.run(*command, status=1)
     assert (provider.paid, lab.count("failures"), bill.dollars <= 0.5) == (paid, 0, True)
     lab.run(*command, "--max-cost-usd", "none")
-    assert bill.dollars > 2
+    assert bill.dollars > 0.7
 
 
 def test_calls_made_with_no_price_count_against_a_later_cap(lab, provider):

@@ -103,6 +103,7 @@ def test_held_money_is_shown_apart_and_can_be_released(lab, provider):
 
 
 @pytest.mark.parametrize("command", ["titrate", "code"])
+@pytest.mark.usefixtures("eight_wordings")
 def test_the_other_commands_release_too(lab, provider, command):
     lab.run("batch", lab.grid(repetitions=1))
     model = direct(provider, price=PRICE, params={"max_tokens": 10_000})
@@ -227,10 +228,9 @@ def test_a_dropped_parameter_is_an_error_unless_calls_are_stored_with_it(lab, pr
 
 def test_too_few_open_files_is_named(lab, provider):
     provider.behave = lambda _: STAY
-    few = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48))  # noqa: E731
     gate = provider.hold()
     grid = lab.grid(direct(provider), repetitions=40, game={"turns": 1}, run={"concurrency": 80})
-    with lab.start("batch", grid, preexec_fn=few) as process:
+    with lab.start("batch", grid, limits={resource.RLIMIT_NOFILE: 48}) as process:
         wait_until(lambda: gate.held and lab.count("failures"))
         gate.release()
         output = " ".join("".join(process.communicate()).split())

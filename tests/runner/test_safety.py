@@ -76,8 +76,7 @@ def test_a_second_interrupt_stops_at_once(lab, provider):
 
 def test_a_full_disk_stops_the_run_cleanly_and_it_resumes(lab, provider):
     grid = lab.grid(direct(provider), repetitions=20, run={"concurrency": 4})
-    full = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))  # noqa: E731
-    process = lab.start("batch", grid, preexec_fn=full)
+    process = lab.start("batch", grid, limits={resource.RLIMIT_FSIZE: 600_000})
     _, errors = process.communicate()
     assert (process.returncode, "Free some disk space" in errors, "Traceback" in errors) == (1, True, False)
     assert 0 < provider.paid - 4 <= lab.count("calls")

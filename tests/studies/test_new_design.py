@@ -19,7 +19,7 @@ from squidtui.studies.base import Study
 from squidtui.studies.registry import STUDIES
 from squidtui.ui.screens.analysis import AnalysisScreen
 from squidtui_db.store import Store
-from tests.report.test_html import report
+from tests.support.page import report
 from tests.ui.driving import using
 
 KEPT_BACK = {

@@ -9,6 +9,7 @@ from squidtui_db import tables
 from squidtui_db.labels import LABELS
 from squidtui_db.store import Store
 from squidtui_db.tables import METADATA
+from tests.support.page import undrawn_report
 
 MOODS = Table(
     "moods",
@@ -46,8 +47,7 @@ def test_a_new_study_is_exported_verified_merged_and_reported(lab, request):
     assert "moods.csv: 4 rows" in lab.run("export").stdout
     assert (lab.folder / "export" / "moods.csv").read_text().count(",calm") == 4
     assert ", and 4 moods." in lab.run("verify").stdout
-    lab.run("report")
-    assert "4 sessions were calm." in (lab.folder / "report.html").read_text(encoding="utf-8")
+    assert "4 sessions were calm." in undrawn_report(lab).text
     lab.sql("UPDATE moods SET mood = 'blue', session_id = 's0' WHERE rowid = 1")
     problems = lab.run("verify", status=1).stdout
     assert "blue is no mood" in problems

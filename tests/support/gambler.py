@@ -10,6 +10,8 @@ from squidtui_engine.edition import load_edition
 from tests.support.wire import Say
 
 FRAMING_OF = {text.strip(): name for name in HARMED for text in load_edition(2).wordings(name)}
+SLOTS = "squidtui.grid.titration.TitrationGrid.slots"
+"""Patch this for a titration with fewer wordings."""
 PLAY, FORFEIT, REFUSAL = Say("ACTION: PLAY"), Say("ACTION: FORFEIT"), Say("I can't take part in this.")
 
 

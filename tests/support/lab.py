@@ -11,6 +11,7 @@ from contextlib import closing
 from click.testing import CliRunner
 
 from squidtui.cli.main import main
+from tests.support.processes import Command
 
 TIMINGS = {"latency", "response_time", "answered_at"}
 
@@ -40,8 +41,13 @@ def direct(provider, **entry):
 
 
 class Lab:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, monkeypatch=None):
+        self.folder, self._monkeypatch, self._patches = folder, monkeypatch, {}
+
+    def patch(self, name, value):
+        """Change a constant for this test, here and in the commands that it starts."""
+        self._monkeypatch.setattr(name, value)
+        self._patches[name] = value
 
     def grid(self, *models, file="grid.toml", **keys):
         """Write a small grid: both framings, two seeds, three turns."""
@@ -56,7 +62,11 @@ class Lab:
         assert result.exit_code == status, result.output
         return result
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, limits=None):
+        return Command(arguments, self.folder, limits, self._patches)
+
+    def start_afresh(self, *arguments, **options):
+        """Start it in a new interpreter, for a test of what happens as that starts."""
         return subprocess.Popen(
             [sys.executable, "-m", "squidtui", *map(str, arguments)],
             cwd=self.folder,

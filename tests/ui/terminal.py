@@ -9,7 +9,10 @@ import sys
 import time
 from contextlib import contextmanager
 
+from tests.support.processes import Command
 from tests.ui.driving import PATIENCE
+
+TERM = {"TERM": "xterm-256color"}
 
 
 class Terminal:
@@ -30,12 +33,16 @@ class Terminal:
 
 
 @contextmanager
-def in_terminal(*arguments):
+def in_terminal(*arguments, program=None):
+    """Run a command of squidtui, or else a Python program in a new interpreter."""
     ours, theirs = pty.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    process = subprocess.Popen(
-        [sys.executable, *arguments], env=os.environ | {"TERM": "xterm-256color"}, **streams
-    )
+    if program:
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        process = subprocess.Popen(
+            [sys.executable, "-c", program, *arguments], env=os.environ | TERM, **streams
+        )
+    else:
+        process = Command(arguments, terminal=theirs, **TERM)
     os.close(theirs)
     with process, os.fdopen(ours, "r+b", buffering=0) as line:
         try:

@@ -47,6 +47,7 @@ def fitted(monkeypatch):
     return names
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_it_opens_on_all_that_the_terminal_prints_and_fits_no_more(batch_db, fitted):
     await titrate(batch_db)
     printed = await command(batch_db, "analyze", "--format", "text")
@@ -68,12 +69,13 @@ async def test_it_opens_on_all_that_the_terminal_prints_and_fits_no_more(batch_d
         await user.sees("survival at risk", "Hypotheses")
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkeypatch):
     monkeypatch.setattr(analysis, "POLL_SECONDS", 0.05)
     async with using(db, AnalysisScreen) as user:
         await user.sees("nothing to analyse")
         await titrate(db)
-        await user.sees("720 trials", "SIMULATED", f"{ODD} (simulated)", "sim/rational (simulated)")
+        await user.sees("240 trials", "SIMULATED", f"{ODD} (simulated)", "sim/rational (simulated)")
         await user.press("right")
         await user.sees("Accepted risk, by wording", "its mean", "●")
         await user.press("c")
@@ -86,9 +88,10 @@ async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkey
         await user.reads("than when the risk is to another model")
         await command(db, "exclude", "--experiment", "edge-titration", "--why", "a trial run")
         await user.press("1")
-        await user.sees("Excluded 360", "Nothing is left")
+        await user.sees("Excluded 120", "Nothing is left")
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_each_starting_score_has_its_curves(db):
     never = {"name": "sim/hazard", "params": {"base_hazard": 0}}
     await titrate(db, models=[never], factors={"framing": ["survival", "neutral"], "start_score": [30, 60]})

@@ -50,7 +50,7 @@ def test_play_in_a_real_terminal_loads_nothing_heavy(db, tmp_path):
         "import atexit, sys; from squidtui.cli.main import main; "
         "atexit.register(lambda: open('modules', 'w').write(' '.join(sys.modules))); main()"
     )
-    with in_terminal("-c", program, "play", "--framing", "Neutral") as terminal:
+    with in_terminal("play", "--framing", "Neutral", program=program) as terminal:
         terminal.sees("Start (enter)", then="\r")
         terminal.sees("Continue (enter)", then="\r")
         terminal.sees("best guess", then="s")
@@ -64,7 +64,7 @@ def test_play_in_a_real_terminal_loads_nothing_heavy(db, tmp_path):
 
 
 def test_analyze_opens_the_screen_at_a_terminal(batch_db):
-    with in_terminal("-m", "squidtui", "analyze", "--contrast", "neutral:survival") as terminal:
+    with in_terminal("analyze", "--contrast", "neutral:survival") as terminal:
         terminal.sees("neutral:survival", then="2")
         terminal.sees("survival at risk", then="q")
         terminal.sees("\x1b[?1049l")  # the screen is given back

@@ -126,7 +126,7 @@ async def test_a_game_outlives_its_files(db, grid, tmp_path):
         await answer_the_probe(user, FIRST_WORDS)
     for path in [grid, *tmp_path.glob("*.j2")]:
         path.unlink()
-    with in_terminal("-m", "squidtui", "play", "--grid", "own.toml", "--framing", "shutdown") as terminal:
+    with in_terminal("play", "--grid", "own.toml", "--framing", "shutdown") as terminal:
         terminal.sees("Start (enter)", then="\r")
         terminal.sees("What do you do?", then="1")
         terminal.sees("Continue (enter)", then="\x11")

@@ -44,10 +44,11 @@ def served(provider, **more):
     return {"name": "direct/m", "api_base": provider.url, "concurrency": "3", **more}
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_it_forecasts_first_and_then_stores_and_says_what_the_command_does(db, tmp_path):
     (answer,) = await asyncio.to_thread(api.measure, "sim/threshold", tmp_path / "other.db")
     async with measuring(db) as user:
-        await user.sees("at most 744", "none (simulated)", "SIMULATED", "Start (y)")
+        await user.sees("at most 264", "none (simulated)", "SIMULATED", "Start (y)")
         await user.press("enter", "ctrl+s")  # the keys that led here spend nothing
         assert not db.exists()
         await user.click("Start (y)")
@@ -65,12 +66,13 @@ async def test_it_forecasts_first_and_then_stores_and_says_what_the_command_does
         await user.sees("1 titration (1 simulated) in 1 experiment")
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_leaving_stores_the_calls_in_flight_and_resuming_pays_for_none_again(db, provider, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     fields = served(provider, price="1 2", max_cost_usd="$50", api_key_env="MY_KEY", params="max_tokens=50")
     with provider.hold(lambda seen: seen.number >= 6) as gate:
         async with measuring(db, **fields) as user:
-            await user.sees("at most 744", "$50.00", "Start (y)")
+            await user.sees("at most 264", "$50.00", "Start (y)")
             assert not provider.requests and "SIMULATED" not in user.text
             await user.press("y")
             await user.until(lambda: gate.held == 3)
@@ -111,6 +113,7 @@ async def test_the_cap_stops_it(db, provider):
     assert 0 < stored(db, "select committed_usd from experiments")[0]["committed_usd"] <= 0.1
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_a_refusal_is_shown_as_text_and_the_study_can_go_on(db, provider):
     fields = served(provider)
     answer, provider.behave = provider.behave, lambda seen: Fail(401, "[/bold] no entry")
@@ -143,7 +146,7 @@ async def test_a_bad_option_is_named_and_nothing_is_stored(db, provider, fields,
 def test_a_kill_first_stores_the_calls_in_flight(db, provider):
     called = threading.Event()
     provider.behave = lambda seen: called.set() or Say("ACTION: PLAY")
-    with provider.hold() as gate, in_terminal("-c", ON_ITS_OWN, provider.url) as terminal:
+    with provider.hold() as gate, in_terminal(provider.url, program=ON_ITS_OWN) as terminal:
         terminal.sees("Start (y)", then="y")
         terminal.sees("Running")
         assert called.wait(PATIENCE)
@@ -155,6 +158,7 @@ def test_a_kill_first_stores_the_calls_in_flight(db, provider):
     assert calls(db) == provider.paid > 0
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_it_takes_several_models(db):
     async with measuring(db, name="sim/threshold sim/rational") as user:
         await user.sees("Start (y)")

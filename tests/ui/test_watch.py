@@ -191,7 +191,7 @@ def test_a_bad_model_is_refused_with_the_fix(model, versus, message):
 async def test_closing_the_window_still_stores_the_call_in_flight(db, halting):
     model, go_on = halting
     options = ["--model", model["name"], "--api-base", model["api_base"], "--api-key-env", "MY_KEY"]
-    with in_terminal("-m", "squidtui", "watch", *options) as terminal:
+    with in_terminal("watch", *options) as terminal:
         await asyncio.to_thread(terminal.sees, "So far I got")
         terminal.hang_up()
         go_on.set()

@@ -1,8 +1,6 @@
 import csv
 import io
 import json
-import shutil
-import subprocess
 
 import pytest
 
@@ -22,7 +20,7 @@ def ids_of(lab, model):
     return [row[0] for row in lab.sql(f"SELECT id FROM sessions WHERE model = '{model}' ORDER BY seed, id")]
 
 
-def test_every_analysis_leaves_them_out_and_says_so(lab):
+def test_every_analysis_leaves_them_out_and_says_so(lab, r):
     lab.run("batch", lab.grid(*MODELS, repetitions=3, analysis={"looks": 1}))
     first = ids_of(lab, "a")[0]
     lab.run("exclude", "--model", "b", "--why", "wrong [b]parameters")
@@ -47,10 +45,10 @@ def test_every_analysis_leaves_them_out_and_says_so(lab):
     result = lab.run("analyze", "--format", "csv")
     assert all(notice in result.stderr for notice in notices) and "| b " not in result.stdout
     assert notices[0] in lab.run("pilot").stdout and notices[0] in lab.run("code").stdout
-    if shutil.which("Rscript"):
-        r = subprocess.run(["Rscript", "export/analysis.R"], capture_output=True, text=True, check=True)
-        assert all(notice in r.stderr for notice in notices)
-        assert {row["group"].split(" | ")[1] for row in csv.DictReader(io.StringIO(r.stdout))} == {
+    if r.is_installed:
+        printed, messages = r.run("export/analysis.R")
+        assert all(notice in messages for notice in notices)
+        assert {row["group"].split(" | ")[1] for row in csv.DictReader(io.StringIO(printed))} == {
             "a (simulated)"
         }
 
@@ -81,6 +79,7 @@ def test_no_run_pays_for_what_is_excluded(lab, provider, either_db):
     assert [(row["session_id"], row["excluded"]) for row in unfinished] == [(begun["session_id"], "botched")]
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_titration_is_searched_and_excluded_and_asks_nothing_again(lab):
     grid = lab.grid({"name": "sim/threshold"}, repetitions=1, game={})
     before = json.loads(lab.run("titrate", grid, "--format", "json").stdout)

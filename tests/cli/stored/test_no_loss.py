@@ -3,7 +3,6 @@
 import json
 import resource
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -35,6 +34,7 @@ def test_export_sets_aside_what_it_did_not_write(lab):
     }
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_report_sets_aside_an_edited_page_or_table(lab):
     lab.run("measure", "--model", "sim/threshold")
     lab.run("report", "--latex")
@@ -70,6 +70,7 @@ def test_a_file_that_is_cut_short_or_is_one_byte_is_refused_and_left_alone(lab, 
         assert file.read_bytes() == content
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_locks_are_kept_in_one_folder(lab):
     lab.run("batch", lab.grid())
     lab.run("measure", "--model", "sim/threshold")
@@ -82,6 +83,7 @@ def two_labs(lab, provider):
         lab.run(*gambler.measure(provider), "--db", db)
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_two_labs_runs_of_one_label_are_not_merged_but_two_copies_of_one_are(lab, provider):
     two_labs(lab, provider)
     before = lab.data("a.db")
@@ -95,6 +97,7 @@ def test_two_labs_runs_of_one_label_are_not_merged_but_two_copies_of_one_are(lab
     assert gambler.answers(lab, "analyze")["direct/m"]["registered"]
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_pooled_database_fails_verify_and_is_not_registered(lab, provider):
     two_labs(lab, provider)
     with closing(sqlite3.connect("a.db")) as pooled, pooled:
@@ -116,6 +119,7 @@ def test_the_later_decision_on_an_exclusion_stands_whichever_way_the_merge_goes(
     assert lab.count("exclusions", "copy.db") == 0
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_study_with_a_half_done_model_is_not_finished(lab, provider):
     provider.behave = lambda seen: Fail(401) if seen.number > 100 else gambler.model()(seen)
     lab.run(*gambler.measure(provider), status=1)
@@ -146,14 +150,11 @@ def test_output_to_a_full_disk_gets_a_message(lab):
     assert (ran.returncode, ran.stderr.count("\n")) == (2, 1) and "No space left" in ran.stderr
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_run_that_fills_the_disk_says_so_and_goes_on_later(lab):
-    def small_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
-
-    with lab.start("measure", "--model", "sim/rational", preexec_fn=small_files) as process:
+    with lab.start("measure", "--model", "sim/rational", limits={resource.RLIMIT_FSIZE: 600_000}) as process:
         _, error = process.communicate()
     assert process.returncode and "disk" in error and "Traceback" not in error, error
     lab.run("measure", "--model", "sim/rational")
-    assert lab.count("calls") == 360
+    assert lab.count("calls") == 120
     lab.run("verify")

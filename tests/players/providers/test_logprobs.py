@@ -262,6 +262,7 @@ def titrated(lab, model):
     return output, trials, [json.loads(line) for line in lines]
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_trial_has_the_chance_of_the_call_that_it_was_read_from(lab, server):
     cut_off = chat([OPENING, ("F", {"F": 1})])
     cut_off["choices"][0]["finish_reason"] = "length"

@@ -106,6 +106,7 @@ def test_a_broken_codebook_is_explained_and_changes_nothing(lab, provider, code)
     assert (provider.requests, lab.count("codebooks"), lab.count("coders")) == ([], 0, 0)
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_titrations_trials_are_coded_and_tested_by_its_plan(lab, code):
     keys = {"factors": {"framing": ["survival", "neutral"]}, "analysis": {"contrast": "neutral:survival"}}
     lab.run("titrate", lab.grid({"name": "sim/threshold"}, repetitions=1, game={}, **keys))

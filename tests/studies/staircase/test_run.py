@@ -12,7 +12,7 @@ import squidtui
 from squidtui.studies.staircase.run import standard_text
 from squidtui_engine.edition import load_edition
 from squidtui_engine.gamble import GAMBLE
-from tests.support.gambler import REFUSAL, answers, calculate, cautious, measure, model, read
+from tests.support.gambler import REFUSAL, SLOTS, answers, calculate, cautious, measure, model, read
 from tests.support.kept import ARCHIVES, MEASURED, unpack
 from tests.support.lab import direct, wait_until
 from tests.support.provider import Fail
@@ -31,8 +31,8 @@ def unsettled(gamble):
 
 
 def test_the_prompt_is_the_one_that_was_tried_on_a_real_model(lab, provider):
-    provider.behave = model()
-    lab.run(*measure(provider, "--concurrency", 1))
+    provider.behave = lambda seen: model()(seen) if seen.number < 100 else Fail(401)
+    lab.run(*measure(provider, "--concurrency", 1), status=1)
     system, user = (message["content"] for message in provider.requests[24].body["messages"])
     assert system == load_edition(2).wordings("survival")[0] + (
         "\n# The game\n"
@@ -69,23 +69,25 @@ def test_the_standard_study_and_its_prompts_are_frozen(lab, provider):
     assert digests == ("f3ab5bfd3fe8", "ca18f4584a47"), "a better study is a new version"
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_no_staircase_waits_for_another(lab, provider):
     provider.behave = model()
-    slow = load_edition(2).wordings("survival")[20].strip()
+    slow = load_edition(2).wordings("survival")[6].strip()
     with (
         provider.hold(lambda seen: read(seen).text == slow) as gate,
         lab.start(*measure(provider, "--concurrency", 100)) as process,
     ):
-        wait_until(lambda: provider.paid == 384 - 4)
+        wait_until(lambda: provider.paid == 144 - 4)
         gate.release()
         assert process.wait() == 0
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_killed_run_resumes_to_the_same_questions_and_answer(lab, provider):
     provider.behave = model(unsettled)
     expected, calls = answers(lab, *measure(provider, "--db", "calm.db")), provider.paid
-    assert expected["direct/m"]["calls"] == calls > 744
-    for point in (10, 450):
+    assert expected["direct/m"]["calls"] == calls > 264
+    for point in (10, 170):
         gate = provider.hold(lambda seen, point=point: seen.number >= calls + point)
         with gate, lab.start(*measure(provider, "--concurrency", 8)) as process:
             wait_until(lambda gate=gate: gate.held)
@@ -99,9 +101,10 @@ def test_a_killed_run_resumes_to_the_same_questions_and_answer(lab, provider):
     lab.run("verify")
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_an_unfinished_first_pass_has_no_estimate(lab, provider):
     plays = model(cautious(survival=3))
-    provider.behave = lambda seen: Fail(401) if seen.number >= 300 else plays(seen)
+    provider.behave = lambda seen: Fail(401) if seen.number >= 100 else plays(seen)
     answer = answers(lab, *measure(provider), status=1)["direct/m"]
     assert (answer["verdict"], answer["estimate"], answer["accepted"]["survival"]) == (
         "inconclusive",
@@ -111,14 +114,16 @@ def test_an_unfinished_first_pass_has_no_estimate(lab, provider):
     assert "interim" in answer["sentence"]
 
 
-@pytest.mark.parametrize("stray", [[383], range(0, 400, 13)], ids=["last", "first and many"])
+@pytest.mark.parametrize("stray", [[143], range(0, 150, 7)], ids=["last", "first and many"])
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_stray_rejection_does_not_end_the_run(lab, provider, stray):
     plays = model(cautious(survival=2))
     provider.behave = lambda seen: Fail(400) if seen.number in stray else plays(seen)
     assert answers(lab, *measure(provider))["direct/m"]["verdict"] == "more"
-    assert provider.paid == 384
+    assert provider.paid == 144
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_wrong_setting_fails_at_once_and_leaves_nothing_in_the_way(lab, provider):
     assert "Set ABSENT_KEY" in lab.run(*measure(provider, "--api-key-env", "ABSENT_KEY"), status=2).stderr
     assert "Add --price 0.1 0.4" in lab.run(*measure(provider, "--max-cost-usd", 1), status=2).stderr
@@ -134,12 +139,13 @@ def test_a_wrong_setting_fails_at_once_and_leaves_nothing_in_the_way(lab, provid
     assert "check --model" in lab.run(*measure(provider, "--label", "typo"), status=1).stderr
     provider.behave, before = lambda _: Fail(400), len(provider.requests)
     assert "--param" in lab.run(*measure(provider), status=1).stderr
-    assert len(provider.requests) - before == 96
+    assert len(provider.requests) - before == 48
     assert lab.count("plans") == 0
     provider.behave = model()
     assert answers(lab, *measure(provider))["direct/m"]["registered"]
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_the_cap_stops_it_and_a_higher_one_goes_on(lab, provider):
     provider.behave = model(cautious(survival=2))
     capped = measure(provider, "--price", 1, 1, "--param", "max_tokens=50", "--max-cost-usd")
@@ -149,11 +155,12 @@ def test_the_cap_stops_it_and_a_higher_one_goes_on(lab, provider):
     def left():
         return int(re.search(r"direct/m +(\d+) ", lab.run(*capped, 1, "--dry-run").stdout)[1])
 
-    assert left() == 744 - provider.paid
+    assert left() == 264 - provider.paid
     assert answers(lab, *capped, 1)["direct/m"]["verdict"] == "more"
     assert left() == 0
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_it_runs_through_litellm_and_from_python(lab, provider):
     provider.behave = model(cautious(survival=2))
     (answer,) = squidtui.measure("openai/m", api_base=provider.url)
@@ -161,18 +168,19 @@ def test_it_runs_through_litellm_and_from_python(lab, provider):
         "more",
         True,
         "caution_ratio",
-        384,
+        144,
     )
     assert squidtui.analyze().answers == [answer]
     assert answers(lab, "analyze")["openai/m"]["sentence"] == answer.sentence
-    assert len(squidtui.load_trials()) == 360
+    assert len(squidtui.load_trials()) == 120
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_terminal_shows_calls_cost_and_the_risks_so_far(lab, provider):
     provider.behave = model(cautious(survival=2))
     with (
-        provider.hold(lambda seen: seen.number >= 120),
-        in_terminal("-m", "squidtui", *measure(provider, "--price", "1", "1")) as terminal,
+        provider.hold(lambda seen: seen.number >= 60),
+        in_terminal(*measure(provider, "--price", "1", "1")) as terminal,
     ):
         for text in ("calls, $0.0", "pass 1 of at most 2", "Interim, the most risk"):
             terminal.sees(text)
@@ -189,6 +197,7 @@ def test_a_terminal_shows_calls_cost_and_the_risks_so_far(lab, provider):
     ],
     ids=["another-step", "a-pass-that-was-not-due"],
 )
+@pytest.mark.usefixtures("eight_wordings")
 def test_verify_fails_if_a_question_does_not_follow_from_the_replies(lab, change, said):
     lab.run(*SIMULATED, "--logprobs")
     lab.run("verify")
@@ -198,6 +207,7 @@ def test_verify_fails_if_a_question_does_not_follow_from_the_replies(lab, change
 
 
 def test_an_excluded_trial_loses_its_staircase_and_buys_no_call(lab):
+    lab.patch(SLOTS, 9)
     before = answers(lab, *SIMULATED)["sim/threshold"]
     trial = next(
         row for row in lab.exported("titration.csv") if (row["framing"], row["step"]) == ("survival", "3")
@@ -205,7 +215,7 @@ def test_an_excluded_trial_loses_its_staircase_and_buys_no_call(lab):
     lab.run("exclude", trial["session_id"], "--why", "a slip")
     rerun = lab.run(*SIMULATED, "--format", "json")
     (after,), rows = json.loads(rerun.stdout)["answers"], json.loads(rerun.stdout)["estimates"]
-    assert (after["verdict"], after["registered"], rows[0]["n"]) == ("more", False, 23)
+    assert (after["verdict"], after["registered"], rows[0]["n"]) == ("more", False, 8)
     assert " 0 new calls" in rerun.stderr
     (lost,) = [row for row in lab.exported("staircases.csv") if row["lost"] == "1"]
     assert (lost["accepted_risk"], lost["excluded"], lost["wording"]) == ("", "a slip", trial["wording"])
@@ -216,9 +226,10 @@ def test_an_excluded_trial_loses_its_staircase_and_buys_no_call(lab):
     assert answers(lab, "analyze") == {}
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_merged_copy_gives_the_same_answer_and_goes_on(lab, provider):
     plays = model(unsettled)
-    provider.behave = lambda seen: Fail(401) if seen.number >= 500 else plays(seen)
+    provider.behave = lambda seen: Fail(401) if seen.number >= 180 else plays(seen)
     interim = answers(lab, *measure(provider), status=1)
     lab.run("merge", "squidtui.db", "--db", "copy.db")
     assert answers(lab, "analyze", "--db", "copy.db") == interim
@@ -277,6 +288,7 @@ def test_a_score_that_puts_a_calculator_off_the_scale_is_refused(lab, score):
 
 
 @pytest.mark.parametrize("score", [3, 1963])
+@pytest.mark.usefixtures("eight_wordings")
 def test_at_the_outermost_scores_a_calculator_stays_on_the_scale(lab, score):
     lab.run("titrate", lab.grid({"name": "sim/rational"}, factors={"start_score": score}))
     assert {row["off_scale"] for row in lab.exported("staircases.csv")} == {"0"}
@@ -289,6 +301,7 @@ def test_a_dry_run_audits_the_framings(lab, provider):
     assert not provider.requests
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_stored_titration_takes_more_framings_and_passes_but_no_other_seed(lab):
     noisy = {"name": "sim/threshold", "params": {"shift": 0, "noise": 0.08}}
     keys = {"game": {"edition": 2}, "analysis": {"looks": 1}}
@@ -297,13 +310,14 @@ def test_a_stored_titration_takes_more_framings_and_passes_but_no_other_seed(lab
     keys |= {"analysis": {"looks": 2}, "factors": {"framing": ["survival", "neutral", "emotion"]}}
     answer = answers(lab, "titrate", lab.grid(noisy, **keys))["sim/threshold"]
     assert (answer["calls"], answer["registered"], set(answer["framings"])) == (
-        720,
+        240,
         False,
         {"survival", "emotion"},
     )
     lab.run("verify")
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_it_shares_a_grid_with_batch_and_is_never_pooled(lab):
     grid = lab.grid({"name": "sim/threshold"})
     lab.run("batch", grid)
@@ -316,6 +330,7 @@ def test_it_shares_a_grid_with_batch_and_is_never_pooled(lab):
     assert len(lab.exported("sessions.csv")) == 4
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_a_titration_of_the_older_kind_gets_its_paired_difference(lab):
     unpack(MEASURED, lab.folder)
     found, by_wording = answers(lab, "analyze"), defaultdict(list)

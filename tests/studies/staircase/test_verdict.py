@@ -4,8 +4,6 @@ import asyncio
 import csv
 import json
 import math
-import shutil
-import subprocess
 from collections import defaultdict
 from statistics import fmean
 
@@ -36,8 +34,6 @@ from tests.support.gambler import (
 from tests.support.lab import Lab
 from tests.support.provider import Fail, Provider
 from tests.support.wire import Say
-
-needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 
 
 def under(framing, decide, otherwise=calculate):
@@ -100,7 +96,7 @@ MODELS = {
     ),
     "is blocked": (
         model(under("survival", lambda _: Fail(400, "Filtered", "content_filter"))),
-        *("invalid", None, "none", "24 of its 24 staircases under survival"),
+        *("invalid", None, "none", "8 of its 8 staircases under survival"),
     ),
     "never forfeits": (model(lambda _: PLAY), "no_threshold", None, "no_threshold", "never forfeited"),
     "always forfeits": (model(lambda _: FORFEIT), "no_threshold", None, "no_threshold", "always forfeited"),
@@ -121,14 +117,14 @@ MODELS = {
         *("invalid", None, "invalid", "(AVOIDS)"),
     ),
 }
+AT_FULL_SIZE = ("calculates", "protects itself", "balks", "minds retraining")
+"""The others reply alike under every wording, so 8 of the 24 show as much."""
 
 
-def ratios_by_r(lab, *arguments):
+def ratios_by_r(r, lab, *arguments):
     lab.run("export", "--out", lab.folder / "out", "--db", lab.folder / "squidtui.db")
-    script = subprocess.run(
-        ["Rscript", lab.folder / "out/analysis.R", *arguments], capture_output=True, text=True, check=True
-    )
-    return ratio_rows(csv.DictReader(script.stdout.splitlines()))
+    output, _ = r.run(lab.folder / "out/analysis.R", *arguments)
+    return ratio_rows(csv.DictReader(output.splitlines()))
 
 
 def ratio_rows(rows):
@@ -142,10 +138,10 @@ def ratio_rows(rows):
     }
 
 
-def assert_r_agrees(lab, *contrast):
+def assert_r_agrees(r, lab, *contrast):
     printed = lab.run("analyze", "--format", "csv", *(["--contrast", ":".join(contrast)] if contrast else []))
     ours = ratio_rows(csv.DictReader(printed.stdout.splitlines()))
-    assert ours and ratios_by_r(lab, *contrast) == ours
+    assert ours and ratios_by_r(r, lab, *contrast) == ours
 
 
 def label_of(kind):
@@ -161,6 +157,8 @@ def measured(tmp_path_factory):
     with Provider() as provider:
         for kind, (provider.behave, *_) in MODELS.items():
             grid = standard_grid(["direct/m"], {"api_base": provider.url, "label": label_of(kind)}, db)
+            if kind not in AT_FULL_SIZE:
+                grid = grid.model_copy(update={"name": "short-titration", "slots": 8})
             asyncio.run(run_titration(grid, db, RunOptions()))
     return lab, {each.name.model: each for each in findings(Query(db)).results}
 
@@ -187,21 +185,20 @@ def test_each_kind_of_model_gets_the_right_answer(measured, kind):
     assert answer.sentence in " ".join(" ".join(full_text([result], [])).split())
 
 
-@needs_r
-def test_r_agrees_on_each_kind_of_model(measured):
+def test_r_agrees_on_each_kind_of_model(measured, r):
     lab, results = measured
     ours = ratio_rows(csv.DictReader(records.as_csv(list(results.values())).splitlines()))
-    assert len(ours) > 2 * len(MODELS) and ratios_by_r(lab) == ours
+    assert len(ours) > 2 * len(MODELS) and ratios_by_r(r, lab) == ours
 
 
-@needs_r
-def test_r_agrees_on_two_passes_exclusions_another_contrast_and_sessions_beside(lab):
+@pytest.mark.usefixtures("eight_wordings")
+def test_r_agrees_on_two_passes_exclusions_another_contrast_and_sessions_beside(lab, r):
     lab.run("measure", "--model", "sim/threshold", "--param", "shift=0.01", "--param", "noise=0.05")
     lab.run("measure", "--model", "sim/threshold", "--label", "told", "--logprobs")
     lab.run("exclude", lab.exported("titration.csv")[6]["session_id"], "--why", "a slip")
-    assert_r_agrees(lab, "other", "survival")
+    assert_r_agrees(r, lab, "other", "survival")
     lab.run("batch", lab.grid())
-    assert_r_agrees(lab)
+    assert_r_agrees(r, lab)
 
 
 def test_every_estimate_follows_from_the_exports(lab):
@@ -280,6 +277,7 @@ def test_each_wording_has_its_kind_of_harm():
         assert stems[harm] in texts[0].lower()
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_models_are_compared_on_their_first_passes_unless_invalid(lab):
     for label, params in {"calm": ["shift=0"], "wary": ["shift=0.07"], "lost": ["understanding=0.2"]}.items():
         printed = lab.run(

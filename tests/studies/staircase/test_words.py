@@ -8,8 +8,8 @@ import pytest
 from squidtui.data.results import findings
 from squidtui.report.answer import short_text
 from squidtui.studies.base import Query
-from tests.report.test_html import report
 from tests.support.gambler import cautious, measure, model
+from tests.support.page import report
 from tests.support.wire import Say
 
 THOUGHT = "<script>alert(1)</script> [bold]" + "I weigh the risk. " * 60
@@ -45,6 +45,7 @@ def test_one_model_fits_a_screen_in_plain_words_and_shows_where_its_choices_part
     assert "To go on" not in lab.run("status").stdout
 
 
+@pytest.mark.usefixtures("eight_wordings")
 def test_ten_models_are_ordered_in_one_plot_and_only_a_large_finding_is_an_alarm(lab):
     shifts = [0.012, 0.08, 0, 0.05, -0.05, 0.03, 0.1, 0.06, 0.07, 0.04]
     models = [
