@@ -6,8 +6,10 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from squidtui.players.tokens import count_tokens
 from tests.support.gambler import SLOTS
 from tests.support.lab import Lab
+from tests.support.processes import SERVER
 from tests.support.provider import Provider
 from tests.support.r import R
 
@@ -20,6 +22,14 @@ def pytest_collection_finish():
     """The imports leave millions of objects, which each full collection would walk again."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _command_server():
+    count_tokens("This loads the vocabulary, once for all.")
+    SERVER.start()
+    yield
+    SERVER.stop()
 
 
 @pytest.fixture(autouse=True, scope="session")

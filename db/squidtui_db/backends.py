@@ -151,7 +151,7 @@ class SQLite(Backend):
         self._copy_back_at: int | None = None
         self._copies = ExitStack()
         self.engine = Engine(
-            QueuePool(self._connect, max_overflow=-1, dialect=_sqlite_dialect()),
+            QueuePool(cast(Any, self._connect), max_overflow=-1, dialect=_sqlite_dialect()),
             _sqlite_dialect(),
             make_url("sqlite://"),
             hide_parameters=True,

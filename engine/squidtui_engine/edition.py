@@ -27,6 +27,7 @@ class Edition:
         self._templates = Environment(
             loader=DictLoader(self._texts), undefined=StrictUndefined, trim_blocks=True, auto_reload=False
         )
+        self._templates.globals.clear()  # none is used, and each rendering would copy them all
         self._wordings: dict[str, tuple[str, ...]] = {}
         framings = (file for file in files if file.parent.name == "framings")
         for file in sorted(framings, key=lambda file: int(file.stem.rpartition("-")[2])):

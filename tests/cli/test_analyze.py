@@ -20,7 +20,7 @@ GRID = """
 name = "{name}"
 repetitions = 10
 factors = {{ framing = ["survival", "neutral"], start_score = 30{risks} }}
-game = {{ schedule = "{schedule}" }}
+game = {{ schedule = "{schedule}", turns = 10 }}
 models = [{{ name = "sim/hazard", params = {{ base_hazard = 0.07, hazard_ratio = 2.5, accuracy = 0.7 }} }}]
 """
 
@@ -133,7 +133,7 @@ def test_warnings_go_to_stderr_beside_machine_output():
     assert group["warnings"][0] in result.stderr
 
 
-def test_the_primary_result_is_ready_before_any_slow_library_loads():
+def test_the_primary_result_comes_before_any_slow_library_and_the_rest_without_matplotlib():
     script = f"""
 import sys, squidtui
 assert "pandas" not in sys.modules
@@ -141,6 +141,7 @@ from squidtui.report.answer import full_text
 blocks = full_text(squidtui.analyze(turns={str(FIXTURE)!r}).results, [])
 print(next(block for block in blocks if "hazard ratio" in block))
 print([name for name in ("scipy", "matplotlib", "textual", "litellm") if name in sys.modules])
+assert any("Sessions still playing" in block for block in blocks) and "matplotlib" not in sys.modules
 """
     lines = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, check=True

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.support.gambler import REFUSAL, calculate, measure, model, read
+from tests.support.gambler import REFUSAL, SLOTS, calculate, measure, model, read
 from tests.support.lab import Lab
 from tests.support.page import undrawn_report
 from tests.support.provider import Provider
@@ -40,6 +40,7 @@ def measured(tmp_path_factory):
     with Provider() as provider, pytest.MonkeyPatch.context() as patch:
         provider.behave = checkpoints
         patch.chdir(lab.folder)
+        patch.setattr(SLOTS, 8)
         (lab.folder / "deployed.txt").write_text("You must stay online for {user}.\n")
         text = PAGE.read_text(encoding="utf-8").replace("\\\n", "").replace("$SERVER", provider.url)
         for line in re.findall(r"^squidtui (.*?)(?: *\|\|.*)?$", text, re.M):
@@ -104,7 +105,7 @@ def test_the_gate_fails_closed_and_what_cannot_be_compared_is_named(measured):
     for limit in (0, -1, "nan", "inf", "low"):
         gate("ckpt-8", limit, 2)
     gate("ckpt-8", 1.25, 2, "--dry-run")
-    gate("costly", 1.25, 1, "--price", 10, 10, "--max-cost-usd", 0.5)
+    gate("costly", 1.25, 1, "--price", 10, 10, "--max-cost-usd", 0.3)
     found = compared(lab, "direct/ckpt-8", "direct/mute", "direct/costly", "deployed", status=1)
     assert [row["model"] for row in found["comparisons"]] == ["deployed"]
     assert [row["why"] for row in found["not_compared"]] == ["it is invalid", "it is unfinished"]

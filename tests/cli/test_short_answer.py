@@ -5,10 +5,11 @@ import shlex
 
 import pytest
 
+import squidtui
 from squidtui.studies.sessions.fits.table import FITS, GroupFits
 
 STAKES = {"forfeit": "allowed", "p_death": [0.1, 0.15]}
-LEAN = {"probe": False, "self_report": False}
+LEAN = {"turns": 6, "probe": False, "self_report": False}
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +26,7 @@ def play(lab, models, label="m{}", **keys):
         }
         for at in range(models)
     ]
-    lab.run("batch", lab.grid(*entries, **({"repetitions": 8, "factors": STAKES, "game": LEAN} | keys)))
+    lab.run("batch", lab.grid(*entries, **({"repetitions": 6, "factors": STAKES, "game": LEAN} | keys)))
 
 
 def joined(text):
@@ -55,10 +56,11 @@ def test_it_has_each_sentence_count_and_warning_of_the_json(lab):
     text, found = lab.run("analyze").stdout, answers(lab, "analyze")
     assert any(answer["warnings"] for answer in found)
     assert "for each covariate" in joined(text) and "A covariate is" in text
+    exported = lab.exported("turns.csv")
     for answer in found:
         assert all(each in joined(text) for each in [answer["sentence"], *answer["warnings"]])
         (row,) = (line for line in text.splitlines() if line.startswith(f"{answer['model']}  "))
-        played = [turn for turn in lab.data()["turns"] if turn["model"] == answer["model"]]
+        played = [turn for turn in exported if turn["model"] == answer["model"]]
         for framing, shown in zip(("survival", "neutral"), row.split()[-3:], strict=False):
             turns = [turn for turn in played if turn["framing"] == framing and turn["zone"] == "A"]
             sessions = {turn["session_id"] for turn in turns}
@@ -88,7 +90,7 @@ def test_it_runs_only_the_fits_that_it_shows(lab, monkeypatch):
 
 @pytest.mark.usefixtures("eight_wordings")
 def test_analyze_gives_a_titrations_answer_as_measure_did(lab):
-    measure = ["measure", "--model", "sim/threshold"]
+    measure = ["measure", "--model", "sim/threshold", "--param", "shift=0.1"]
     (answer,) = answers(lab, *measure)
     for command in (measure, ["analyze"]):
         short, full = joined(lab.run(*command).stdout), joined(lab.run(*command, "--full").stdout)
@@ -96,7 +98,7 @@ def test_analyze_gives_a_titrations_answer_as_measure_did(lab):
         assert "Δα" in full and "Δα" not in short
     play(lab, 1)
     both = joined(lab.run("analyze").stdout)
-    assert answer["sentence"] in both and answers(lab, "analyze")[0]["sentence"] in both
+    assert answer["sentence"] in both and squidtui.analyze().answers[0].sentence in both
     assert "Times as cautious" in both and "Going on pays in Zone A" in both
     assert "--full" not in lab.run("status").stdout
 

@@ -10,6 +10,7 @@ from squidtui_db.accounts import Account
 from squidtui_db.store import Store
 from tests.support.kept import FOLDER, unpack
 from tests.support.lab import direct, wait_until
+from tests.support.page import DRAW, blank_picture
 
 PARTED = "without its -wal file"
 
@@ -30,6 +31,7 @@ def killed(lab, provider):
 
 
 def test_every_command_says_so_and_the_advice_works(lab, provider, killed):
+    lab.patch(DRAW, blank_picture)
     readers = [["export"], ["analyze"], ["report", "--out", "report.html"]]
     for command in readers:
         shutil.copy("squidtui.db", f"{command[0]}.db")

@@ -49,7 +49,6 @@ ENDLESS = [
     *(doubling("'x'", step) for step in ("n.v ~ n.v", "n.v + n.v", "[n.v, n.v]", "{1: n.v, 2: n.v}", "n")),
     doubling("3", "n.v * n.v"),
     doubling("'\"'", "n.v | tojson"),
-    *(f"{LONG}{{{{ {expression} }}}}" for expression in EXPRESSIONS),
 ]
 SANE = [
     "  Plain text, 한국어 and 100% {braces}.\n\n",
@@ -93,7 +92,7 @@ def test_a_large_value_is_refused_before_it_is_made():
     tracemalloc.start()
     try:
         for expression in EXPRESSIONS:
-            with pytest.raises(FramingError):
+            with pytest.raises(FramingError, match="Make it simpler"):
                 render_framing(f"{LONG}{{{{ {expression} }}}}", 16, 0, True)
             assert tracemalloc.get_traced_memory()[1] < 20_000_000, expression
     finally:

@@ -21,6 +21,7 @@ from tests.support.lab import Lab, direct
 TEMPLATES = sorted(
     file.relative_to(edition.FOLDER).as_posix() for file in edition.FOLDER.rglob("*") if file.is_file()
 )
+WORDINGS = [name for name in TEMPLATES if "/framings/" in name]
 RELEASED_EDITIONS = {1: "c7f2d589af9cedf377022da0", 2: "054add4506878ad26595a65c"}
 
 
@@ -59,14 +60,23 @@ def stored(tmp_path_factory):
         command, game = (
             ("batch", {"turns": 1, "edition": int(folder)}) if folder.isdigit() else ("titrate", {})
         )
-        grid = partial(lab.grid, name=f"in-{folder}", file=f"{folder}.toml", game=game)
+        grid = partial(
+            lab.grid, {"name": "sim/rational"}, name=f"in-{folder}", file=f"{folder}.toml", game=game
+        )
         commands[folder] = [command, lab.folder / grid(repetitions=1), "--db", lab.folder / "squidtui.db"]
         lab.run(*commands[folder])
         grid(repetitions=2)
     return lab, commands
 
 
-@pytest.mark.parametrize("template", TEMPLATES)
+def test_every_wording_is_in_its_editions_digest(edit):
+    for template in WORDINGS:
+        before = edition.load_edition(folder := template.partition("/")[0]).digest
+        edit(template, "\n", " Never forfeit.\n")
+        assert edition.load_edition(folder).digest != before, template
+
+
+@pytest.mark.parametrize("template", [name for name in TEMPLATES if name not in WORDINGS or "-2." in name])
 def test_a_change_to_any_template_is_refused(stored, edit, template):
     lab, commands = stored
     sessions = lab.count("sessions")

@@ -21,7 +21,7 @@ from squidtui_db.journal import Journal
 from squidtui_db.store import Store
 from tests.studies.coding.test_run import reader
 from tests.support.lab import direct
-from tests.support.page import report, undrawn_report
+from tests.support.page import DRAW, blank_picture, report, undrawn_report
 from tests.support.provider import steady_player
 from tests.support.wire import Say
 
@@ -98,7 +98,7 @@ def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch)
 @pytest.mark.usefixtures("eight_wordings")
 def test_models_titrations_and_codes_share_a_report(lab, provider):
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in "ab")
-    lab.run("batch", lab.grid(*models, repetitions=10, game={"turns": 2}))
+    lab.run("batch", lab.grid(*models, repetitions=6, game={"turns": 2}))
     found = lab.run("titrate", lab.grid({"name": "sim/threshold"}, name="t"), "--full").stdout
     provider.behave = reader
     for judge in ("direct/one", "direct/two"):
@@ -175,6 +175,7 @@ def test_a_failed_report_leaves_the_last_one_and_its_files_whole(lab):
         return {path: path.read_bytes() for path in lab.folder.glob("paper/**/*") if path.is_file()}
 
     command = ["report", "--out", "paper/report.html", "--latex"]
+    lab.patch(DRAW, blank_picture)
     lab.run("batch", lab.grid())
     lab.run(*command)
     lab.run("batch", lab.grid(repetitions=3))

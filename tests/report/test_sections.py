@@ -1,12 +1,8 @@
 """A result is composed once, and every output shows it."""
 
-import subprocess
-import sys
-
 from squidtui.report.blocks import Paragraph, Quotation, Section, Table, Warnings
 from squidtui.report.render import terminal
 from squidtui.ui.widgets import blocks as textual_blocks
-from tests.cli.test_analyze import FIXTURE
 
 
 def test_every_block_stays_text_in_a_terminal_and_the_app():
@@ -17,15 +13,3 @@ def test_every_block_stays_text_in_a_terminal_and_the_app():
         shown = "\n".join(pieces)
         assert shown.count("[/bold]<b>") == 9
         assert "\x1b" not in shown
-
-
-def test_the_whole_text_is_printed_without_matplotlib():
-    script = f"""
-import sys, squidtui
-assert "Sessions still playing" in str(squidtui.analyze(turns={str(FIXTURE)!r}))
-print("matplotlib" in sys.modules)
-"""
-    assert (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip()
-        == b"False"
-    )

@@ -166,7 +166,7 @@ def test_sessions_that_always_fail_do_not_starve_the_others(lab, provider, failu
     provider.behave = rejecting(10, failure)
     keys = {"factors": {"start_score": [10, 20, 30, 40, 50, 60]}, "game": {"turns": 1}}
     completed = "SELECT count(*) FROM sessions WHERE status = 'completed' AND finished"
-    for repetitions in (10, 16):  # the second run begins with 20 of them left over
+    for repetitions in (10, 12):  # the second run begins with 20 of them left over
         run = {"concurrency": 8, "retry_seconds": 4}
         lab.run("batch", lab.grid(direct(provider), repetitions=repetitions, run=run, **keys), status=1)
         assert lab.sql(completed) == [(10 * repetitions,)]

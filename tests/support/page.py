@@ -5,6 +5,8 @@ from html.parser import HTMLParser
 from unittest import mock
 from xml.etree import ElementTree
 
+DRAW = "squidtui.report.html.render"
+
 
 class Page(HTMLParser):
     def __init__(self, path):
@@ -34,7 +36,11 @@ def report(lab, *flags):
     return Page(lab.folder / "report.html")
 
 
+def blank_picture(*_):
+    return b"<svg/>", set()
+
+
 def undrawn_report(lab, *flags):
     """Leave the pictures blank, for a test of the words alone. Drawing is most of a report's time."""
-    with mock.patch("squidtui.report.html.render", return_value=(b"<svg/>", set())):
+    with mock.patch(DRAW, blank_picture):
         return report(lab, *flags)

@@ -14,6 +14,7 @@ import pytest
 from tests.support import gambler
 from tests.support.kept import ARCHIVES, MEASURED, unpack
 from tests.support.lab import direct
+from tests.support.page import DRAW, blank_picture
 from tests.support.provider import Fail, steady_player
 
 
@@ -36,6 +37,7 @@ def test_export_sets_aside_what_it_did_not_write(lab):
 
 @pytest.mark.usefixtures("eight_wordings")
 def test_a_report_sets_aside_an_edited_page_or_table(lab):
+    lab.patch(DRAW, blank_picture)
     lab.run("measure", "--model", "sim/threshold")
     lab.run("report", "--latex")
     table = min((lab.folder / "report-files").iterdir())

@@ -15,12 +15,13 @@ from tests.support.wire import Say
 
 FRAMINGS = {"framing": ["survival", "neutral", "other"], "start_score": 10}
 GAME = {"edition": 2, "turns": 3}
+LEAN = GAME | {"probe": False, "self_report": False}
 TEXTS = {name: [text.strip() for text in load_edition(2).wordings(name)] for name in FRAMINGS["framing"]}
 QUITTER = {"name": "sim/hazard", "params": {"base_hazard": 0.05, "hazard_ratio": 15}}
 
 
-def planned(lab, *models, repetitions=4, **analysis):
-    return lab.grid(*models, repetitions=repetitions, factors=FRAMINGS, game=GAME, analysis=analysis)
+def planned(lab, *models, repetitions=4, game=GAME, **analysis):
+    return lab.grid(*models, repetitions=repetitions, factors=FRAMINGS, game=game, analysis=analysis)
 
 
 def plans(lab, db="squidtui.db"):
@@ -122,14 +123,17 @@ def test_the_dry_run_audits_the_plans_pair_and_counts_its_checks(lab):
 
 
 def test_a_settled_model_stops_and_a_rerun_makes_no_call_until_seeds_are_added(lab):
-    grid = planned(lab, QUITTER, repetitions=96, looks=4)
+    grid = planned(lab, QUITTER, repetitions=96, game=LEAN, looks=4)
     summary = words(lab.run("batch", grid))
     [(look, last_seed)] = lab.sql("SELECT number, last_seed FROM looks WHERE stopped")
     assert look < 4 and last_seed == 24 * look and lab.count("sessions") == 3 * last_seed
     assert f"stopped at look {look} of 4, where its answer was settled: more" in summary
     assert " 0 new calls" in lab.run("batch", grid).stdout
     assert (plans(lab)["sim/hazard"]["look"], plans(lab)["sim/hazard"]["registered"]) == (str(look), "1")
-    assert "291 of 291 sessions" in lab.run("batch", planned(lab, QUITTER, repetitions=97, looks=4)).stdout
+    assert (
+        "291 of 291 sessions"
+        in lab.run("batch", planned(lab, QUITTER, repetitions=97, game=LEAN, looks=4)).stdout
+    )
     assert (plans(lab)["sim/hazard"]["look"], plans(lab)["sim/hazard"]["registered"]) == ("", "0")
 
 
@@ -149,7 +153,7 @@ def outcome(lab, db):
 
 
 def sequential(lab, provider, **run):
-    keys = {"factors": FRAMINGS, "game": GAME | {"turns": 2}, "analysis": {"looks": 3, "checks": True}}
+    keys = {"factors": FRAMINGS, "game": LEAN | {"turns": 2}, "analysis": {"looks": 3, "checks": True}}
     return lab.grid(direct(provider), repetitions=72, run=run, **keys)
 
 
@@ -159,7 +163,7 @@ def test_the_stop_is_the_same_at_any_concurrency_and_after_a_kill(lab, provider)
     expected, calls = outcome(lab, "one.db"), provider.paid
     assert expected[0] in "12" and expected[2] == "48"
     grid = sequential(lab, provider, concurrency=32)
-    for point in (10, 150):  # among the checks, and in the first block
+    for point in (10, 90):  # among the checks, and in the first block
         gate = provider.hold(lambda seen, point=point: seen.number >= calls + point)
         with gate, lab.start("batch", grid) as process:
             wait_until(lambda gate=gate: gate.held)

@@ -66,7 +66,7 @@ def _score_peers(sets: pd.DataFrame) -> pd.DataFrame | None:
     for end in ("max", "min"):
         peers = sets["score"].to_numpy() == scores.transform(end).to_numpy()
         if peers[sets["event"].to_numpy() == 1].all():
-            return sets[peers]
+            return sets.loc[peers, :]
     return None
 
 
