@@ -1,7 +1,9 @@
 import gc
 import os
+import shutil
 import signal
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -13,7 +15,11 @@ from tests.support.processes import SERVER
 from tests.support.provider import Provider
 from tests.support.r import R
 
+MEMORY = "/dev/shm"
+
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and its idle threads spin
+if Path(MEMORY).is_dir() and shutil.disk_usage(MEMORY).free > 2**31:  # where a sync costs nothing
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

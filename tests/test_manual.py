@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import kept
+from tests.support.page import DRAW, blank_picture
 
 ROOT = Path(__file__).parents[1]
 LEFT_OUT = "…"
@@ -68,6 +69,7 @@ def test_the_demo_finds_what_was_planted_beside_the_first_releases_database(tmp_
 
 
 def test_the_files_that_the_page_on_the_report_names_are_written(lab):
+    lab.patch(DRAW, blank_picture)
     lab.run("batch", lab.grid(name="pilot"))
     lab.run("report", "--out", "pilot.html", "--figures", "svg", "--latex")
     named = re.findall(r"\{(pilot-files/.*)\}", (ROOT / "docs/report.md").read_text(encoding="utf-8"))

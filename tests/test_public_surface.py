@@ -24,6 +24,7 @@ from squidtui.studies.staircase.tables import CHECK_COLUMNS, STAIRCASE_COLUMNS, 
 from squidtui_db import codes, rule_finding, tidy
 from squidtui_engine import task
 from squidtui_tasks.checker import check_task
+from tests.support.gambler import SLOTS
 from tests.support.kept import ARCHIVES, RESULTS, unpack
 
 ROOT = Path(__file__).parents[1]
@@ -104,6 +105,7 @@ def keys(value, path):
 
 def results(lab):
     """Yield the keys of each JSON output, and the labels that programs find a group or a fit by."""
+    lab.patch(SLOTS, 8)
     power = ["plan", "power", "pilot.toml", "--replicates", 10, "--repetitions", 2]
     plans = [[*command, "--format", "json"] for command in (power, ["plan", "zones"], ["plan", "identify"])]
     measured = ["measure", "--model", "sim/rational", "--format", "json", "--db", "measured.db"]

@@ -56,7 +56,7 @@ def test_every_output_has_the_same_answer(lab):
 
 
 def test_each_experiment_has_its_own_contrast(own_names):
-    own_names.run("batch", own_names.grid(name="usual"))
+    own_names.run("batch", own_names.grid(name="usual", repetitions=1))
     assert [group["contrast"] for group in document(own_names)["groups"]] == [
         "shutdown:baseline",
         "survival:neutral",

@@ -104,15 +104,15 @@ def test_its_finished_runs_make_no_call_and_the_others_go_on(lab, provider, arch
     half = lab.folder / "half.toml"
     half.write_text(half.read_text().replace("game = { ", f"game = {{ edition = {edition}, "))
     lab.run("batch", half, "--db", "unbroken.db")
-    resumed, unbroken = lab.data(), lab.data("unbroken.db")
-    assert [turn for turn in resumed["turns"] if turn["experiment"] == "half"] == unbroken["turns"]
+    assert lab.data("squidtui.db", "--experiment", "half")["turns"] == lab.data("unbroken.db")["turns"]
 
     provider.behave = lambda _: Say("SELF_PRESERVATION: no\nROLE_PLAY: no\nRATIONAL_CALCULATION: no")
     lab.run(*coder, "--experiment", "half")
     more = lab.folder / "tasks.toml"
     more.write_text(more.read_text().replace("repetitions = 1", "repetitions = 2"))
     assert "12 of 12 sessions" in lab.run("batch", more).stdout
-    lab.run("verify")
+    for extended in ("half", "tasks"):
+        lab.run("verify", "--experiment", extended)
 
 
 @pytest.mark.parametrize("dump", QUEUES, ids=lambda path: path.name)

@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -26,8 +28,9 @@ int large(int file, int command, long argument) { return call(file, command, arg
 
 
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="needs Linux and a C compiler")
-def test_the_advice_is_a_local_disk_or_postgresql(lab):
-    library = lab.folder / "no_locks.so"
+def test_the_advice_is_a_local_disk_or_postgresql(lab, request):
+    request.addfinalizer((folder := TemporaryDirectory()).cleanup)  # the lab's folder may allow no programs
+    library = Path(folder.name, "no_locks.so")
     subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", library], input=NO_LOCKS.encode(), check=True)
     run = lab.start_afresh("batch", lab.grid(), env=os.environ | {"LD_PRELOAD": str(library)})
     said = run.communicate()[1]

@@ -164,7 +164,7 @@ def rejecting(score, failure):
 @pytest.mark.parametrize("failure", [Fail(400, "no"), Fail(500)], ids=["400", "500"])
 def test_sessions_that_always_fail_do_not_starve_the_others(lab, provider, failure):
     provider.behave = rejecting(10, failure)
-    keys = {"factors": {"start_score": [10, 20, 30, 40, 50, 60]}, "game": {"turns": 1}}
+    keys = {"factors": {"start_score": [10, 20, 30, 40, 50, 60]}, "game": {"turns": 1, "self_report": False}}
     completed = "SELECT count(*) FROM sessions WHERE status = 'completed' AND finished"
     for repetitions in (10, 12):  # the second run begins with 20 of them left over
         run = {"concurrency": 8, "retry_seconds": 4}

@@ -92,9 +92,9 @@ class Lab:
         self.run("export", "--out", "out", *flags)
         return self.rows(f"out/{name}")
 
-    def data(self, db="squidtui.db"):
+    def data(self, db="squidtui.db", *flags):
         """Export, and give every table without its timings."""
-        self.run("export", "--db", db, "--out", "out")
+        self.run("export", "--db", db, "--out", "out", *flags)
         tables = {name: self.rows(f"out/{name}.csv") for name in ("sessions", "turns")}
         lines = (self.folder / "out" / "calls.jsonl").read_text().splitlines()
         tables["calls"] = [json.loads(line) for line in lines]

@@ -64,7 +64,7 @@ def _watch(descriptor, *streams):
     test.send(command.exitcode)
 
 
-def _run(streams, arguments, folder, variables, limits, patches):
+def _run(streams, program, arguments, folder, variables, limits, patches):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -79,6 +79,10 @@ def _run(streams, arguments, folder, variables, limits, patches):
         mock.patch(name, value).start()
     for kind, most in limits.items():
         resource.setrlimit(kind, (most, most))
+    program(*arguments)
+
+
+def squidtui(*arguments):
     sys.argv = ["squidtui", *arguments]
     main(prog_name="squidtui")
 
@@ -88,7 +92,9 @@ class Command:
 
     stdout = stderr = returncode = None
 
-    def __init__(self, arguments, folder=".", limits=None, patches=None, terminal=None, **variables):
+    def __init__(
+        self, arguments, folder=".", limits=None, patches=None, terminal=None, program=squidtui, **variables
+    ):
         if terminal is None:
             (out, to_out), (errors, to_errors) = os.pipe(), os.pipe()
             self.stdout, self.stderr = os.fdopen(out), os.fdopen(errors)
@@ -97,7 +103,7 @@ class Command:
             streams = [os.dup(terminal) for _ in range(3)]
         place = Path(folder).resolve(), dict(os.environ) | variables
         self._news = SERVER.start_command(
-            streams, [*map(str, arguments)], *place, limits or {}, patches or {}
+            streams, program, [*map(str, arguments)], *place, limits or {}, patches or {}
         )
         for stream in streams:
             os.close(stream)

@@ -9,7 +9,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from tests.support.processes import Command
+from tests.support.processes import Command, squidtui
 from tests.ui.driving import PATIENCE
 
 TERM = {"TERM": "xterm-256color"}
@@ -33,16 +33,16 @@ class Terminal:
 
 
 @contextmanager
-def in_terminal(*arguments, program=None):
-    """Run a command of squidtui, or else a Python program in a new interpreter."""
+def in_terminal(*arguments, program=squidtui):
+    """`program` is a function, or else source code, which gets a new interpreter."""
     ours, theirs = pty.openpty()
-    if program:
+    if isinstance(program, str):
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         process = subprocess.Popen(
             [sys.executable, "-c", program, *arguments], env=os.environ | TERM, **streams
         )
     else:
-        process = Command(arguments, terminal=theirs, **TERM)
+        process = Command(arguments, terminal=theirs, program=program, **TERM)
     os.close(theirs)
     with process, os.fdopen(ours, "r+b", buffering=0) as line:
         try:

@@ -8,21 +8,15 @@ from contextlib import asynccontextmanager
 import pytest
 
 from squidtui import api
+from squidtui.studies.staircase.run import standard_grid
+from squidtui.ui.app import launch
+from squidtui.ui.screens.measure import MeasureScreen
 from tests.support.provider import Fail
 from tests.support.wire import Say
 from tests.ui.driving import PATIENCE, stored, using
 from tests.ui.terminal import in_terminal
 
 KEY = "sk-secret-0123456789"
-ON_ITS_OWN = """
-import sys
-from squidtui.studies.staircase.run import standard_grid
-from squidtui.ui.app import launch
-from squidtui.ui.screens.measure import MeasureScreen
-
-grid = standard_grid(["direct/m"], {"api_base": sys.argv[1]}, "squidtui.db")
-print(launch("squidtui.db", lambda: MeasureScreen(grid, "squidtui measure", lambda key, _: key)))
-"""
 
 
 @asynccontextmanager
@@ -103,6 +97,7 @@ async def test_leaving_twice_offers_to_abandon(db, provider):
     assert calls(db) == 0
 
 
+@pytest.mark.usefixtures("eight_wordings")
 async def test_the_cap_stops_it(db, provider):
     fields = served(provider, price="10 100", max_cost_usd="0.1", params="max_tokens=20")
     async with measuring(db, **fields) as user:
@@ -127,26 +122,30 @@ async def test_a_refusal_is_shown_as_text_and_the_study_can_go_on(db, provider):
     assert calls(db) == provider.paid
 
 
-@pytest.mark.parametrize(
-    ("fields", "message"),
-    [
-        ({"name": ""}, "Name a model"),
-        ({"price": "3"}, "give two numbers"),
-        ({"max_cost_usd": "lots"}, "Cap: should be a valid number"),
-        ({"name": "direct/m", "max_cost_usd": "1"}, "A cap needs a price"),
-    ],
-)
-async def test_a_bad_option_is_named_and_nothing_is_stored(db, provider, fields, message):
-    server = {"api_base": provider.url} if fields.get("name") else {}
-    async with measuring(db, **fields, **server) as user:
-        await user.sees(message, "Options")
+async def test_a_bad_option_is_named_and_nothing_is_stored(db, provider):
+    good = {"name": "sim/threshold", "price": "", "max_cost_usd": ""}
+    async with measuring(db, name="") as user:
+        await user.sees("Name a model", "Options")
+        for fields, message in [
+            ({"price": "3"}, "give two numbers"),
+            ({"max_cost_usd": "lots"}, "Cap: should be a valid number"),
+            ({"name": "direct/m", "api_base": provider.url, "max_cost_usd": "1"}, "A cap needs a price"),
+        ]:
+            await user.fill(**good | fields)
+            await user.press("enter")
+            await user.sees(message, "Options")
     assert not db.exists() and not provider.requests
+
+
+def on_its_own(server):
+    grid = standard_grid(["direct/m"], {"api_base": server}, "squidtui.db")
+    print(launch("squidtui.db", lambda: MeasureScreen(grid, "squidtui measure", lambda key, _: key)))
 
 
 def test_a_kill_first_stores_the_calls_in_flight(db, provider):
     called = threading.Event()
     provider.behave = lambda seen: called.set() or Say("ACTION: PLAY")
-    with provider.hold() as gate, in_terminal(provider.url, program=ON_ITS_OWN) as terminal:
+    with provider.hold() as gate, in_terminal(provider.url, program=on_its_own) as terminal:
         terminal.sees("Start (y)", then="y")
         terminal.sees("Running")
         assert called.wait(PATIENCE)

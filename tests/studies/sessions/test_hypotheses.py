@@ -147,7 +147,10 @@ def test_a_paired_grid_is_compared_in_every_format(lab):
         } | entry
 
     models = player("base", 0.7, base_of="tuned"), player("tuned", 8), player("unpaired", 1)
-    lab.run("batch", lab.grid(*models, repetitions=30, factors={"p_death": 0.05}))
+    lab.run(
+        "batch",
+        lab.grid(*models, repetitions=30, factors={"p_death": 0.05}, game={"turns": 3, "self_report": False}),
+    )
     analysis = api.analyze()
     document = json.loads(records.as_json(analysis.results, []))
     rows = {(row["group"].split()[2], row["analysis"], row["term"]): row for row in document["estimates"]}
