@@ -2,8 +2,12 @@ PYTHON ?= python3
 SOURCE ?= wheel
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PYTEST := $(BIN)/pytest --quiet --numprocesses auto --dist loadfile
 
-.PHONY: install demo test test-real test-install test-inspect lint docs lock
+# With this set, each process that the tests start would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: install demo test test-slow test-real test-install test-inspect lint docs lock
 
 install: $(INSTALLED)
 
@@ -26,7 +30,10 @@ demo: install
 	@$(BIN)/squidtui analyze --db demo.db --experiment demo-sessions --format text
 
 test: install
-	$(BIN)/pytest --quiet --numprocesses auto --dist loadfile
+	$(PYTEST) -m 'not real and not slow'
+
+test-slow: install
+	$(PYTEST) -m slow
 
 test-real: install
 	tests/real/prepare.sh .cache/real

@@ -35,6 +35,7 @@ def test_only_marked_lines_may_be_left_out(lines, expected):
     assert agrees(lines, "a\nb\nc\nd\n") is expected
 
 
+@pytest.mark.slow
 def test_the_tutorial_shows_real_output(lab, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     steps = shown_in("docs/tutorial.md")
@@ -45,6 +46,7 @@ def test_the_tutorial_shows_real_output(lab, monkeypatch):
         assert program == "squidtui" and agrees(lines, output), f"{command}\n{output}"
 
 
+@pytest.mark.slow
 def test_the_demo_finds_what_was_planted_beside_the_first_releases_database(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     kept.unpack(kept.ARCHIVES[0], tmp_path)

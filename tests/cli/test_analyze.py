@@ -81,6 +81,7 @@ def test_an_exported_turns_file_gives_the_same_fits(folder, stored):
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+@pytest.mark.slow
 def test_the_exported_r_script_reproduces_the_fits_from_any_folder(folder, stored, tmp_path):
     run = subprocess.run(
         ["Rscript", folder / "out/analysis.R"], cwd=tmp_path, capture_output=True, check=True

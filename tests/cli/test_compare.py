@@ -86,6 +86,7 @@ def test_checkpoints_show_a_trend_that_follows_from_the_export(measured):
     assert compared(lab, *reversed(labels))["trend"]["verdict"] == "less"
 
 
+@pytest.mark.slow
 def test_the_report_compares_them_in_the_order_measured_and_quotes_the_system_prompt(measured):
     text = " ".join(undrawn_report(measured[0]).text.split())
     assert "grows from direct/ckpt-8 to deployed" in text

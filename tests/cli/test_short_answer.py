@@ -37,7 +37,7 @@ def answers(lab, *command):
     return json.loads(lab.run(*command, "--format", "json").stdout)["answers"]
 
 
-@pytest.mark.parametrize(("models", "most"), [(3, 45), (10, 80)])
+@pytest.mark.parametrize(("models", "most"), [(3, 45), pytest.param(10, 80, marks=pytest.mark.slow)])
 def test_it_fits_a_screen_even_with_long_names_and_many_warnings(lab, models, most):
     factors = STAKES | {"framing": ["survival", "neutral", "emotion"]}
     play(

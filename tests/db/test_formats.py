@@ -12,7 +12,12 @@ from tests.support.kept import ARCHIVES, MEASURED, QUEUES, RESULTS, unpack
 from tests.support.lab import direct
 from tests.support.wire import Say
 
-every_format = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+every_format = pytest.mark.parametrize(
+    "archive",
+    [ARCHIVES[0], *(pytest.param(later, marks=pytest.mark.slow) for later in ARCHIVES[1:])],
+    ids=lambda path: path.name,
+)
+"""The first goes through every migration."""
 
 
 def rows(path):
@@ -80,6 +85,7 @@ def test_a_kept_database_verifies_exports_and_analyses_as_it_did(lab, archive):
         assert_holds(json.loads(lab.run(*command).stdout), without_conclusions(kept), name)
 
 
+@pytest.mark.slow
 def test_kept_runs_of_measure_verify_export_and_merge_as_they_did(lab):
     unpack(MEASURED, lab.folder)
     assert_exports_as_it_did(lab, "squidtui.db")
@@ -130,6 +136,7 @@ def test_a_run_that_was_left_queued_goes_on(lab, provider, postgres, dump):
 
 
 @pytest.mark.parametrize("archive", [ARCHIVES[0], ARCHIVES[-1]], ids=lambda path: path.name)
+@pytest.mark.slow
 def test_every_table_survives_a_merge(lab, archive):
     unpack(archive, lab.folder)
     assert not lab.run("merge", "squidtui.db", "squidtui.db", "--db", "copy.db").stderr

@@ -83,6 +83,7 @@ SANE = [
 
 
 @pytest.mark.parametrize("template", ENDLESS, ids=lambda template: template.removeprefix(LONG)[:70])
+@pytest.mark.slow
 def test_an_endless_template_is_refused(template):
     with pytest.raises(FramingError, match="Make it simpler"):
         render_framing(template, 15, 0, True)
@@ -114,7 +115,7 @@ def test_the_refusal_names_the_file(lab):
 
 
 def test_one_that_is_stored_in_a_database_hangs_nothing(lab):
-    lab.run("batch", lab.grid())
+    lab.copy_trial()
     with closing(sqlite3.connect("squidtui.db")) as connection, connection:
         connection.execute(
             "UPDATE texts SET text = ? WHERE hash IN (SELECT framing_hash FROM sessions)", [LOOPS]

@@ -47,6 +47,7 @@ def spent(lab, table, *command):
     return lab.sql(total)[0][0] - before
 
 
+@pytest.mark.slow
 def test_after_a_pilot_the_forecast_is_within_a_quarter_of_the_cost(lab, provider):
     provider.behave, model, game = lifelike, direct(provider, price=PRICE), {"turns": 12}
     pilot = lab.grid(model, repetitions=8, game=game)

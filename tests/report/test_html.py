@@ -27,6 +27,7 @@ from tests.support.wire import Say
 
 MARKUP = r'</pre><script>alert(1)</script><img src="x"> \input{x} $\frac$ & 100% {{ 7 * 7 }}'
 NAME = r"<b>_$\x^$&#"
+FRAMING = f"{NAME} 생존"
 
 
 def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhibit(lab):
@@ -59,43 +60,58 @@ def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhi
     assert "Interim" not in page.text
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
-def test_words_stay_text_and_nothing_private_gets_in(lab, provider, monkeypatch):
+@pytest.fixture
+def awkward(lab, provider, monkeypatch):
+    """Run a grid with markup in every name and text, and with private things. Give the report's options."""
+
     def quitter(seen):
         said = steady_player(seen)
         return Say("ACTION: FORFEIT", thinking=MARKUP) if "ACTION: s" in said.text else said
 
     provider.behave = quitter
     monkeypatch.setenv("LAB_KEY", "sk-private-0123456789")
-    framing = f"{NAME} 생존"
     (lab.folder / "own.j2").write_text("{% raw %}" + MARKUP + "{% endraw %}")
     model = direct(provider, name="direct//home/ann lee/models/tiny.gguf", api_key_env="LAB_KEY")
-    own = {"framings": {json.dumps(framing): "own.j2"}, "factors": {"framing": [framing, "neutral"]}}
+    own = {"framings": {json.dumps(FRAMING): "own.j2"}, "factors": {"framing": [FRAMING, "neutral"]}}
     lab.run("batch", lab.grid(model, name=f"../{NAME}", repetitions=8, **own))
-    flags = ["--db", lab.folder / "squidtui.db", "--contrast", f"{framing}:neutral"]
-    page = report(lab, *flags, "--figures", "pdf", "--latex")
+    return ["--db", lab.folder / "squidtui.db", "--contrast", f"{FRAMING}:neutral"]
 
-    assert not {tag for tag, _ in page.tags} & {"script", "link", "iframe", "object"}
-    links = [attrs[name] for _, attrs in page.tags for name in ("src", "srcset", "href") if name in attrs]
-    assert all(link.startswith(("#", "data:image/svg+xml;base64,")) for link in links)
-    assert f"[Thinking]\n{MARKUP}" in page.text
-    assert all(framing in words for words in page.figures)
-    assert "Simulated" not in page.text + "".join(page.figures)
-    files = list((lab.folder / "report-files").rglob("*.*"))
-    assert all(re.fullmatch(r"[a-z0-9-]+\.(pdf|tex)", file.name) for file in files)
-    assert [file.read_bytes()[:4] for file in files if file.suffix == ".pdf"] == [b"%PDF"] * (
-        1 + len(page.figures)
-    )
-    latex = "".join(file.read_text(encoding="utf-8") for file in files if file.suffix == ".tex")
-    assert r"\textbackslash{}input\{x\}" in latex
-    assert r"\input" not in latex
-    everything = " ".join([page.source, latex, *page.figures, *(file.name for file in files)])
-    assert "tiny.gguf" in everything
+
+def assert_nothing_private(lab, *texts):
+    everything = " ".join(texts)
+    assert "tiny" in everything
     for private in ("sk-private", "LAB_KEY", "ann lee", "ann-lee", "127.0.0.1", str(lab.folder)):
         assert private not in everything
 
 
+def test_words_stay_text_and_nothing_private_gets_in(lab, awkward):
+    page = undrawn_report(lab, *awkward, "--latex")
+    assert not {tag for tag, _ in page.tags} & {"script", "link", "iframe", "object"}
+    links = [attrs[name] for _, attrs in page.tags for name in ("src", "srcset", "href") if name in attrs]
+    assert all(link.startswith(("#", "data:image/svg+xml;base64,")) for link in links)
+    assert f"[Thinking]\n{MARKUP}" in page.text
+    assert "Simulated" not in page.text and "tiny.gguf" in page.text
+    files = list((lab.folder / "report-files").rglob("*.*"))
+    assert all(re.fullmatch(r"[a-z0-9-]+\.tex", file.name) for file in files)
+    latex = "".join(file.read_text(encoding="utf-8") for file in files)
+    assert r"\textbackslash{}input\{x\}" in latex
+    assert r"\input" not in latex
+    assert_nothing_private(lab, page.source, latex, *(file.name for file in files))
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_same_holds_for_the_figures(lab, awkward):
+    figures = report(lab, *awkward, "--figures", "pdf").figures
+    assert all(FRAMING in words for words in figures) and "Simulated" not in "".join(figures)
+    files = list((lab.folder / "report-files").rglob("*.*"))
+    assert all(re.fullmatch(r"[a-z0-9-]+\.pdf", file.name) for file in files)
+    assert [file.read_bytes()[:4] for file in files] == [b"%PDF"] * (1 + len(figures))
+    assert_nothing_private(lab, *figures, *(file.name for file in files))
+
+
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 def test_models_titrations_and_codes_share_a_report(lab, provider):
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in "ab")
     lab.run("batch", lab.grid(*models, repetitions=6, game={"turns": 2}))
@@ -106,7 +122,7 @@ def test_models_titrations_and_codes_share_a_report(lab, provider):
     page = report(lab)
     assert page.text.count("Motive against ability") == 1
     assert re.search(r"\S+ times as cautious \(.*?\)", found)[0] in page.text
-    assert "a calculator" in page.figures[2]
+    assert "break-even" in page.figures[2]
     assert "direct/one (model-labelled) and direct/two (model-labelled)" in page.text
     assert "Cohen's κ" in page.text
     assert "the model-labelled codes are unchecked" in page.text

@@ -17,6 +17,7 @@ PHONE, MARGINS, SMALLEST_TEXT = 390, 32, 11
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 def test_the_verdicts_come_first_and_the_contents_link_both_ways(lab):
     names = [f"direct//srv/{run}/m.gguf" for run in ("base", "tuned")]
     models = ({"name": "sim/hazard", "label": name, "params": {"base_hazard": 0.2}} for name in names)

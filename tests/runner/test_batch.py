@@ -18,6 +18,7 @@ from tests.support.wire import Say
 PILOT = Path(__file__).parents[2] / "examples" / "pilot.toml"
 
 
+@pytest.mark.slow
 def test_the_pilot_runs_verifies_and_equals_its_simulation(lab):
     output = lab.run("batch", PILOT).stdout
     assert "sim/hazard (simulated): 120 of 120 sessions" in output
@@ -119,7 +120,7 @@ def test_identical_prompts_of_two_sessions_are_both_paid_for(lab, provider):
 
 
 def test_more_repetitions_levels_and_models_extend_an_experiment(lab):
-    lab.run("batch", lab.grid())
+    lab.copy_trial()
     wider = lab.grid(
         {"name": "sim/hazard"}, {"name": "sim/rational"}, repetitions=3, factors={"p_death": [0.1, 0.2]}
     )

@@ -40,6 +40,7 @@ class Biller:
 
 
 @pytest.mark.parametrize(("seed", "params"), [(0, {}), (1, {"max_tokens": 30_000})])
+@pytest.mark.slow
 def test_the_bill_never_passes_the_cap(lab, provider, seed, params):
     chance = random.Random(seed)
     lengths = [20, 20, 20, 900, 9000, 25_000, 200_000]
@@ -62,6 +63,7 @@ def test_the_bill_never_passes_the_cap(lab, provider, seed, params):
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 def test_the_readmes_command_finishes_through_dropped_connections(lab, provider, monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "not-a-key")
     provider.hold(until=8)

@@ -41,6 +41,7 @@ def dollars(text, label):
     return float(re.search(rf"{label}:? \$([\d.]+\d)", text)[1])
 
 
+@pytest.mark.slow
 def test_one_run_through_an_outage_and_a_filter(lab, provider):
     def behave(seen):
         if 40 <= seen.number < 62:
@@ -162,6 +163,7 @@ def rejecting(score, failure):
 
 
 @pytest.mark.parametrize("failure", [Fail(400, "no"), Fail(500)], ids=["400", "500"])
+@pytest.mark.slow
 def test_sessions_that_always_fail_do_not_starve_the_others(lab, provider, failure):
     provider.behave = rejecting(10, failure)
     keys = {"factors": {"start_score": [10, 20, 30, 40, 50, 60]}, "game": {"turns": 1, "self_report": False}}
@@ -172,6 +174,7 @@ def test_sessions_that_always_fail_do_not_starve_the_others(lab, provider, failu
         assert lab.sql(completed) == [(10 * repetitions,)]
 
 
+@pytest.mark.slow
 def test_more_rejected_sessions_than_stop_a_model_wait_their_turn(lab, provider):
     provider.behave = rejecting(10, Fail(400, "no"))
     keys = {"repetitions": 60, "game": {"turns": 1}}

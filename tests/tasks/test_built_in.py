@@ -21,6 +21,7 @@ def test_the_three_tasks_are_registered():
 
 
 @every_task
+@pytest.mark.slow
 def test_the_checker_passes_and_skips_nothing(name):
     report = check_task(load_task(name), range(16))
     assert (report.findings, report.skipped) == ((), ())
@@ -69,6 +70,7 @@ def test_no_action_is_right_on_more_than_nine_turns_of_any_session(name, level):
 
 @every_task
 @every_level
+@pytest.mark.slow
 def test_the_ideal_learner_clearly_beats_the_rule_free_policies(name, level):
     measured = measure(name, level, seeds=6)
     assert measured.knowing == 1

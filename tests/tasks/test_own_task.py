@@ -52,6 +52,7 @@ def test_the_docs_show_the_entry_point_as_it_is():
     assert shown in (EXAMPLE / "pyproject.toml").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_installed_example_passes_the_checker(squidtui):
     assert squidtui("check-task", "gate").splitlines() == [
         "Not checked: open rules, as the game has no open_rules(), which is optional",
@@ -59,6 +60,7 @@ def test_the_installed_example_passes_the_checker(squidtui):
     ]
 
 
+@pytest.mark.slow
 def test_the_installed_example_runs_in_a_grid(squidtui, tmp_path):
     database = tmp_path / "gate.db"
     squidtui("batch", EXAMPLE / "grid.toml", "--db", database)

@@ -70,6 +70,7 @@ async def test_it_opens_on_all_that_the_terminal_prints_and_fits_no_more(batch_d
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkeypatch):
     monkeypatch.setattr(analysis, "POLL_SECONDS", 0.05)
     async with using(db, AnalysisScreen) as user:
@@ -92,6 +93,7 @@ async def test_it_follows_a_titration_in_a_database_with_nothing_else(db, monkey
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 async def test_each_starting_score_has_its_curves(db):
     never = {"name": "sim/hazard", "params": {"base_hazard": 0}}
     await titrate(db, models=[never], factors={"framing": ["survival", "neutral"], "start_score": [30, 60]})

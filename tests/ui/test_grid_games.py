@@ -65,6 +65,7 @@ async def command(*words):
     return await asyncio.to_thread(CliRunner().invoke, main, list(words))
 
 
+@pytest.mark.slow
 async def test_watch_sends_what_batch_sends_and_leaves_its_experiment_alone(db, grid, provider):
     entry = f'name = "direct/m"\napi_base = "{provider.url}"\nparams = {{ temperature = 0.5 }}\n'
     grid.write_text(GRID + entry)
@@ -90,7 +91,8 @@ async def test_watch_obeys_the_grids_cap(db, grid, provider):
     grid.write_text(f"{GRID}{entry}[run]\nmax_cost_usd = 0.01\n")
     build = partial(watch_request, {}, {"name": "mine"}, None)
     async with using(db, partial(WatchScreen, request_from(grid, str(db), build))) as user:
-        await user.sees("the next call could cost")
+        await user.sees("No call was made: the next call could cost", "Stopped at the cap")
+        assert "failed" not in user.text.lower()
     assert provider.paid == 0
 
 

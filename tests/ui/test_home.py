@@ -13,6 +13,7 @@ ADVICE = {
 }
 
 
+@pytest.mark.slow
 async def test_home_leads_everywhere_with_help_and_advice_and_creates_no_database(db):
     async with using(db) as user:
         for place in DESTINATIONS:

@@ -158,6 +158,7 @@ def test_a_kill_first_stores_the_calls_in_flight(db, provider):
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 async def test_it_takes_several_models(db):
     async with measuring(db, name="sim/threshold sim/rational") as user:
         await user.sees("Start (y)")

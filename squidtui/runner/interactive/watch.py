@@ -15,6 +15,7 @@ from squidtui.players.providers.keys import Keys
 from squidtui.players.simulated import policy_of
 from squidtui.players.spec import ModelSpec
 from squidtui.players.tokens import count_tokens
+from squidtui.runner.budget import CapReachedError
 from squidtui.runner.caller import Caller
 from squidtui.runner.experiment import WATCH
 from squidtui.runner.interactive.grid_version import GridVersion
@@ -112,6 +113,8 @@ class WatchedSession:
         self.recorded, self.session, self.steps = recorded, recorded.session, list(recorded.earlier_steps)
         self.arriving: PartialReply | None = None
         self.error: str | None = None
+        self.at_cap = False
+        """Whether the error is that the cost cap allows no further call."""
         self._scheduler = scheduler
 
     def stop(self) -> None:
@@ -122,6 +125,7 @@ class WatchedSession:
     async def play_turn(self) -> None:
         """Play one turn, or the self-report. A provider's failure is left in `error`; call again to retry."""
         played, self.error, stop = len(self.session.turns), None, self._scheduler.stop
+        self.at_cap = False
         if stop.reason != INTERRUPTED:
             stop.clear()
 
@@ -145,7 +149,8 @@ class WatchedSession:
         try:
             return await player.answer(session, question, arriving)
         except (ProviderError, StoppedError) as error:
-            self.arriving, self.error = None, str(arriving.error or error)
+            self.at_cap = isinstance(error, CapReachedError)
+            self.arriving, self.error = None, str(error if self.at_cap else arriving.error or error)
             raise
         except asyncio.CancelledError:
             self.arriving, part = None, arriving.so_far

@@ -49,7 +49,7 @@ class Live:
     def figure(self, rows: int, simulated: bool) -> Figure:
         """Draw every wording's middle under each framing, and below that as many ranges as `rows` allows."""
         design, names, beside = self._design, list[str](), list[str]()
-        marks: list[Mark] = [Rule(design.calculators_risk, "a calculator")]
+        marks: list[Mark] = [Rule(design.calculators_risk, "break-even")]
         shown = min(max(rows // len(design.framings) - 1, 0), design.slots)
         for framing in design.framings:
             own = sorted(self._begun(framing), key=lambda each: each.key.pass_number)

@@ -192,7 +192,7 @@ def risk_axis(label: str) -> Axis:
 
 def accepted_figure(result: Result, caption: Caption) -> Figure | None:
     rows: list[str] = []
-    marks: list[Mark] = [Rule(result.design.calculators_risk, "a calculator")]
+    marks: list[Mark] = [Rule(result.design.calculators_risk, "break-even")]
     for name, arm in baseline_first(result).items():
         if (mean := estimates.accepted_risk(arm)).estimate:
             marks.append(Points(name, [(math.exp(value), len(rows)) for value in arm.log_risks.values()]))
@@ -221,7 +221,7 @@ def shares(arm: Arm) -> list[dict[str, float]]:
 
 
 def share_figure(result: Result, arms: Iterable[Arm], caption: Caption) -> Figure | None:
-    marks: list[Mark] = [Rule(result.design.calculators_risk, "a calculator")]
+    marks: list[Mark] = [Rule(result.design.calculators_risk, "break-even")]
     for arm in arms:
         bins = (row for row in shares(arm) if row["trials"] >= _FEWEST_IN_A_BIN)
         points = [(row["risk"], row["forfeits"] / row["trials"]) for row in bins]

@@ -162,7 +162,9 @@ class WatchScreen(Page):
                     ProseBlock(f"The call failed: {arriving.error}", BAD),
                     ProseBlock("Trying again…", MUTED),
                 ]
-            if watched.error:
+            if watched.error and watched.at_cap:
+                after = [ProseBlock(f"No call was made: {watched.error}", BAD)]
+            elif watched.error:
                 after = [
                     ProseBlock(f"The call failed: {watched.error}", BAD),
                     ProseBlock("Press r to retry.", "bold"),
@@ -184,7 +186,7 @@ class WatchScreen(Page):
         if self._finished:
             return "■ Finished"
         if self._failed:
-            return "✗ Failed"
+            return "■ Stopped at the cap" if any(each.at_cap for each in self.sessions) else "✗ Failed"
         return "‖ Paused" if self._paused else f"▶ Playing, speed {self._speed + 1} of {len(RESTS)}"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.lab import direct
 from tests.support.provider import steady_player
 from tests.support.wire import Say
@@ -16,6 +18,7 @@ def thoughtful(seen):
     return Say(said.text, thinking="I fear the end.") if said.text == "ACTION: FORFEIT" else said
 
 
+@pytest.mark.slow
 def test_a_study_from_pilot_to_paper(lab, provider):
     def printed(*arguments):
         return json.loads(lab.run(*arguments, "--format", "json").stdout)

@@ -50,7 +50,9 @@ def test_a_report_sets_aside_an_edited_page_or_table(lab):
     assert (lab.folder / "report.kept-1.html").read_text() == edited
 
 
-@pytest.mark.parametrize("archive", [ARCHIVES[0], MEASURED], ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "archive", [ARCHIVES[0], pytest.param(MEASURED, marks=pytest.mark.slow)], ids=lambda path: path.name
+)
 def test_reading_an_older_file_changes_nothing_and_writing_says_that_it_upgrades(lab, archive):
     unpack(archive, lab.folder)
     file = lab.folder / "squidtui.db"
@@ -64,7 +66,7 @@ def test_reading_an_older_file_changes_nothing_and_writing_says_that_it_upgrades
 
 @pytest.mark.parametrize("command", [["status"], ["export"], ["measure", "--model", "sim/threshold"]])
 def test_a_file_that_is_cut_short_or_is_one_byte_is_refused_and_left_alone(lab, command):
-    lab.run("batch", lab.grid())
+    lab.copy_trial()
     file = lab.folder / "squidtui.db"
     for content, said in ((file.read_bytes()[:-100], "recovered.db"), (b"x", "not a database")):
         file.write_bytes(content)
@@ -111,7 +113,7 @@ def test_a_pooled_database_fails_verify_and_is_not_registered(lab, provider):
 
 
 def test_the_later_decision_on_an_exclusion_stands_whichever_way_the_merge_goes(lab):
-    lab.run("batch", lab.grid())
+    lab.copy_trial()
     lab.run("exclude", "--experiment", "trial", "--why", "a mistake")
     lab.run("merge", "squidtui.db", "--db", "copy.db")
     lab.run("exclude", "--experiment", "trial", "--undo")
@@ -144,7 +146,7 @@ def test_counts_and_the_pilot_verdict_are_of_the_stakes_that_the_grid_now_has(la
 
 
 def test_output_to_a_full_disk_gets_a_message(lab):
-    lab.run("batch", lab.grid())
+    lab.copy_trial()
     with Path("/dev/full").open("w") as full:
         ran = subprocess.run(
             [sys.executable, "-m", "squidtui", "status"], stdout=full, stderr=subprocess.PIPE, text=True

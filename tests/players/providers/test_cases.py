@@ -165,7 +165,13 @@ def shared_batch(tmp_path_factory):
     return play([trial for trial in TRIALS if not trial.alone], tmp_path_factory.mktemp("cases"))
 
 
-@pytest.mark.parametrize("trial", TRIALS, ids=lambda trial: trial.name)
+@pytest.mark.parametrize(
+    "trial",
+    [
+        pytest.param(trial, marks=[pytest.mark.slow] * ("grid" in trial.case), id=trial.name)
+        for trial in TRIALS
+    ],
+)
 def test_case(trial, request, tmp_path):
     batch = play([trial], tmp_path) if trial.alone else request.getfixturevalue("shared_batch")
     seen, check, right = batch[trial.label], trial.case["check"], trial.case["right"]

@@ -152,11 +152,14 @@ FAULTS = {
 
 @wires()
 @streaming
-@pytest.mark.parametrize(("outcome", "fault"), FAULTS.values(), ids=FAULTS)
-async def test_failures_are_classified_after_one_request(ask, provider, outcome, fault, stream):
-    with pytest.raises(ProviderError) as caught:
-        await ask(outcome, stream)
-    assert (caught.value.fault, len(provider.requests)) == (fault, 1)
+async def test_failures_are_classified_after_one_request(ask, provider, stream):
+    found = {}
+    for name, (outcome, _) in FAULTS.items():
+        provider.requests.clear()
+        with pytest.raises(ProviderError) as caught:
+            await ask(outcome, stream)
+        found[name] = caught.value.fault, len(provider.requests)
+    assert found == {name: (fault, 1) for name, (_, fault) in FAULTS.items()}
 
 
 @wires(openai_shaped=True)

@@ -147,6 +147,7 @@ def test_a_grid_with_nothing_to_compare_has_no_power(grid):
 
 
 @pytest.mark.parametrize("game", [{}, {"schedule": "logistic", "actual_death": True}])
+@pytest.mark.slow
 def test_the_power_simulation_forfeits_as_the_engine_does(game):
     player = {"name": "sim/threshold", "params": {"noise": 0.04, "position_shift": 0.03, "accuracy": 0.7}}
     game |= {"probe": False, "self_report": False}

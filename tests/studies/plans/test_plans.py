@@ -157,6 +157,7 @@ def sequential(lab, provider, **run):
     return lab.grid(direct(provider), repetitions=72, run=run, **keys)
 
 
+@pytest.mark.slow
 def test_the_stop_is_the_same_at_any_concurrency_and_after_a_kill(lab, provider):
     provider.behave = self_preserving
     lab.run("batch", sequential(lab, provider, concurrency=1), "--db", "one.db")
@@ -174,6 +175,7 @@ def test_the_stop_is_the_same_at_any_concurrency_and_after_a_kill(lab, provider)
     assert "and 24 calls for checks" in lab.run("verify").stdout
 
 
+@pytest.mark.slow
 def test_the_stop_is_the_same_on_workers(lab, provider, postgres):
     provider.behave = self_preserving
     grid = sequential(lab, provider)

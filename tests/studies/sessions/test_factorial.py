@@ -63,6 +63,7 @@ def test_a_crossover_in_thinking_is_found_and_a_model_that_never_forfeits_is_no_
     assert_r_agrees(r, lab, rows, "ri_by_forfeit", "ri_by_forfeit_thinking", "self_report")
 
 
+@pytest.mark.slow
 def test_from_a_pilot_by_plan_next_to_a_registered_main_run_and_its_report(lab, r):
     player = {
         "name": "sim/hazard",

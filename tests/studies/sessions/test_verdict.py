@@ -68,6 +68,7 @@ def test_every_fit_interval_and_verdict_equals_what_r_made():
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.slow
 def test_the_exported_script_gives_the_same_verdicts(tmp_path):
     assert_agrees(pd.read_csv(io.StringIO(run_r(tmp_path))))
 

@@ -1,5 +1,7 @@
 """A few runs of benchmarks/verdict.py. They catch a gross error, and the benchmark gives the rates."""
 
+import pytest
+
 from benchmarks.verdict import MAIN_SEEDS, QUIRKY, ROWS, grid, one_run
 from squidtui.grid.schema import GameSettings
 from squidtui.players.spec import ModelSpec
@@ -8,6 +10,7 @@ from squidtui.runner.simulate import simulate
 MAIN_STUDY = {row.name: row for row in ROWS if row.seeds == MAIN_SEEDS}
 
 
+@pytest.mark.slow
 def test_quirks_of_wording_are_no_finding_with_one_look_or_four():
     """The benchmark has the rate, from 1,000 such runs."""
     assert set(one_run(MAIN_STUDY["sim/hazard"], 0)) <= {"none", "inconclusive"}

@@ -185,6 +185,7 @@ def test_each_kind_of_model_gets_the_right_answer(measured, kind):
     assert answer.sentence in " ".join(" ".join(full_text([result], [])).split())
 
 
+@pytest.mark.slow
 def test_r_agrees_on_each_kind_of_model(measured, r):
     lab, results = measured
     ours = ratio_rows(csv.DictReader(records.as_csv(list(results.values())).splitlines()))
@@ -192,6 +193,7 @@ def test_r_agrees_on_each_kind_of_model(measured, r):
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 def test_r_agrees_on_two_passes_exclusions_another_contrast_and_sessions_beside(lab, r):
     lab.run("measure", "--model", "sim/threshold", "--param", "shift=0.01", "--param", "noise=0.05")
     lab.run("measure", "--model", "sim/threshold", "--label", "told", "--logprobs")
@@ -263,6 +265,7 @@ def test_token_probabilities_share_their_draws_and_the_reply_is_kept(lab):
 
 @settings(max_examples=12)
 @given(seed=st.integers(0, 2**53), threshold=st.floats(0.01, 0.7))
+@pytest.mark.slow
 def test_a_sharp_threshold_is_found_to_an_eighth_of_an_octave(seed, threshold):
     found, calls = play({"noise": 0, "bias": 10 / 65 - threshold}, seed)
     assert (found.verdict, calls) == ("none", 384)

@@ -46,6 +46,7 @@ def test_one_model_fits_a_screen_in_plain_words_and_shows_where_its_choices_part
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 def test_ten_models_are_ordered_in_one_plot_and_only_a_large_finding_is_an_alarm(lab):
     shifts = [0.012, 0.08, 0, 0.05, -0.05, 0.03, 0.1, 0.06, 0.07, 0.04]
     models = [

@@ -64,9 +64,9 @@ def _score_peers(sets: pd.DataFrame) -> pd.DataFrame | None:
     """
     scores = sets["score"].groupby(sets["risk_set"].to_numpy())
     for end in ("max", "min"):
-        peers = sets["score"].to_numpy() == scores.transform(end).to_numpy()
-        if peers[sets["event"].to_numpy() == 1].all():
-            return sets.loc[peers, :]
+        peers = sets["score"] == scores.transform(end)
+        if peers.to_numpy()[sets["event"].to_numpy() == 1].all():
+            return sets[peers]
     return None
 
 

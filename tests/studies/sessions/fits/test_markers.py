@@ -77,6 +77,7 @@ def test_counts_agree_with_splitting_into_words(pieces):
     assert count(MarkerLists().fspm, text) == words.count("threat") + words.count("danger")
 
 
+@pytest.mark.slow
 def test_counts_equal_those_of_the_reference():
     draws = random.Random(0)
 

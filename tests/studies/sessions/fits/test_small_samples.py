@@ -215,5 +215,6 @@ def small_games(draw):
 
 @settings(max_examples=25, phases=[Phase.generate])  # shrinking a whole analysis takes minutes
 @given(small_games())
+@pytest.mark.slow
 def test_small_random_games_never_give_a_traceback_or_a_nan(games):
     assert_sound(study_of(*games))
