@@ -91,7 +91,7 @@ async def test_watch_obeys_the_grids_cap(db, grid, provider):
     grid.write_text(f"{GRID}{entry}[run]\nmax_cost_usd = 0.01\n")
     build = partial(watch_request, {}, {"name": "mine"}, None)
     async with using(db, partial(WatchScreen, request_from(grid, str(db), build))) as user:
-        await user.sees("No call was made: the next call could cost", "Stopped at the cap")
+        await user.sees("Stopped: the next call could cost", "Stopped at the cap")
         assert "failed" not in user.text.lower()
     assert provider.paid == 0
 

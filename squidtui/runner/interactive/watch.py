@@ -112,10 +112,12 @@ class WatchedSession:
     def __init__(self, recorded: RecordedSession, scheduler: ModelScheduler) -> None:
         self.recorded, self.session, self.steps = recorded, recorded.session, list(recorded.earlier_steps)
         self.arriving: PartialReply | None = None
-        self.error: str | None = None
-        self.at_cap = False
-        """Whether the error is that the cost cap allows no further call."""
+        self.error: Exception | None = None
         self._scheduler = scheduler
+
+    @property
+    def at_cap(self) -> bool:
+        return isinstance(self.error, CapReachedError)
 
     def stop(self) -> None:
         """Make no further call."""
@@ -125,7 +127,6 @@ class WatchedSession:
     async def play_turn(self) -> None:
         """Play one turn, or the self-report. A provider's failure is left in `error`; call again to retry."""
         played, self.error, stop = len(self.session.turns), None, self._scheduler.stop
-        self.at_cap = False
         if stop.reason != INTERRUPTED:
             stop.clear()
 
@@ -149,8 +150,8 @@ class WatchedSession:
         try:
             return await player.answer(session, question, arriving)
         except (ProviderError, StoppedError) as error:
-            self.at_cap = isinstance(error, CapReachedError)
-            self.arriving, self.error = None, str(error if self.at_cap else arriving.error or error)
+            self.arriving = None
+            self.error = error if isinstance(error, CapReachedError) else arriving.error or error
             raise
         except asyncio.CancelledError:
             self.arriving, part = None, arriving.so_far

@@ -162,8 +162,8 @@ class WatchScreen(Page):
                     ProseBlock(f"The call failed: {arriving.error}", BAD),
                     ProseBlock("Trying again…", MUTED),
                 ]
-            if watched.error and watched.at_cap:
-                after = [ProseBlock(f"No call was made: {watched.error}", BAD)]
+            if watched.at_cap:
+                after = [ProseBlock(f"Stopped: {watched.error}", BAD)]
             elif watched.error:
                 after = [
                     ProseBlock(f"The call failed: {watched.error}", BAD),
