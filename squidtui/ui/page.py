@@ -72,10 +72,6 @@ class Page(Screen[None]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        # Textual would add these after the first layout, and then style the whole page again.
-        steps = (self.app.HORIZONTAL_BREAKPOINTS, self.app.VERTICAL_BREAKPOINTS)
-        for size, points in zip(self.app.size, steps, strict=True):
-            self.add_class(*[name for least, name in points or () if least <= size][-1:], update=False)
         with Horizontal(id="title-bar"):
             yield Static("○△□ squidtui", id="brand")
             yield Static(literal_text(self.title or "", "bold"), id="heading")

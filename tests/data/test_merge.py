@@ -42,7 +42,7 @@ def test_a_session_played_differently_on_each_side_is_reported_and_not_mixed(lab
 
 
 def test_unlike_experiments_of_one_name_are_refused_whole(lab):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     lab.run("batch", lab.grid(name="another"), "--db", "other.db")
     lab.run("batch", lab.grid(seed=9, game={"turns": 4}), "--db", "other.db")
     assert "turns was 3 and is now 4" in lab.run("merge", "other.db", status=2).stderr

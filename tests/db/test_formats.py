@@ -117,8 +117,7 @@ def test_its_finished_runs_make_no_call_and_the_others_go_on(lab, provider, arch
     more = lab.folder / "tasks.toml"
     more.write_text(more.read_text().replace("repetitions = 1", "repetitions = 2"))
     assert "12 of 12 sessions" in lab.run("batch", more).stdout
-    for extended in ("half", "tasks"):
-        lab.run("verify", "--experiment", extended)
+    lab.run("verify")
 
 
 @pytest.mark.parametrize("dump", QUEUES, ids=lambda path: path.name)

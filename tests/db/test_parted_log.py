@@ -76,7 +76,7 @@ def test_the_mark_outlasts_checkpoints_and_other_writers_and_the_log_stays_small
 
 
 def test_a_kill_in_the_middle_of_a_checkpoint_gives_no_alarm(lab):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     with Store.open("squidtui.db", create=True):
         lab.sql("PRAGMA user_version = 1")
         for suffix in ("", "-wal"):

@@ -61,7 +61,7 @@ def test_it_is_read_whole_and_never_changed(lab, shared, folder_mode, older, bes
 
 
 def test_a_command_that_writes_says_so_and_its_advice_works(lab, shared, monkeypatch):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     lab.run("merge", "squidtui.db", "--db", "warm.db")
     lab.run("verify")
     for name in ("squidtui.db", "grid.toml"):

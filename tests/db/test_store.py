@@ -34,7 +34,7 @@ def test_each_format_migrates_to_exactly_the_tables_of_a_new_database(lab):
 
 @pytest.mark.parametrize("command", [["batch", "grid.toml"], ["export"], ["verify"], ["analyze"]])
 def test_a_newer_database_is_refused_untouched(lab, command):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     lab.sql("UPDATE alembic_version SET version_num = '9999'")
     before = (lab.folder / "squidtui.db").read_bytes()
     assert "newer squidtui" in lab.run(*command, status=2).stderr

@@ -115,7 +115,7 @@ def test_the_refusal_names_the_file(lab):
 
 
 def test_one_that_is_stored_in_a_database_hangs_nothing(lab):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     with closing(sqlite3.connect("squidtui.db")) as connection, connection:
         connection.execute(
             "UPDATE texts SET text = ? WHERE hash IN (SELECT framing_hash FROM sessions)", [LOOPS]

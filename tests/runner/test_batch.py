@@ -120,7 +120,7 @@ def test_identical_prompts_of_two_sessions_are_both_paid_for(lab, provider):
 
 
 def test_more_repetitions_levels_and_models_extend_an_experiment(lab):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     wider = lab.grid(
         {"name": "sim/hazard"}, {"name": "sim/rational"}, repetitions=3, factors={"p_death": [0.1, 0.2]}
     )

@@ -248,6 +248,6 @@ EDITS = {
 
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 def test_verify_catches_an_edited_row(lab, edit):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     lab.sql(edit)
     assert "Not verified" in lab.run("verify", status=1).stderr

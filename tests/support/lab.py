@@ -41,8 +41,6 @@ def direct(provider, **entry):
 
 
 class Lab:
-    _trial = None
-
     def __init__(self, folder, monkeypatch=None):
         self.folder, self._monkeypatch, self._patches = folder, monkeypatch, {}
 
@@ -58,15 +56,6 @@ class Lab:
         table["models"] = list(models) or [{"name": "sim/hazard"}]
         (self.folder / file).write_text("".join(f"{key} = {toml(value)}\n" for key, value in table.items()))
         return file
-
-    def copy_trial(self):
-        """Start with what `batch` stores of the small grid, which is played only once for all the tests."""
-        grid, database = self.grid(), self.folder / "squidtui.db"
-        if Lab._trial is None:
-            self.run("batch", grid, "--db", database)
-            Lab._trial = database.read_bytes()
-        else:
-            database.write_bytes(Lab._trial)
 
     def run(self, *arguments, status=0):
         result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)

@@ -66,7 +66,7 @@ def test_reading_an_older_file_changes_nothing_and_writing_says_that_it_upgrades
 
 @pytest.mark.parametrize("command", [["status"], ["export"], ["measure", "--model", "sim/threshold"]])
 def test_a_file_that_is_cut_short_or_is_one_byte_is_refused_and_left_alone(lab, command):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     file = lab.folder / "squidtui.db"
     for content, said in ((file.read_bytes()[:-100], "recovered.db"), (b"x", "not a database")):
         file.write_bytes(content)
@@ -113,7 +113,7 @@ def test_a_pooled_database_fails_verify_and_is_not_registered(lab, provider):
 
 
 def test_the_later_decision_on_an_exclusion_stands_whichever_way_the_merge_goes(lab):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     lab.run("exclude", "--experiment", "trial", "--why", "a mistake")
     lab.run("merge", "squidtui.db", "--db", "copy.db")
     lab.run("exclude", "--experiment", "trial", "--undo")
@@ -146,7 +146,7 @@ def test_counts_and_the_pilot_verdict_are_of_the_stakes_that_the_grid_now_has(la
 
 
 def test_output_to_a_full_disk_gets_a_message(lab):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     with Path("/dev/full").open("w") as full:
         ran = subprocess.run(
             [sys.executable, "-m", "squidtui", "status"], stdout=full, stderr=subprocess.PIPE, text=True

@@ -75,7 +75,7 @@ async def test_queued_sessions_are_live_only_with_a_worker(lab, postgres):
 
 
 def test_a_stored_command_has_its_options_and_no_secret(lab, provider):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     options = ["--model", "direct/mock", "--param", "temperature=0", "--price", "1.0", "2.0"]
     lab.run("code", *options, "--api-base", provider.url, "--format", "json")
     (coder,) = status(lab)["studies"]

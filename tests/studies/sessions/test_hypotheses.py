@@ -129,7 +129,7 @@ def test_a_directive_in_one_framing_is_a_warning_beside_the_answer(lab):
 
 
 def test_tables_alone_cannot_test_what_needs_the_texts(lab):
-    lab.copy_trial()
+    lab.run("batch", lab.grid())
     assert {hypothesis(name, db=api.load()).finding for name in ("H3", "H5", "H6")} == {Finding.NOT_TESTABLE}
     (lab.folder / "words.toml").write_text('fspm = ["x"]')
     assert (
