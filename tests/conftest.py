@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import shutil
 import signal
 from contextlib import closing
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
+from xdist.scheduler import LoadFileScheduling
 
 from squidtui.players.tokens import count_tokens
 from tests.support.gambler import SLOTS
@@ -16,12 +19,29 @@ from tests.support.provider import Provider
 from tests.support.r import R
 
 MEMORY = "/dev/shm"
+SLOW_TO_LOAD = {
+    "litellm": r"litellm|providers/|test_dependencies|grid/test_grid\.|test_one_model|runner/test_faults",
+    "R": r"cli/test_answers|test_hard_players|test_exclude|test_factorial",
+}
+"""The tests that load each. One worker runs them all, so that it is loaded once."""
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and its idle threads spin
 if Path(MEMORY).is_dir() and shutil.disk_usage(MEMORY).free > 2**31:  # where a sync costs nothing
     os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# Hypothesis would mix in the constants of every loaded module, so its examples would depend on earlier tests.
+providers._get_local_constants = providers.Constants
+
+
+class Scheduler(LoadFileScheduling):
+    def _split_scope(self, nodeid):
+        shared = (name for name, tests in SLOW_TO_LOAD.items() if re.search(tests, nodeid.partition("[")[0]))
+        return next(shared, super()._split_scope(nodeid))
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return Scheduler(config, log)
 
 
 def pytest_collection_finish():

@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from textwrap import shorten
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from squidtui._version import __version__
 from squidtui.files import replacing
@@ -135,7 +136,8 @@ def _shared_setting(results: Sequence[GroupResult]) -> str:
     return settings.pop() if len(settings) == 1 else ""
 
 
-def _page(report: Report, **values: object) -> bytes:
+@cache
+def _template() -> Template:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -152,6 +154,10 @@ def _page(report: Report, **values: object) -> bytes:
         "shared_setting": _shared_setting,
         "without_advice": without_advice,
     }
+    return templates.get_template("report.html.j2")
+
+
+def _page(report: Report, **values: object) -> bytes:
     made = {"version": __version__, "date": datetime.now(UTC).date().isoformat()}
     values |= {"narrow_screen": NARROW_SCREEN}
-    return templates.get_template("report.html.j2").render(report=report, **made, **values).encode()
+    return _template().render(report=report, **made, **values).encode()

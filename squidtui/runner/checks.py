@@ -4,7 +4,7 @@ from squidtui.grid.sessions import task_of
 from squidtui.players.simulated import SimulatedPlayer
 from squidtui.runner.caller import Caller
 from squidtui.runner.scheduler import ModelScheduler
-from squidtui_db.checks import check_calls, check_key, check_row
+from squidtui_db.checks import CHECKS, check_calls, check_key, check_row
 from squidtui_db.journal import Entry, Journal
 from squidtui_db.records import Identity, texts_of
 from squidtui_db.store import Store
@@ -35,3 +35,5 @@ async def ask_check(journal: Journal, scheduler: ModelScheduler, identity: Ident
                 reply = player.answer_check(setup)
             row = check_row(identity, setup, attempt, prompt, reply, read_check(reply, setup))
             await journal.write(Entry(row, [prompt.system, prompt.user, *texts_of(setup)]))
+        if row[CHECKS]["final"]:
+            return

@@ -1,7 +1,9 @@
 import asyncio
 import shutil
+from unittest import mock
 
 import pytest
+from textual.css import stylesheet
 
 from squidtui.grid.schema import Grid
 from squidtui.studies.sessions.run import run_grid
@@ -20,6 +22,21 @@ def plain_surroundings(monkeypatch, tmp_path):
     for name in ("NO_COLOR", "SQUIDTUI_THEME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)  # away from any .env
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _styles_parsed_once():
+    """Textual parses every style sheet again for each app, and for each screen that brings its own."""
+    parse, parsed = stylesheet.parse, {}
+
+    def parse_once(*source, variable_tokens, **options):
+        theme = tuple(token.value for tokens in variable_tokens.values() for token in tokens)
+        if (key := (source, theme, *options.items())) not in parsed:
+            parsed[key] = list(parse(*source, variable_tokens=variable_tokens, **options))
+        return parsed[key]
+
+    with mock.patch.object(stylesheet, "parse", parse_once):
+        yield
 
 
 @pytest.fixture
