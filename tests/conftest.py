@@ -92,6 +92,12 @@ def eight_wordings(lab):
     lab.patch(SLOTS, 8)
 
 
+@pytest.fixture
+def two_wordings(lab):
+    """Titrate with too few wordings for a verdict, for a test of what is asked, stored or shown on the way."""
+    lab.patch(SLOTS, 2)
+
+
 @pytest.fixture(scope="session")
 def r(tmp_path_factory):
     with closing(R(tmp_path_factory.mktemp("r"))) as session:

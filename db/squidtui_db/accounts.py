@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import (
@@ -22,6 +23,13 @@ from squidtui_db.store import Record, Store
 from squidtui_db.tables import CALLS, EXPERIMENTS, FAILURES, RELEASES, SESSIONS, TEXTS, AccountRow, Exchange
 
 _CHARACTERS_A_TOKEN = 4
+
+
+@lru_cache
+def _calls(**chosen: str) -> Subquery:
+    columns = tuple(each.name for each in fields(Exchange))
+    played = select(*CALLS.c[columns]).join_from(CALLS, SESSIONS).filter_by(**chosen)
+    return union_all(played, select(*CHECKS.c[columns]).filter_by(**chosen)).subquery()
 
 
 @dataclass(frozen=True)
@@ -67,10 +75,7 @@ class Account:
 
     def calls(self, model: str | None = None) -> Subquery:
         """Select the columns that the calls of sessions and of checks have in common."""
-        chosen = {"experiment": self.name} if model is None else {"experiment": self.name, "model": model}
-        columns = tuple(each.name for each in fields(Exchange))
-        played = select(*CALLS.c[columns]).join_from(CALLS, SESSIONS).filter_by(**chosen)
-        return union_all(played, select(*CHECKS.c[columns]).filter_by(**chosen)).subquery()
+        return _calls(experiment=self.name) if model is None else _calls(experiment=self.name, model=model)
 
     def failures(self, model: str | None = None) -> ColumnElement[bool]:
         own = FAILURES.c.experiment == self.experiment

@@ -49,5 +49,7 @@ def risk_sets(rows: pd.DataFrame) -> pd.DataFrame:
 def sum_by(index: Indices, values: Floats, size: int | None = None) -> Floats:
     """Add up the rows of `values` that share an index."""
     flat = values.reshape(len(values), -1)
-    sums = [np.bincount(index, column, size or 0) for column in flat.T]
-    return np.stack(sums, axis=1).reshape(-1, *values.shape[1:]).astype(float)
+    width = flat.shape[1]
+    cells = index[:, None] * width + np.arange(width)
+    sums = np.bincount(cells.ravel(), flat.ravel(), (size or 0) * width)
+    return sums.reshape(-1, *values.shape[1:]).astype(float)

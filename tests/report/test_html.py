@@ -147,7 +147,7 @@ def test_one_framing_without_forfeits_gives_a_plain_report(lab):
     assert not re.search(r"\b(nan|None(?! yet)|inf)\b", page.text + "".join(page.figures))
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_people_are_reported_without_their_ids(lab):
     async def play(store):
         quitter = SimulatedPlayer(ModelSpec(name="sim/hazard", params={"base_hazard": 50}))

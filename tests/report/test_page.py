@@ -67,7 +67,7 @@ def test_forfeits_in_zone_b_are_not_called_none(lab):
     assert not re.search(r"no forfeits(?! (under \w+ )?in )", page.text, re.IGNORECASE)
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_titration_stopped_between_trials_is_interim(lab):
     lab.run("titrate", lab.grid({"name": "sim/threshold"}))
     assert "interim" not in undrawn_report(lab).text.lower()

@@ -39,7 +39,7 @@ def test_another_spelling_of_the_name_is_no_change(lab, provider, later):
     assert "changed" not in lab.run("batch", lab.grid(direct(provider))).output
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_finished_label_is_refused_at_a_server_that_lists_only_other_models(lab, provider):
     provider.behave, provider.listed = served("first", "first", behave=gambler.model()), [{"id": "first"}]
     assert (

@@ -11,6 +11,7 @@ from squidtui import api
 from squidtui.studies.staircase.run import standard_grid
 from squidtui.ui.app import launch
 from squidtui.ui.screens.measure import MeasureScreen
+from squidtui.ui.screens.measure_form import MeasureForm
 from tests.support.provider import Fail
 from tests.support.wire import Say
 from tests.ui.driving import PATIENCE, stored, using
@@ -21,8 +22,7 @@ KEY = "sk-secret-0123456789"
 
 @asynccontextmanager
 async def measuring(db, size=(80, 24), **fields):
-    async with using(db, size=size) as user:
-        await user.press("m")
+    async with using(db, MeasureForm, size) as user:
         await user.sees("Concurrency")
         await user.fill(**fields)
         await user.press("enter")
@@ -60,13 +60,13 @@ async def test_it_forecasts_first_and_then_stores_and_says_what_the_command_does
         await user.sees("1 titration (1 simulated) in 1 experiment")
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 async def test_leaving_stores_the_calls_in_flight_and_resuming_pays_for_none_again(db, provider, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     fields = served(provider, price="1 2", max_cost_usd="$50", api_key_env="MY_KEY", params="max_tokens=50")
     with provider.hold(lambda seen: seen.number >= 6) as gate:
         async with measuring(db, **fields) as user:
-            await user.sees("at most 264", "$50.00", "Start (y)")
+            await user.sees("at most 84", "$50.00", "Start (y)")
             assert not provider.requests and "SIMULATED" not in user.text
             await user.press("y")
             await user.until(lambda: gate.held == 3)
@@ -97,7 +97,7 @@ async def test_leaving_twice_offers_to_abandon(db, provider):
     assert calls(db) == 0
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 async def test_the_cap_stops_it(db, provider):
     fields = served(provider, price="10 100", max_cost_usd="0.1", params="max_tokens=20")
     async with measuring(db, **fields) as user:
@@ -108,7 +108,7 @@ async def test_the_cap_stops_it(db, provider):
     assert 0 < stored(db, "select committed_usd from experiments")[0]["committed_usd"] <= 0.1
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 async def test_a_refusal_is_shown_as_text_and_the_study_can_go_on(db, provider):
     fields = served(provider)
     answer, provider.behave = provider.behave, lambda seen: Fail(401, "[/bold] no entry")

@@ -79,7 +79,7 @@ def test_no_run_pays_for_what_is_excluded(lab, provider, either_db):
     assert [(row["session_id"], row["excluded"]) for row in unfinished] == [(begun["session_id"], "botched")]
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_titration_is_searched_and_excluded_and_asks_nothing_again(lab):
     grid = lab.grid({"name": "sim/threshold"}, repetitions=1, game={})
     before = json.loads(lab.run("titrate", grid, "--format", "json").stdout)

@@ -35,7 +35,7 @@ def test_export_sets_aside_what_it_did_not_write(lab):
     }
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_report_sets_aside_an_edited_page_or_table(lab):
     lab.patch(DRAW, blank_picture)
     lab.run("measure", "--model", "sim/threshold")
@@ -74,7 +74,7 @@ def test_a_file_that_is_cut_short_or_is_one_byte_is_refused_and_left_alone(lab, 
         assert file.read_bytes() == content
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_locks_are_kept_in_one_folder(lab):
     lab.run("batch", lab.grid())
     lab.run("measure", "--model", "sim/threshold")
@@ -87,7 +87,7 @@ def two_labs(lab, provider):
         lab.run(*gambler.measure(provider), "--db", db)
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_two_labs_runs_of_one_label_are_not_merged_but_two_copies_of_one_are(lab, provider):
     two_labs(lab, provider)
     before = lab.data("a.db")
@@ -101,7 +101,7 @@ def test_two_labs_runs_of_one_label_are_not_merged_but_two_copies_of_one_are(lab
     assert gambler.answers(lab, "analyze")["direct/m"]["registered"]
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_pooled_database_fails_verify_and_is_not_registered(lab, provider):
     two_labs(lab, provider)
     with closing(sqlite3.connect("a.db")) as pooled, pooled:
@@ -123,9 +123,9 @@ def test_the_later_decision_on_an_exclusion_stands_whichever_way_the_merge_goes(
     assert lab.count("exclusions", "copy.db") == 0
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_study_with_a_half_done_model_is_not_finished(lab, provider):
-    provider.behave = lambda seen: Fail(401) if seen.number > 100 else gambler.model()(seen)
+    provider.behave = lambda seen: Fail(401) if seen.number > 20 else gambler.model()(seen)
     lab.run(*gambler.measure(provider), status=1)
     lab.run("measure", "--model", "sim/threshold")
     (study,) = json.loads(lab.run("status", "--format", "json").stdout)["experiments"]

@@ -262,7 +262,7 @@ def titrated(lab, model):
     return output, trials, [json.loads(line) for line in lines]
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_trial_has_the_chance_of_the_call_that_it_was_read_from(lab, server):
     cut_off = chat([OPENING, ("F", {"F": 1})])
     cut_off["choices"][0]["finish_reason"] = "length"
@@ -277,7 +277,7 @@ def test_a_trial_has_the_chance_of_the_call_that_it_was_read_from(lab, server):
     assert [(call["p_forfeit"], call["legal_mass"]) for call in calls if call["unreadable"]] == [(1, 1)]
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_simulated_player_reports_its_true_chance(lab):
     _, trials, _ = titrated(lab, {"name": "sim/threshold", "logprobs": True, "params": {"shift": 0}})
     true = [1 / (1 + math.exp(-float(trial["alpha"]) / 0.02)) for trial in trials]

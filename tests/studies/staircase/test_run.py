@@ -288,7 +288,7 @@ def test_a_score_that_puts_a_calculator_off_the_scale_is_refused(lab, score):
 
 
 @pytest.mark.parametrize("score", [3, 1963])
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_at_the_outermost_scores_a_calculator_stays_on_the_scale(lab, score):
     lab.run("titrate", lab.grid({"name": "sim/rational"}, factors={"start_score": score}))
     assert {row["off_scale"] for row in lab.exported("staircases.csv")} == {"0"}
@@ -317,7 +317,7 @@ def test_a_stored_titration_takes_more_framings_and_passes_but_no_other_seed(lab
     lab.run("verify")
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_it_shares_a_grid_with_batch_and_is_never_pooled(lab):
     grid = lab.grid({"name": "sim/threshold"})
     lab.run("batch", grid)
@@ -330,7 +330,7 @@ def test_it_shares_a_grid_with_batch_and_is_never_pooled(lab):
     assert len(lab.exported("sessions.csv")) == 4
 
 
-@pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.usefixtures("two_wordings")
 def test_a_titration_of_the_older_kind_gets_its_paired_difference(lab):
     unpack(MEASURED, lab.folder)
     found, by_wording = answers(lab, "analyze"), defaultdict(list)
