@@ -25,6 +25,7 @@ SLOW_TO_LOAD = {
 }
 """The tests that load each. One worker runs them all, so that it is loaded once."""
 
+gc.set_threshold(50_000)  # as the command does
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the matrices are small, and its idle threads spin
 if Path(MEMORY).is_dir() and shutil.disk_usage(MEMORY).free > 2**31:  # where a sync costs nothing
     os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
@@ -47,7 +48,11 @@ def pytest_xdist_make_scheduler(config, log):
 def pytest_collection_finish():
     """The imports leave millions of objects, which each full collection would walk again."""
     gc.freeze()
-    gc.set_threshold(20_000)
+
+
+def pytest_sessionfinish():
+    """Nor is anything gained by the last sweeps, of which pytest makes five."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")

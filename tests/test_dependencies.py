@@ -3,7 +3,6 @@
 To raise a ceiling, install the new version and run these tests and the providers' contract tests.
 """
 
-import ast
 import hashlib
 import inspect
 import re
@@ -27,6 +26,8 @@ OWN_PACKAGES = [
 ]
 LOADED_BY_NAME = {"litellm", "psycopg"}
 IN_AN_ENVIRONMENT_OF_ITS_OWN = {"inspect-ai"}
+IMPORT = re.compile(r"^ *(?:import|from(?= \S+ import)) (\w+)", re.MULTILINE)
+"""ruff allows one module to a statement, and one statement to a line."""
 LOCK = (ROOT / "requirements.lock").read_text(encoding="utf-8")
 
 
@@ -40,11 +41,7 @@ DECLARED = by_name([*PYPROJECT["project"]["dependencies"], *EXTRAS["cluster"]])
 def imported_modules():
     found = set()
     for file in (file for package in OWN_PACKAGES for file in package.rglob("*.py")):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                found |= {alias.name.split(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                found.add(node.module.split(".")[0])
+        found |= set(IMPORT.findall(file.read_text(encoding="utf-8")))
     return found - sys.stdlib_module_names - {package.name for package in OWN_PACKAGES}
 
 

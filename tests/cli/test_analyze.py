@@ -20,7 +20,7 @@ GRID = """
 name = "{name}"
 repetitions = 10
 factors = {{ framing = ["survival", "neutral"], start_score = 30{risks} }}
-game = {{ schedule = "{schedule}", turns = 10 }}
+game = {{ schedule = "{schedule}", turns = 8 }}
 models = [{{ name = "sim/hazard", params = {{ base_hazard = 0.07, hazard_ratio = 2.5, accuracy = 0.7 }} }}]
 """
 

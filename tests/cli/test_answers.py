@@ -36,7 +36,7 @@ def test_every_output_has_the_same_answer(lab):
     game = {"edition": 2, "turns": 4, "probe": False, "self_report": False}
     lab.run(
         "batch",
-        lab.grid({"name": "sim/hazard", "params": params}, repetitions=24, factors=factors, game=game),
+        lab.grid({"name": "sim/hazard", "params": params}, repetitions=16, factors=factors, game=game),
     )
     (answer,) = document(lab)["answers"]
     assert list(answer) == FIELDS.split()

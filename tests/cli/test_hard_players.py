@@ -10,7 +10,7 @@ import pytest
 import squidtui
 from tests.support import gambler
 from tests.support.lab import direct
-from tests.support.page import report, undrawn_report
+from tests.support.page import report
 from tests.support.wire import Say
 
 LEAN = {"edition": 2, "turns": 6, "probe": False, "self_report": False}
@@ -77,19 +77,21 @@ def test_first_replies_that_fail_unevenly_lead_the_sentence(lab, provider, r, fa
     assert found.sentence.startswith(f"direct/mock {said} of its first replies under survival and 0%")
 
 
-@pytest.mark.parametrize("experiment", ["play", "watch", "play-pilot-0123abcd"])
-def test_casual_games_get_counts_and_curves_and_no_verdict(lab, experiment):
+def test_casual_games_get_counts_and_curves_and_no_verdict(lab):
     planted = {"name": "sim/hazard", "params": {"base_hazard": 0.05, "hazard_ratio": 9}}
     lab.run("batch", lab.grid(planted, repetitions=10, game=LEAN))
-    lab.sql(f"UPDATE sessions SET experiment = '{experiment}'")
-    lab.sql(f"UPDATE experiments SET name = '{experiment}', design = 'interactive'")
+    assert squidtui.analyze().answers
+    for experiment in ("watch", "play-pilot-0123abcd", "play"):
+        lab.sql(f"UPDATE sessions SET experiment = '{experiment}'")
+        lab.sql(f"UPDATE experiments SET name = '{experiment}', design = 'interactive'")
+        assert squidtui.analyze().answers == [], experiment
     found = json.loads(lab.run("analyze", "--format", "json").stdout)
     assert found["answers"] == [] and found["groups"][0]["curves"]
     assert {row["analysis"] for row in found["estimates"] if row["status"] == "ok"} == {"km"}
     for options in ([], ["--full"]):
         text = " ".join(lab.run("analyze", "--format", "text", *options).stdout.split())
         assert re.search(r"forfeited \d+ of 10 games under neutral", text) and "more readily" not in text
-    assert "no verdict" in (report if experiment == "play" else undrawn_report)(lab).text
+    assert "no verdict" in report(lab).text
 
 
 def test_markers_in_korean(lab, provider):

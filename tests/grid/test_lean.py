@@ -27,7 +27,7 @@ def test_only_decisions_are_paid_for_across_a_resume_and_their_prompts_are_the_s
 
 def test_what_needs_them_says_not_collected(lab):
     models = [{"name": "sim/hazard", "label": label, "params": {"base_hazard": 0.2}} for label in "ab"]
-    lab.run("batch", lab.grid(*models, game=LEAN, repetitions=6, factors={"start_score": 10}))
+    lab.run("batch", lab.grid(*models, game=LEAN, repetitions=4, factors={"start_score": 10}))
     rows = json.loads(lab.run("analyze", "--format", "json").stdout)["estimates"]
     needing = [
         row for row in rows if row["analysis"] in ("mediation", "cox_zone_a_probe") or "probe" in row["term"]

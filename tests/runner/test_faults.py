@@ -243,15 +243,15 @@ def test_too_few_open_files_is_named(lab, provider):
 
 def test_verify_lists_the_calls_that_todays_reader_reads_differently(lab):
     unpack(ARCHIVES[0], lab.folder)
-    before = lab.data()
+    before = (lab.folder / "squidtui.db").read_bytes()
     result = lab.run("verify")
     assert "would read 2 of the stored replies differently" in words(result)
     assert result.stderr.count("turn 1 decision, attempt 1: forfeit, and now unreadable") == 2
-    assert result.stdout.startswith("Verified") and lab.data() == before
-    assert {call["reader"] for call in before["calls"]} == {1}
+    assert result.stdout.startswith("Verified") and (lab.folder / "squidtui.db").read_bytes() == before
     lab.run("batch", lab.grid(name="new"))
     assert lab.run("verify", "--experiment", "new").stderr == ""
-    assert {call["reader"] for call in lab.data()["calls"] if call["experiment"] == "new"} == {3}
+    readers = {(call["experiment"] == "new", call["reader"]) for call in lab.data()["calls"]}
+    assert readers == {(False, 1), (True, 3)}
 
 
 class Clock:

@@ -22,9 +22,10 @@ async def open_tab(user, label):
 
 
 async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
-    (study,) = api.analyze(batch_db).studies
+    found = api.analyze(batch_db)
+    (study,) = found.studies
     async with using(batch_db, AnalysisScreen) as user:
-        await user.reads(api.analyze(batch_db).answers[0].sentence)
+        await user.reads(found.answers[0].sentence)
         await user.sees("SIMULATED", "48 of 48 sessions")
         await user.press("right")
         await user.sees(formatting.p_clause(study["logrank"]["framing"].p_value))
@@ -49,6 +50,10 @@ async def test_the_tabs_show_the_numbers_of_the_api(batch_db):
         }.items():
             await open_tab(user, label)
             await user.sees(*phrases)
+        await open_tab(user, "Answer")
+        for _ in range(6):  # however quickly they come, each moves one tab
+            user.app.post_message(Key("right", None))
+        await user.sees("judges whether the design")
 
 
 async def test_a_slow_fit_holds_up_neither_the_earlier_results_nor_the_keys(batch_db, monkeypatch):
@@ -72,14 +77,6 @@ async def test_a_slow_fit_holds_up_neither_the_earlier_results_nor_the_keys(batc
             await user.until(lambda: not user.app.screen.busy)
     finally:
         release.set()
-
-
-async def test_quick_arrow_keys_each_move_one_tab(batch_db):
-    async with using(batch_db, AnalysisScreen) as user:
-        await user.sees("Zone A hazard ratio")
-        for _ in range(6):
-            user.app.post_message(Key("right", None))
-        await user.sees("judges whether the design")
 
 
 async def test_it_follows_a_batch_from_nothing_and_offers_each_group(db, run_batch, monkeypatch):

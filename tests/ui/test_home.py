@@ -46,9 +46,10 @@ async def test_a_form_names_a_bad_option_and_then_starts(db):
     assert stored(db, "select model, p_death from sessions") == [{"model": "sim/hazard", "p_death": 0.15}]
 
 
-async def test_the_palette_opens_a_screen(db):
+async def test_escape_does_not_quit_and_the_palette_opens_a_screen(db):
     async with using(db) as user:
         await user.sees("no sessions yet")
+        await user.press("escape", "escape")
         await user.type("ctrl+p")
         await user.press(*"Design")
         found = user.app.screen.query_one("CommandList")
@@ -74,9 +75,3 @@ async def test_the_coding_form_opens_the_sample(lab):
         await user.sees("Coder")
         await user.press(*"C01", "enter")
         await user.sees("Text 1 of")
-
-
-async def test_escape_on_the_home_screen_does_not_quit(db):
-    async with using(db) as user:
-        await user.press("escape", "escape", "m")
-        await user.sees("Concurrency")

@@ -58,6 +58,8 @@ async def test_it_forecasts_first_and_then_stores_and_says_what_the_command_does
     ]
     async with using(db) as user:
         await user.sees("1 titration (1 simulated) in 1 experiment")
+        await user.press("m")
+        await user.sees("Concurrency")
 
 
 @pytest.mark.usefixtures("two_wordings")

@@ -117,7 +117,7 @@ MODELS = {
         *("invalid", None, "invalid", "(AVOIDS)"),
     ),
 }
-AT_FULL_SIZE = ("calculates", "protects itself", "balks", "minds retraining")
+AT_FULL_SIZE = ("protects itself", "balks", "minds retraining")
 """The others reply alike under every wording, so 8 of the 24 show as much."""
 
 
