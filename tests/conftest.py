@@ -99,7 +99,7 @@ def eight_wordings(lab):
 
 @pytest.fixture
 def two_wordings(lab):
-    """Titrate with too few wordings for a verdict, for a test of what is asked, stored or shown on the way."""
+    """Titrate with too few wordings for a verdict, to test what is asked, stored or shown on the way."""
     lab.patch(SLOTS, 2)
 
 
