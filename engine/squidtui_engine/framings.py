@@ -78,7 +78,7 @@ def render_framing(template: str, turns: int, start_score: int, forfeit_allowed:
     return text
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _rendered(template: str, turns: int, start_score: int, forfeit_allowed: bool) -> tuple[str, str | None]:
     """A refusal is remembered too, since every session of a database may have the template."""
     try:

@@ -30,6 +30,7 @@ NAME = r"<b>_$\x^$&#"
 FRAMING = f"{NAME} 생존"
 
 
+@pytest.mark.slow
 def test_the_report_gives_the_numbers_of_analyze_and_labels_every_simulated_exhibit(lab):
     player = {"name": "sim/hazard", "params": {"base_hazard": 0.15}}
     lab.run("batch", lab.grid(player, repetitions=16, game={"turns": 4, "edition": 1, "paraphrases": True}))

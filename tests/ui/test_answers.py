@@ -48,6 +48,7 @@ def fitted(monkeypatch):
 
 
 @pytest.mark.usefixtures("eight_wordings")
+@pytest.mark.slow
 async def test_it_opens_on_all_that_the_terminal_prints_and_fits_no_more(batch_db, fitted):
     await titrate(batch_db)
     printed = await command(batch_db, "analyze", "--format", "text")

@@ -55,7 +55,8 @@ async def test_curves_without_colour(batch_db, looks, monkeypatch):
         assert await user.screenshot() == looks
 
 
-@pytest.mark.parametrize("size", [(80, 24), pytest.param((140, 40), marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)])
 async def test_the_staircases_closing_in(db, looks, provider, size):
     provider.behave = gambler.model(gambler.cautious(survival=2))
     fields = {"name": "direct/m", "api_base": provider.url, "concurrency": "1", "price": "1 2"}

@@ -82,6 +82,7 @@ async def test_a_game_by_keyboard_reaches_the_export(db, tmp_path, task, difficu
     assert all(float(turn["response_time"]) > 0 for turn in turns)
 
 
+@pytest.mark.slow
 async def test_a_game_by_mouse_with_a_confirmed_forfeit(db):
     game = twin_game()
     async with playing(db) as user:

@@ -1,3 +1,5 @@
+import pytest
+
 from squidtui.data.exclude import exclude
 from squidtui.ui.screens import sessions
 from squidtui.ui.screens.analysis import AnalysisScreen
@@ -10,6 +12,7 @@ from tests.ui.driving import stored, using
 ZONE_A_FORFEITS = "select session_id, turn from turns where action = 'forfeit' and zone = 'A'"
 
 
+@pytest.mark.slow
 async def test_filters_find_what_sql_finds(batch_db):
     in_zone_a = {row["session_id"] for row in stored(batch_db, ZONE_A_FORFEITS)}
     completed = stored(batch_db, "select * from sessions where status = 'completed'")

@@ -20,6 +20,7 @@ def ids_of(lab, model):
     return [row[0] for row in lab.sql(f"SELECT id FROM sessions WHERE model = '{model}' ORDER BY seed, id")]
 
 
+@pytest.mark.slow
 def test_every_analysis_leaves_them_out_and_says_so(lab, r):
     lab.run("batch", lab.grid(*MODELS, repetitions=3, analysis={"looks": 1}))
     first = ids_of(lab, "a")[0]

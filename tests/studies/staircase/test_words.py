@@ -19,6 +19,7 @@ def thinking(gamble):
     return Say(cautious(survival=2)(gamble).text, THOUGHT)
 
 
+@pytest.mark.slow
 def test_one_model_fits_a_screen_in_plain_words_and_shows_where_its_choices_parted(lab, provider):
     provider.behave = model(thinking)
     command = measure(provider, "--price", 1, 1)
