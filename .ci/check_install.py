@@ -46,7 +46,7 @@ def install(source, folder, lock="requirements.lock", name="squidtui", more=()):
 
 
 def use_inspect(source, folder):
-    tools = ("pytest", "hypothesis")
+    tools = ("pytest", "pytest-xdist", "hypothesis")
     install(source, folder, "requirements-inspect.lock", "squidtui[inspect]", tools)
     for part in ("support", "for_inspect"):
         shutil.copytree(ROOT / "tests" / part, folder / "tests" / part)
