@@ -1,5 +1,6 @@
 PYTHON ?= python3
 SOURCE ?= wheel
+MARKS ?= not real and not slow
 BIN := .venv/bin
 INSTALLED := .venv/installed
 PYTEST := $(BIN)/pytest --quiet --numprocesses auto --dist loadfile
@@ -30,7 +31,7 @@ demo: install
 	@$(BIN)/squidtui analyze --db demo.db --experiment demo-sessions --format text
 
 test: install
-	$(PYTEST) -m 'not real and not slow'
+	$(PYTEST) -m '$(MARKS)'
 
 test-slow: install
 	$(PYTEST) -m slow
