@@ -53,7 +53,7 @@ class Commands(click.Group):
         # At the default of 700, the many objects that imports make are swept again and again.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)  # nor do they need a last sweep
-        sys.setswitchinterval(0.0005)  # or the thread that stores replies waits 5 ms for each turn to run
+        sys.setswitchinterval(0.0001)  # or the thread that stores replies waits 5 ms for each turn to run
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # α and θ, in a locale without them
         try:
