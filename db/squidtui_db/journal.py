@@ -6,24 +6,27 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache, partial
-from importlib import import_module
+from functools import partial
 from typing import Self, TypeVar
 
-from sqlalchemy import Connection, Executable, Table, insert, select
+from sqlalchemy import Connection, Table, select
 from sqlalchemy.exc import IntegrityError
 
 from squidtui_db.accounts import Account
 from squidtui_db.faults import StoreError
+from squidtui_db.inserts import insert_rows
 from squidtui_db.reconnection import RECONNECT_PAUSE
 from squidtui_db.records import text_hash
 from squidtui_db.store import Record, Store
 from squidtui_db.tables import SESSIONS, TEXTS
 
 T = TypeVar("T")
-_USUAL_GROUP = 12
+_USUAL_GROUP = 6
+"""A larger group frees many slots at once, whose replies then come together and wait for each other."""
 _COLUMNS = SESSIONS.c.keys()
-_PROGRESS = _COLUMNS[_COLUMNS.index("status") :]
+_PROGRESS = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[_COLUMNS.index("status") :])
+_ON_CONFLICT = {TEXTS: "ON CONFLICT DO NOTHING", SESSIONS: f"ON CONFLICT (id) DO UPDATE SET {_PROGRESS}"}
+"""A text is stored once and a session's row is brought up to date. Any other repeated row is a clash."""
 
 
 class SupersededError(Exception):
@@ -181,21 +184,4 @@ def _insert(connection: Connection, entries: Sequence[Entry]) -> None:
             rows[table].append(record)
     rows[SESSIONS] = [record for _, record in sorted({row["id"]: row for row in rows[SESSIONS]}.items())]
     for table in [TEXTS, SESSIONS, *(rows.keys() - {TEXTS, SESSIONS})]:  # other rows refer to these two
-        if rows[table]:
-            connection.execute(_statement(connection.dialect.name, table), rows[table])
-
-
-@cache
-def _statement(dialect: str, table: Table) -> Executable:
-    """A text is stored once and a session's row is replaced. Any other repeated row is a clash."""
-    if table is not TEXTS and table is not SESSIONS:
-        return insert(table)
-    upsert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
-    statement: Executable = (
-        upsert.on_conflict_do_nothing()
-        if table is TEXTS
-        else upsert.on_conflict_do_update(
-            index_elements=["id"], set_={name: upsert.excluded[name] for name in _PROGRESS}
-        )
-    )
-    return statement
+        insert_rows(connection, table, rows[table], _ON_CONFLICT.get(table, ""))
