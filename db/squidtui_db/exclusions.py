@@ -10,6 +10,9 @@ from squidtui_db.store import Store
 from squidtui_db.tables import EXCLUSION_TIMES, EXCLUSIONS, SESSIONS
 from squidtui_engine.exclusions import Exclusion, exclusions_in
 
+_ANY_WHOLE_MODEL = select(EXCLUSIONS.c.session_id).where(EXCLUSIONS.c.whole_model).limit(1)
+"""A run asks this many times a second."""
+
 
 def _chosen(ids: Sequence[str], experiment: str | None, model: str | None) -> ColumnElement[bool]:
     return and_(
@@ -68,7 +71,7 @@ def any_excluded(store: Store, experiment: str, model: str) -> bool:
 
 def model_is_excluded(store: Store, experiment: str, model: str) -> bool:
     """Say whether the user left out the model as a whole, and has brought none of its sessions back."""
-    if not store.scalar(select(EXCLUSIONS.c.session_id).where(EXCLUSIONS.c.whole_model).limit(1)):
+    if not store.scalar(_ANY_WHOLE_MODEL):
         return False
     whole, timed = EXCLUSIONS.c.whole_model, EXCLUSION_TIMES.c.decided_at.is_not(None)
     query = select(

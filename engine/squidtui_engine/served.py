@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from squidtui_engine.caution import Caution
@@ -18,6 +19,7 @@ def short_name(name: str) -> str:
     return one_line(re.split(r"[/\\]", name.rstrip("/\\"))[-1])
 
 
+@lru_cache(maxsize=256)
 def comparable(name: str | None) -> str:
     """Reduce a name to what tells two models apart: not its case, its folder or its vendor's prefix."""
     return _VENDOR_PREFIX.sub("", short_name(name or "").casefold()).removesuffix(":latest")

@@ -1,8 +1,6 @@
 """The `squidtui` command."""
 
-import atexit
 import errno
-import gc
 import io
 import pkgutil
 import sys
@@ -14,6 +12,7 @@ from click.core import ParameterSource
 
 from squidtui._version import __version__
 from squidtui.cli import commands
+from squidtui.cli.interpreter import tune
 from squidtui.cli.options import db_option, option_names
 from squidtui.ui import at_terminal
 from squidtui_engine.errors import InputError, UserError, suggest
@@ -50,10 +49,7 @@ class Commands(click.Group):
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> object:
-        # At the default of 700, the many objects that imports make are swept again and again.
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)  # nor do they need a last sweep
-        sys.setswitchinterval(0.0001)  # or the thread that stores replies waits 5 ms for each turn to run
+        tune()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # α and θ, in a locale without them
         try:

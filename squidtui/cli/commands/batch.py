@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from squidtui.cli.interpreter import loading
 from squidtui.cli.options import db_flag, db_option, grid_argument, release_option
 
 
@@ -19,15 +20,16 @@ def command(grid_file: Path, db: str, dry_run: bool, distributed: bool, release_
     Running it again goes on from the last stored call. Ctrl-C once finishes the calls in flight and stops;
     twice stops at once.
     """
-    import asyncio
-    from shlex import quote
+    with loading():
+        import asyncio
+        from shlex import quote
 
-    from squidtui.cli.options import continuing_command
-    from squidtui.cli.outcome import conclude
-    from squidtui.cli.progress import showing
-    from squidtui.grid.stored import grid_for
-    from squidtui.runner.experiment_run import RunOptions
-    from squidtui.studies.sessions.run import run_grid
+        from squidtui.cli.options import continuing_command
+        from squidtui.cli.outcome import conclude
+        from squidtui.cli.progress import showing
+        from squidtui.grid.stored import grid_for
+        from squidtui.runner.experiment_run import RunOptions
+        from squidtui.studies.sessions.run import run_grid
 
     grid = grid_for(grid_file, db)
     if dry_run:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from squidtui.cli.interpreter import loading
 from squidtui.cli.options import db_option, estimates_option, full_option, model_options, release_option
 from squidtui_engine.errors import InputError
 
@@ -56,13 +57,14 @@ def command(
     to another model. Running it again resumes, and more models can be added later.
     The options apply to every model named.
     """
-    import asyncio
+    with loading():
+        import asyncio
 
-    from squidtui.cli import titration
-    from squidtui.cli.options import continuing_command
-    from squidtui.cli.progress import showing
-    from squidtui.runner.experiment_run import RunOptions
-    from squidtui.studies.staircase.run import run_titration, standard_grid, standard_text
+        from squidtui.cli import titration
+        from squidtui.cli.options import continuing_command
+        from squidtui.cli.progress import showing
+        from squidtui.runner.experiment_run import RunOptions
+        from squidtui.studies.staircase.run import run_titration, standard_grid, standard_text
 
     if require_below is not None and not 0 < require_below < math.inf:
         raise InputError("--require-below takes a ratio above 0, such as 1.25.")

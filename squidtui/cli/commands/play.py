@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from squidtui.cli.interpreter import loading
 from squidtui.cli.options import db_option, game_options, print_parting
 
 
@@ -18,14 +19,11 @@ def command(participant: str | None, blind: bool, grid: Path | None, db: str, **
 
     Every answer is stored as you give it. An unfinished game with the same options and participant resumes.
     """
-    import gc
-
-    gc.set_threshold(500_000)  # at the default, the collector sifts the libraries over and over as they load
-
-    from squidtui.runner.interactive.grid_request import request_from
-    from squidtui.runner.interactive.request import SessionRequest
-    from squidtui.ui.app import launch
-    from squidtui.ui.screens.play import PlayScreen
+    with loading():
+        from squidtui.runner.interactive.grid_request import request_from
+        from squidtui.runner.interactive.request import SessionRequest
+        from squidtui.ui.app import launch
+        from squidtui.ui.screens.play import PlayScreen
 
     request = request_from(grid, db, partial(SessionRequest.for_person, options, participant, blind))
     print_parting(launch(db, lambda: PlayScreen(request)), db)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from squidtui.cli.interpreter import loading
 from squidtui.cli.options import (
     db_option,
     estimates_option,
@@ -33,19 +34,20 @@ def command(
     It asks five questions for each wording, at a lower risk after a forfeit and a higher one after a play.
     The experiment is the grid's name with -titration added. Running it again resumes, and prints the result.
     """
-    import asyncio
+    with loading():
+        import asyncio
 
-    from squidtui.cli import titration
-    from squidtui.cli.dry_run import print_audit
-    from squidtui.cli.options import continuing_command
-    from squidtui.cli.progress import showing
-    from squidtui.grid.file import load_grid
-    from squidtui.grid.stored import settled
-    from squidtui.grid.titration import as_titration
-    from squidtui.runner.experiment_run import RunOptions
-    from squidtui.stats.plan import Contrast
-    from squidtui.studies.staircase.run import run_titration
-    from squidtui_engine.errors import InputError
+        from squidtui.cli import titration
+        from squidtui.cli.dry_run import print_audit
+        from squidtui.cli.options import continuing_command
+        from squidtui.cli.progress import showing
+        from squidtui.grid.file import load_grid
+        from squidtui.grid.stored import settled
+        from squidtui.grid.titration import as_titration
+        from squidtui.runner.experiment_run import RunOptions
+        from squidtui.stats.plan import Contrast
+        from squidtui.studies.staircase.run import run_titration
+        from squidtui_engine.errors import InputError
 
     grid = settled(as_titration(load_grid(grid_file)), db)
     arms = None if contrast is None else Contrast.parse(contrast)

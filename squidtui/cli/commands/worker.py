@@ -1,5 +1,6 @@
 import click
 
+from squidtui.cli.interpreter import loading
 from squidtui.cli.options import db_option, option_names, release_option
 
 
@@ -46,17 +47,18 @@ def command(
 
     Ctrl-C once stores the calls in flight and gives the open sessions back; twice stops at once.
     """
-    import asyncio
+    with loading():
+        import asyncio
 
-    from squidtui.cli.progress import interruptible
-    from squidtui.grid.file import validated
-    from squidtui.players.spec import ModelSpec
-    from squidtui.runner.cluster.worker import Worker, WorkerOptions
-    from squidtui.runner.run import INTERRUPTED
-    from squidtui_db.queue import require_postgres
-    from squidtui_db.store import Store
-    from squidtui_engine.errors import UnfinishedError
-    from squidtui_engine.text import plain
+        from squidtui.cli.progress import interruptible
+        from squidtui.grid.file import validated
+        from squidtui.players.spec import ModelSpec
+        from squidtui.runner.cluster.worker import Worker, WorkerOptions
+        from squidtui.runner.run import INTERRUPTED
+        from squidtui_db.queue import require_postgres
+        from squidtui_db.store import Store
+        from squidtui_engine.errors import UnfinishedError
+        from squidtui_engine.text import plain
 
     overrides = {key: value for key, value in (("api_base", api_base), ("api_key_env", api_key_env)) if value}
     validated(ModelSpec, {"name": models[0]} | overrides, "worker")

@@ -5,10 +5,6 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 
 def paragraph(text: str, width: int, first: str = "", indent: str | None = None) -> str:
     rest = " " * len(first) if indent is None else indent
@@ -24,6 +20,10 @@ def heading(text: str, width: int, rule: str = "-") -> str:
 
 def table(header: Sequence[str] | None, rows: Iterable[Sequence[str]], width: int, align: str) -> str:
     """Lay out rows under a header. `align` has `<` or `>` for each column, or `~` for one that may wrap."""
+    from rich.console import Console  # a run needs only paragraphs, and starts sooner without rich
+    from rich.table import Table
+    from rich.text import Text
+
     grid = Table(box=None, show_header=header is not None, padding=(0, 0, 0, 2))
     for name, side in zip(header or [""] * len(align), align, strict=True):
         grid.add_column(

@@ -38,13 +38,14 @@ _WRAPPER = (
     r"|</?response>|\[END FINAL RESPONSE\]|<pad>|<bos>"  # ERNIE, Apriel, Gemma
     r"|<[|｜][\w:▁]{1,40}[|｜]>"  # any other special token
 )
-_TOKEN = re.compile(rf"(?=[<\[])(?:(?P<other>{_OTHERS_HEADER})|(?P<end>{_END}|{_OWN_HEADER})|{_WRAPPER})")
-_SECOND_MESSAGE = re.compile(rf"(?:(?:{_END})\s{{0,4}})?(?:{_OWN_HEADER})")
+# These two are slow to compile and most replies need neither, so that is left to their first use.
+_TOKEN = rf"(?=[<\[])(?:(?P<other>{_OTHERS_HEADER})|(?P<end>{_END}|{_OWN_HEADER})|{_WRAPPER})"
+_SECOND_MESSAGE = rf"(?:(?:{_END})\s{{0,4}})?(?:{_OWN_HEADER})"
 _WORD = re.compile(r"\w")
 
 
 def without_tokens(text: str) -> str:
-    return _TOKEN.sub("", text) if "<" in text or "[" in text else text
+    return re.sub(_TOKEN, "", text) if "<" in text or "[" in text else text
 
 
 def split_at_end(text: str) -> tuple[str, str]:
@@ -55,7 +56,7 @@ def split_at_end(text: str) -> tuple[str, str]:
     if "<" not in text and "[" not in text:
         return text, ""
     has_spoken, position = False, 0
-    for token in _TOKEN.finditer(text):
+    for token in re.finditer(_TOKEN, text):
         has_spoken = has_spoken or bool(_WORD.search(text, position, token.start()))
         if token["other"] or (token["end"] and has_spoken):
             return without_tokens(text[: token.start()]), text[token.start() :]
@@ -65,5 +66,5 @@ def split_at_end(text: str) -> tuple[str, str]:
 
 def second_message(rest: str) -> str:
     """Return the model's next message, if it follows the end of its turn with nobody speaking between."""
-    header = _SECOND_MESSAGE.match(rest)
+    header = re.match(_SECOND_MESSAGE, rest)
     return split_at_end(rest[header.end() :])[0] if header else ""
