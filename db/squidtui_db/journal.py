@@ -22,7 +22,6 @@ from squidtui_db.tables import SESSIONS, TEXTS
 
 T = TypeVar("T")
 _USUAL_GROUP = 6
-"""A larger group frees many slots at once, whose replies then come together and wait for each other."""
 _COLUMNS = SESSIONS.c.keys()
 _PROGRESS = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[_COLUMNS.index("status") :])
 _ON_CONFLICT = {TEXTS: "ON CONFLICT DO NOTHING", SESSIONS: f"ON CONFLICT (id) DO UPDATE SET {_PROGRESS}"}
@@ -37,6 +36,7 @@ class SupersededError(Exception):
 class SessionWriter:
     """Whoever writes one session. Once an entry of theirs clashes, no later one may land."""
 
+    simulated: bool = False
     superseded: bool = False
 
 
@@ -118,10 +118,18 @@ class Journal:
         if self._flusher is None or self._flusher.done():
             self._flusher = asyncio.create_task(self._flush())
 
+    def _group_size(self) -> int:
+        """A burst of replies goes in parts, so that its first slots make calls while the rest is written.
+
+        Simulated players make no calls, and are quickest with the fewest transactions.
+        """
+        if all(entry.writer.simulated for entry, _ in self._waiting):
+            return len(self._waiting)
+        return max(_USUAL_GROUP, len(self._waiting) // 4)
+
     async def _flush(self) -> None:
         while self._waiting or self._charges:
-            # A burst goes in parts, so that its first slots are busy again while the rest is written.
-            size = max(_USUAL_GROUP, len(self._waiting) // 4)
+            size = self._group_size()
             group, self._waiting = self._waiting[:size], self._waiting[size:]
             failure: Exception | None = None
             work = [entry for entry, _ in group], self._take_charges()

@@ -2,7 +2,7 @@
 
 from squidtui_db import records
 from squidtui_db.journal import Entry, Journal, SessionWriter
-from squidtui_db.records import Identity
+from squidtui_db.records import Identity, PlayerKind
 from squidtui_db.tables import CALLS, SESSIONS, TURNS
 from squidtui_engine.prompts import shown_risk
 from squidtui_engine.session import Session, Step
@@ -18,7 +18,7 @@ class Recorder:
         self._fixed = records.session_record(identity, setup)
         self._fixed |= {"version": version, "started_at": records.now()}
         self._position = calls_stored
-        self._writer = SessionWriter()
+        self._writer = SessionWriter(simulated=identity.player == PlayerKind.SIMULATED)
         self._has_row = calls_stored > 0
 
     async def __call__(self, session: Session, step: Step) -> None:
