@@ -8,8 +8,10 @@ from typing import Any
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Executable,
     Subquery,
     Table,
+    bindparam,
     func,
     insert,
     select,
@@ -30,6 +32,14 @@ def _calls(**chosen: str) -> Subquery:
     columns = tuple(each.name for each in fields(Exchange))
     played = select(*CALLS.c[columns]).join_from(CALLS, SESSIONS).filter_by(**chosen)
     return union_all(played, select(*CHECKS.c[columns]).filter_by(**chosen)).subquery()
+
+
+@lru_cache
+def _charging(table: Table, name: str) -> Executable:
+    """Built once, as a run with a cap needs it several times for each call."""
+    committed = table.c.committed_usd
+    change = update(table).filter_by(name=name).values(committed_usd=committed + bindparam("dollars"))
+    return change.returning(committed)
 
 
 @dataclass(frozen=True)
@@ -132,9 +142,7 @@ class Account:
 
     def charge(self, connection: Connection, dollars: float) -> float:
         """Change the committed sum, and give the new one. The row stays locked until the transaction ends."""
-        committed = self.table.c.committed_usd
-        change = update(self.table).filter_by(name=self.name).values(committed_usd=committed + dollars)
-        return float(connection.execute(change.returning(committed)).scalar_one())
+        return float(connection.execute(_charging(self.table, self.name), {"dollars": dollars}).scalar_one())
 
     def save(self, store: Store, version: str, **columns: Any) -> None:
         """Set these columns of the account's row, and create the row if there is none."""
