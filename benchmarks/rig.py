@@ -50,9 +50,10 @@ def server(latency):
             process.terminate()
 
 
-def pilot(path, model=SIMULATED, repetitions=10, concurrency=32):
+def pilot(path, model=SIMULATED, repetitions=10, concurrency=32, cap=None):
     design = DESIGN.replace("repetitions = 10", f"repetitions = {repetitions}")
-    path.write_text(f"{design}[run]\nconcurrency = {concurrency}\n[[models]]\n{model}")
+    run = f"concurrency = {concurrency}\n" + (f"max_cost_usd = {cap}\n" if cap else "")
+    path.write_text(f"{design}[run]\n{run}[[models]]\n{model}")
     return path
 
 

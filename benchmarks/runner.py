@@ -16,6 +16,7 @@ from statistics import median
 from rig import PEERS, SQUIDTUI, Measured, measure, paid, pilot, served, server
 
 CALLS, IN_FLIGHT, LATENCY = 3720, 120, 0.2
+PRICE = "price = { input = 0.1, output = 0.4 }\n"
 
 
 def commands(folder, inspect_env, port):
@@ -23,14 +24,16 @@ def commands(folder, inspect_env, port):
     place = folder / uuid.uuid4().hex
     peer = ("--port", port, "--concurrency", IN_FLIGHT)
 
-    def ours(name):
-        grid = pilot(folder / f"{name[:6]}.toml", served(name, port), concurrency=IN_FLIGHT)
-        return SQUIDTUI, "batch", grid, "--db", f"{place}-{name[:6]}.db"
+    def ours(label, name, cap=None):
+        model = served(name, port) + (PRICE if cap else "")
+        grid = pilot(folder / f"{label}.toml", model, concurrency=IN_FLIGHT, cap=cap)
+        return SQUIDTUI, "batch", grid, "--db", f"{place}-{label}.db"
 
     return {
         "bare aiohttp": (sys.executable, PEERS / "bare_aiohttp.py", *peer),
-        "direct/": ours("direct/mock"),
-        "litellm": ours("openai/mock"),
+        "direct/": ours("direct", "direct/mock"),
+        "with a cap": ours("capped", "direct/mock", cap=50),
+        "litellm": ours("litellm", "openai/mock"),
         "Inspect AI": (inspect_env / "bin/python", PEERS / "inspect_eval.py", *peer, "--log-dir", place),
     }
 
