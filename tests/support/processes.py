@@ -32,6 +32,7 @@ class Server:
     def stop(self):
         self._requests.shutdown(socket.SHUT_RDWR)
         self._process.join()
+        self._requests.close()
 
     def start_command(self, streams, *setting):
         """Return a connection that gives the command's process id, and later its exit status."""
