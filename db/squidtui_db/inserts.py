@@ -5,7 +5,7 @@ it then waits for its turn again. SQLAlchemy would hand it the rows one by one.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import Connection, Dialect, Table
@@ -18,23 +18,29 @@ _MOST_ROWS = 16
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[Record], on_conflict: str = "") -> None:
     """`on_conflict` is a clause of SQL that both databases understand."""
-    columns, defaults = _converters(connection.dialect, table), _defaults(table)
+    columns = _columns(connection.dialect, table)
     for start in range(0, len(rows), _MOST_ROWS):
-        part = [defaults | row for row in rows[start : start + _MOST_ROWS]]
-        values = [convert(row[name]) if convert else row[name] for row in part for name, convert in columns]
+        part = rows[start : start + _MOST_ROWS]
+        values = []
+        for row in part:
+            for name, default, convert in columns:
+                value = row.get(name, default)
+                values.append(convert(value) if convert else value)
         statement = _statement(connection.dialect, table, len(part), on_conflict)
         connection.exec_driver_sql(statement, tuple(values))
 
 
-@cache
-def _defaults(table: Table) -> Record:
-    return {str(each.name): getattr(each.default, "arg", None) for each in table.c}
-
-
 @lru_cache(maxsize=32)
-def _converters(dialect: Dialect, table: Table) -> list[tuple[str, Callable[[Any], Any] | None]]:
-    """List each column with what makes its value fit for the driver, as for JSON."""
-    return [(str(each.name), each.type.dialect_impl(dialect).bind_processor(dialect)) for each in table.c]
+def _columns(dialect: Dialect, table: Table) -> list[tuple[str, Any, Callable[[Any], Any] | None]]:
+    """List each column's name, its default, and what makes its value fit for the driver, as for JSON."""
+    return [
+        (
+            str(each.name),
+            getattr(each.default, "arg", None),
+            each.type.dialect_impl(dialect).bind_processor(dialect),
+        )
+        for each in table.c
+    ]
 
 
 @lru_cache(maxsize=256)

@@ -83,11 +83,9 @@ class OneModel:
 
     async def why_not(self, name: str | None) -> Problem | None:
         """Return the reason to stop, if a reply under this name is another model's."""
-        if name is None or comparable(name) in self._accepted:
-            return None
         store, spec = self._journal.store, self._spec
         async with self._judging:  # so that the first replies, which come together, ask the database once
-            if comparable(name) in self._accepted:
+            if name is None or comparable(name) in self._accepted:
                 return None
             first = await self._journal.call(
                 lambda: labels.admit_served_name(store, self._account, spec.title, spec.name, name)
